@@ -1,0 +1,63 @@
+# `make help` lists the targets.
+
+VERSION := 0.1.0
+BUILD ?= build
+BIN ?= bin
+PYTHON ?= /usr/bin/python3
+
+CFLAGS ?= -O3 -g
+LIBRARIES := hdf5 cairo libarchive liblzf
+WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+LANGUAGE := -std=c11 -fopenmp -D_GNU_SOURCE -DCP_VERSION='"$(VERSION)"' -Ilib
+INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
+COMPILE = $(CC) $(LANGUAGE) -fno-math-errno -fno-trapping-math $(WARNINGS) $(INCLUDES) \
+	$(CPPFLAGS) $(CFLAGS)
+# --as-needed leaves each program with only the libraries that it calls.
+LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
+LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -llapacke -llapack -lblas -lcsv -lisal \
+	-ldeflate -lz -lm
+
+SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c)
+FILTERS := $(patsubst filters/%.c,%,$(wildcard filters/*.c))
+PROGRAMS := $(FILTERS:%=$(BIN)/%)
+LIBRARY := $(BUILD)/libcellpipe.a
+SUPPORT := $(wildcard tests/support/*.c)
+SUITES := $(filter-out $(SUPPORT) tests/fuzz/%,$(wildcard tests/*/*.c))
+
+.PHONY: all check unit-check pipeline-check clean help
+.SECONDARY:
+.DELETE_ON_ERROR:
+
+all: $(PROGRAMS) ## build every program into bin/
+
+$(BUILD)/%.o: %.c
+	@mkdir -p $(@D)
+	$(COMPILE) -MMD -MP -c $< -o $@
+
+$(LIBRARY): $(SOURCES:%.c=$(BUILD)/%.o)
+	$(RM) $@
+	$(AR) qcsT $@ $^
+
+$(PROGRAMS): $(BIN)/%: $(BUILD)/filters/%.o $(LIBRARY)
+	@mkdir -p $(@D)
+	$(LINK) $^ $(LDLIBS) -o $@
+
+$(BUILD)/tests/%.o: LANGUAGE += -Itests
+$(SUITES:%.c=$(BUILD)/%): %: %.o $(SUPPORT:%.c=$(BUILD)/%.o) $(LIBRARY)
+	$(LINK) $^ $(LDLIBS) $(shell pkg-config --libs check) -o $@
+
+check: unit-check pipeline-check ## run every test
+
+unit-check: $(SUITES:%.c=$(BUILD)/%) ## run the C suites of lib/
+	@for suite in $^; do $$suite || exit; done
+
+pipeline-check: all ## run the tests of whole programs
+	CELLPIPE_BIN=$(BIN) $(PYTHON) -m pytest -q -rs tests/pipeline $(PYTEST_FLAGS)
+
+clean: ## remove all that was built
+	$(RM) -r $(BUILD) $(PROGRAMS)
+
+help: ## list the targets
+	@awk -F ':.*## ' '/^[a-z_.-]+:.*## / {printf "%-22s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
+
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)

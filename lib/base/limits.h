@@ -1,0 +1,13 @@
+/* Sizes past which input is refused. cellpipe(7) lists them for users. */
+#ifndef CP_BASE_LIMITS_H
+#define CP_BASE_LIMITS_H
+
+enum {
+    CP_MAX_CELLS = 100000000,   /* barcodes in one block */
+    CP_MAX_FEATURES = 20000000, /* features of one modality */
+    CP_MAX_BATCHES = 10000,
+    CP_MAX_COUNT = 1 << 24, /* the largest whole number below which a float is exact */
+    CP_MAX_NAME = 1000,     /* bytes in the name of a batch or a frame */
+};
+
+#endif

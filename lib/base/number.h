@@ -1,0 +1,16 @@
+/* Numbers as text, the same in every locale. */
+#ifndef CP_BASE_NUMBER_H
+#define CP_BASE_NUMBER_H
+
+#include <stdbool.h>
+
+enum { CP_NUMBER_SIZE = 32 };
+
+/* Each writes text that reads back as the same value, "NA" for NaN, and returns its length. */
+int cp_print_float(char text[CP_NUMBER_SIZE], float value);
+int cp_print_double(char text[CP_NUMBER_SIZE], double value);
+
+/* True if the whole of `text` is one finite decimal number. */
+bool cp_parse_number(const char *text, double *value);
+
+#endif

@@ -1,0 +1,13 @@
+/* Sorting and quantiles. */
+#ifndef CP_BASE_ORDER_H
+#define CP_BASE_ORDER_H
+
+#include "base/arena.h"
+
+/* The positions of `key` from least to greatest. Ties keep their order; NaN comes last. */
+int32_t *cp_order(cp_arena *arena, const double *key, int64_t count);
+void cp_sort(double *values, int64_t count);
+/* Interpolates between ranks, as R and NumPy do by default. Sorts `values`; count > 0. */
+double cp_quantile(double *values, int64_t count, double share);
+
+#endif

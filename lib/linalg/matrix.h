@@ -1,0 +1,66 @@
+/* Matrices in memory. Cells are rows. */
+#ifndef CP_LINALG_MATRIX_H
+#define CP_LINALG_MATRIX_H
+
+#include "base/arena.h"
+
+/* Row-major, with no padding. */
+typedef struct {
+    int64_t rows, cols;
+    float *value;
+} cp_dense;
+
+/* Row r holds entries start[r] .. start[r + 1], by rising index. A graph is a square one. */
+typedef struct {
+    int64_t rows, cols;
+    int64_t *start;
+    int32_t *index;
+    float *value;
+} cp_sparse;
+
+/* Zeroed. */
+cp_dense cp_dense_new(cp_arena *arena, int64_t rows, int64_t cols);
+/* The given rows, in the given order. */
+cp_dense cp_dense_take(cp_arena *arena, const cp_dense *matrix, const int32_t *rows, int64_t count);
+/* The mean row of each group. Rows with a negative code are left out; an empty group gets 0. */
+cp_dense cp_group_means(cp_arena *arena, const cp_dense *matrix, const int32_t *code,
+                        int32_t groups);
+/* Subtracts each column's mean. */
+void cp_dense_centre(cp_dense *matrix);
+
+/* `start` is zeroed; `index` and `value` have room for `entries`. */
+cp_sparse cp_sparse_new(cp_arena *arena, int64_t rows, int64_t cols, int64_t entries);
+cp_sparse cp_sparse_transpose(cp_arena *arena, const cp_sparse *matrix);
+/* Sorts each row by index, adds up repeated entries and drops zeros, in place. */
+void cp_sparse_tidy(cp_sparse *matrix);
+
+CP_INLINE float *cp_row(const cp_dense *matrix, int64_t row)
+{
+    return matrix->value + row * matrix->cols;
+}
+
+/* A view of `count` rows from `first`. */
+CP_INLINE cp_dense cp_row_range(const cp_dense *matrix, int64_t first, int64_t count)
+{
+    return (cp_dense){count, matrix->cols, cp_row(matrix, first)};
+}
+
+CP_INLINE float cp_squared_distance(const float *a, const float *b, int64_t length)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int64_t i = 0; i < length; i++)
+        sum += (a[i] - b[i]) * (a[i] - b[i]);
+    return sum;
+}
+
+CP_INLINE float cp_dot(const float *a, const float *b, int64_t length)
+{
+    float sum = 0;
+#pragma omp simd reduction(+ : sum)
+    for (int64_t i = 0; i < length; i++)
+        sum += a[i] * b[i];
+    return sum;
+}
+
+#endif

@@ -1,0 +1,23 @@
+/* The union of several batches' features. */
+#ifndef CP_STREAM_CATALOGUE_H
+#define CP_STREAM_CATALOGUE_H
+
+#include "stream/block.h"
+
+typedef struct cp_catalogue cp_catalogue;
+
+cp_catalogue *cp_catalogue_new(cp_arena *arena, const char *modality);
+
+/* Adds a block's features, and gives the place of each in the union (in the catalogue's arena).
+ * They are matched by id. If that finds few, then by id without its version, by name, or by
+ * name in any letter case, with a note saying which; a key that is not unique matches nothing.
+ * A block with nothing in common with the earlier ones is an error. Reads "var/MOD/id" and
+ * "var/MOD/name". */
+cp_status cp_catalogue_add(cp_catalogue *catalogue, cp_block *block, const int32_t **place);
+
+const cp_words *cp_catalogue_ids(const cp_catalogue *catalogue);
+const cp_words *cp_catalogue_names(const cp_catalogue *catalogue);
+/* Flags the features that every added block measured. */
+bool *cp_catalogue_common(cp_arena *arena, const cp_catalogue *catalogue);
+
+#endif

@@ -1,0 +1,70 @@
+/* A frame: one named array, kept as the encoded pieces in which it travels. */
+#ifndef CP_STREAM_FRAME_H
+#define CP_STREAM_FRAME_H
+
+#include "base/names.h"
+#include "stream/store.h"
+
+typedef enum { CP_DENSE, CP_SPARSE, CP_STRINGS } cp_kind;
+/* Ordered so that each unsigned type holds the one before it. */
+typedef enum { CP_BOOL, CP_U8, CP_U16, CP_U32, CP_I32, CP_F32, CP_F64, CP_UTF8 } cp_type;
+typedef enum { CP_CELL_AXIS, CP_FEATURE_AXIS, CP_NO_AXIS } cp_axis;
+
+/* What a frame's values mean. Most frames have no role, which is "". */
+#define CP_ROLE_COUNTS "counts"       /* X: raw counts, possibly fractional */
+#define CP_ROLE_GIVEN "given"         /* X: already on a log scale; used as it is */
+#define CP_ROLE_SCORES "scores"       /* X: signed scores such as k-mer z; used as they are */
+#define CP_ROLE_EMBEDDING "embedding" /* obsm: a space for analysis */
+#define CP_ROLE_LAYOUT "layout"       /* obsm: a space for display, such as UMAP */
+#define CP_ROLE_CLUSTERS "clusters"   /* obs: a clustering */
+#define CP_ROLE_MODEL "model"         /* uns: still true when cells are removed */
+
+/* A run of whole rows. */
+typedef struct {
+    int64_t first, count;
+    cp_type type;  /* of the values; pieces of a sparse frame may differ */
+    cp_type index; /* of the column numbers, if sparse */
+    uint32_t crc;
+    cp_payload payload;
+} cp_piece;
+
+typedef struct {
+    const char *name;
+    cp_kind kind;
+    cp_type type; /* of the first piece */
+    int64_t rows, cols;
+    const char *role;
+    const char *by;  /* the program that made it; NULL until the driver signs it */
+    bool brought;    /* the user's own: loaded or annotated, and so never dropped as stale */
+    cp_words from;   /* the frames that it was made from */
+    uint32_t origin; /* shared by the parts of one result, however it is split; 0 until signed */
+    cp_piece *piece;
+    int64_t pieces, piece_capacity;
+    bool unread; /* the filter did not ask for its data */
+    bool sent;   /* already passed on to the output */
+    bool used;   /* read by this program, and so a source of what the program makes */
+} cp_frame;
+
+cp_frame *cp_frame_new(cp_arena *arena, const char *name, cp_kind kind, int64_t rows, int64_t cols);
+/* A frame with the same header and data. The payloads are shared, so `frame` must outlive it. */
+cp_frame *cp_frame_share(cp_arena *arena, const cp_frame *frame);
+/* Gives `frame` the role, maker, origin and sources of `model`. */
+void cp_frame_inherit(cp_arena *arena, cp_frame *frame, const cp_frame *model);
+void cp_frame_append(cp_arena *arena, cp_frame *frame, const cp_piece *piece);
+
+cp_axis cp_frame_axis(const cp_frame *frame);
+bool cp_frame_has_role(const cp_frame *frame, const char *role);
+/* A digest of the frame's contents. */
+uint32_t cp_frame_digest(const cp_frame *frame);
+
+/* A piece's bytes, checked against its checksum. *buffer grows in `arena` if they must be read. */
+cp_status cp_piece_bytes(const cp_frame *frame, const cp_piece *piece, cp_arena *arena,
+                         unsigned char **buffer, int64_t *capacity, const unsigned char **out);
+
+int cp_type_size(cp_type type);
+const char *cp_type_name(cp_type type);
+const char *cp_kind_name(cp_kind kind);
+uint32_t cp_crc(uint32_t crc, const void *bytes, int64_t size);
+bool cp_starts_with(const char *text, const char *prefix);
+
+#endif

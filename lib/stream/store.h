@@ -1,0 +1,26 @@
+/* Where payloads wait: in memory up to a budget, and past it in an unlinked file under TMPDIR. */
+#ifndef CP_STREAM_STORE_H
+#define CP_STREAM_STORE_H
+
+#include "base/arena.h"
+#include "base/status.h"
+
+typedef struct {
+    int64_t bytes;
+    unsigned char *memory; /* NULL if in the file */
+    int file;
+    int64_t offset;
+} cp_payload;
+
+/* Sets aside room, in memory or in the file, until `arena` is freed. Any thread may call it. */
+cp_status cp_store_reserve(cp_arena *arena, int64_t bytes, cp_payload *out);
+/* Copies `bytes` into the payload, from position `at`. */
+cp_status cp_store_write(const cp_payload *payload, int64_t at, const void *bytes, int64_t size);
+cp_status cp_store_read(const cp_payload *payload, void *bytes);
+
+/* Opens a new unlinked file under TMPDIR, which is closed with `arena`. */
+cp_status cp_temporary_file(cp_arena *arena, int *file);
+/* The error for a failed write to such a file, from errno. */
+cp_status cp_temporary_file_failed(void);
+
+#endif

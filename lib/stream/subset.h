@@ -1,0 +1,17 @@
+/* Taking some of a block's cells or features. The filter must read every frame. */
+#ifndef CP_STREAM_SUBSET_H
+#define CP_STREAM_SUBSET_H
+
+#include "stream/block.h"
+
+/* Keeps the flagged cells. If any go, so do the graphs and the tables that summarised them. */
+cp_status cp_keep_cells(cp_block *block, const bool *keep);
+/* Keeps the flagged features. A modality with none left is removed. */
+cp_status cp_keep_features(cp_block *block, const char *modality, const bool *keep);
+
+/* One new block for each group, named after it, in a single pass over the frames. Every cell
+ * needs a group. The parts share payloads with `block`, which must outlive them. */
+cp_status cp_split_block(cp_arena *arena, cp_block *block, const cp_labels *groups,
+                         cp_block ***parts);
+
+#endif
