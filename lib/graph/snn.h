@@ -1,0 +1,16 @@
+/* The shared-nearest-neighbour graph. */
+#ifndef CP_GRAPH_SNN_H
+#define CP_GRAPH_SNN_H
+
+#include "graph/knn.h"
+
+#define CP_SNN_NEIGHBOURS 20    /* the point itself included */
+#define CP_SNN_PRUNE (1.0 / 15) /* thins chance links */
+
+/* With N(i) the point i and its listed neighbours, k points in all, and s the size of the overlap
+ * of N(i) and N(j), an edge weighs
+ *     w(i, j) = s / (2k - s).
+ * Edges lighter than `prune` are left out. The graph is symmetric, with no diagonal. */
+cp_sparse cp_snn(cp_arena *arena, const cp_neighbours *neighbours, double prune);
+
+#endif
