@@ -1,0 +1,95 @@
+/* What a reader of count files hands to `load`.
+ *
+ * A reader says what the file holds, in the file's own order, and checks only what is particular
+ * to its format. The loader does the rest: it splits cells into batches and features into
+ * modalities, makes names distinct, checks barcodes, indices and values, tidies rows, and tells
+ * counts from log values. A reader's errors start with the path of the file at fault. */
+#ifndef CP_FORMATS_DATASET_H
+#define CP_FORMATS_DATASET_H
+
+#include "base/names.h"
+#include "base/status.h"
+#include "linalg/matrix.h"
+
+/* Feature types, as Cell Ranger spells them. Others are allowed. */
+#define CP_GENES "Gene Expression"
+#define CP_ANTIBODIES "Antibody Capture"
+#define CP_PEAKS "Peaks"
+#define CP_UNMAPPED "Unmapped"
+
+typedef enum { CP_ROWS_BY_NAMES, CP_ROWS_ARE_GENES, CP_ROWS_ARE_CELLS } cp_orientation;
+typedef enum { CP_WITH_UNSPLICED, CP_WITHOUT_UNSPLICED } cp_splicing;
+
+/* The options of `load` that readers obey. Text is NULL when not given. */
+typedef struct {
+    const char *genome; /* --genome: one of several in a Cell Ranger output */
+    const char *layer;  /* --layer: "X", "raw" or the name of a layer */
+    const char *peaks;  /* --peaks: the BED file over which fragments are counted */
+    int min_fragments;  /* --min-fragments: barcodes with fewer are left out */
+    int rows;           /* --rows: a cp_orientation, for dense tables */
+    int splicing;       /* --splicing: a cp_splicing, for alevin-fry */
+} cp_read_options;
+
+/* A value for each cell or feature. Exactly one of the three arrays is set. */
+typedef struct {
+    const char *name;
+    const char **text; /* "" where missing */
+    double *number;    /* NaN where missing */
+    bool *flag;
+} cp_column;
+
+/* Start from {0}. */
+typedef struct {
+    cp_column *item;
+    int64_t count, capacity;
+} cp_columns;
+
+typedef struct {
+    const char *name; /* as in the file: "X_pca", "umap", "spatial" */
+    cp_dense values;  /* a row for each cell */
+} cp_embedding;
+
+/* Takes the next cells' rows. rows->start[0] need not be 0. Entries may be unsorted, repeated,
+ * zero or out of range; the receiver may rewrite all three arrays, and keeps none of them. Calls
+ * must come in order and one at a time, from any thread. */
+typedef cp_status (*cp_row_sink)(cp_sparse *rows, void *context);
+
+typedef struct cp_dataset cp_dataset;
+struct cp_dataset {
+    const char *path;
+    const char *source; /* for the summary line: "Cell Ranger HDF5", "h5ad, layers/counts" */
+    int64_t cells, features;
+    const char **barcode;
+    const char **id;
+    const char **name; /* NULL if the ids serve as names */
+    const char **type; /* NULL if every feature is a gene */
+    cp_columns cell_columns, feature_columns;
+    cp_embedding *embedding;
+    int64_t embeddings, embedding_capacity;
+
+    /* The matrix, cells in rows: either whole, with the freedom given to a sink's rows ... */
+    cp_sparse matrix;
+    /* ... or, if this is set, through one call that hands every row to `sink`, a few megabytes
+     * at a time, and stops at the sink's first failure, whose status it returns. */
+    cp_status (*scan)(const cp_dataset *self, cp_row_sink sink, void *context);
+    void *state;
+
+    /* More about the same cells, joined by barcode: another modality of an h5mu file, proteins
+     * kept beside the genes. Cells that some part with features lacks are left out, with a
+     * warning. A part with no features brings only columns and embeddings, and is never first.
+     * Where two parts have a cell column or an embedding of one name, the earlier wins. */
+    cp_dataset *next;
+};
+
+/* The form of every reader. All that it makes, open files too, lives in `arena`. */
+typedef cp_status cp_reader(cp_arena *arena, const char *path, const cp_read_options *options,
+                            cp_dataset *out);
+
+/* These keep the pointers that they are given. */
+void cp_columns_add(cp_arena *arena, cp_columns *columns, cp_column column);
+void cp_dataset_add_embedding(cp_arena *arena, cp_dataset *dataset, cp_embedding embedding);
+
+/* Refuses sizes past the limits. Call it before allocating by what a header claims. */
+cp_status cp_check_shape(const char *path, int64_t cells, int64_t features);
+
+#endif
