@@ -4,6 +4,12 @@ VERSION := 0.1.0
 BUILD ?= build
 BIN ?= bin
 PYTHON ?= /usr/bin/python3
+PYTEST = CELLPIPE_BIN=$(BIN) $(PYTHON) -m pytest -q -rs
+
+# Use every core, unless `clean` would race with the build. -j on the command line wins.
+ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
+MAKEFLAGS += -j$(shell nproc)
+endif
 
 CFLAGS ?= -O3 -g
 LIBRARIES := hdf5 cairo libarchive liblzf
@@ -20,17 +26,23 @@ LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -llapacke -llapack -lblas -lcsv
 SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c)
 FILTERS := $(patsubst filters/%.c,%,$(wildcard filters/*.c))
 PROGRAMS := $(FILTERS:%=$(BIN)/%)
+SCRIPTS := $(wildcard bin/cellpipe bin/scmc)
 LIBRARY := $(BUILD)/libcellpipe.a
 SUPPORT := $(wildcard tests/support/*.c)
 SUITES := $(filter-out $(SUPPORT) tests/fuzz/%,$(wildcard tests/*/*.c))
 
-.PHONY: all check unit-check pipeline-check clean help
+.PHONY: all setup check unit-check pipeline-check clean help
 .SECONDARY:
 .DELETE_ON_ERROR:
 
-all: $(PROGRAMS) ## build every program into bin/
+all: $(PROGRAMS) $(SCRIPTS:bin/%=$(BIN)/%) ## build every program into bin/
 
-$(BUILD)/%.o: %.c
+# A goal named beside `setup` waits for it, and may have a list of further packages.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+setup: ## install the Debian packages, as root or through sudo
+	@.ci/setup .ci/packages $(wildcard $(MAKECMDGOALS:%=.ci/packages.%))
+
+$(BUILD)/%.o: %.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(COMPILE) -MMD -MP -c $< -o $@
 
@@ -42,6 +54,12 @@ $(PROGRAMS): $(BIN)/%: $(BUILD)/filters/%.o $(LIBRARY)
 	@mkdir -p $(@D)
 	$(LINK) $^ $(LDLIBS) -o $@
 
+# The scripts run the programs that lie beside them.
+ifneq ($(BIN),bin)
+$(SCRIPTS:bin/%=$(BIN)/%): $(BIN)/%: bin/%
+	install -D $< $@
+endif
+
 $(BUILD)/tests/%.o: LANGUAGE += -Itests
 $(SUITES:%.c=$(BUILD)/%): %: %.o $(SUPPORT:%.c=$(BUILD)/%.o) $(LIBRARY)
 	$(LINK) $^ $(LDLIBS) $(shell pkg-config --libs check) -o $@
@@ -52,7 +70,7 @@ unit-check: $(SUITES:%.c=$(BUILD)/%) ## run the C suites of lib/
 	@for suite in $^; do $$suite || exit; done
 
 pipeline-check: all ## run the tests of whole programs
-	CELLPIPE_BIN=$(BIN) $(PYTHON) -m pytest -q -rs tests/pipeline $(PYTEST_FLAGS)
+	$(PYTEST) -n $(shell nproc) tests/pipeline $(PYTEST_FLAGS)
 
 clean: ## remove all that was built
 	$(RM) -r $(BUILD) $(PROGRAMS)
@@ -60,4 +78,5 @@ clean: ## remove all that was built
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z_.-]+:.*## / {printf "%-22s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
+include .ci/lint.mk $(wildcard tests/*/*.mk)
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
