@@ -5,10 +5,7 @@
 #ifndef CP_FORMATS_LINES_H
 #define CP_FORMATS_LINES_H
 
-#include "base/arena.h"
-#include "base/status.h"
-
-#include <stdbool.h>
+#include "formats/bytes.h"
 
 enum {
     CP_MAX_LINE = 1 << 28, /* bytes */
@@ -19,6 +16,8 @@ typedef struct cp_lines cp_lines;
 
 /* "-" is standard input. The file is closed with `arena`. */
 cp_status cp_lines_open(cp_arena *arena, const char *path, cp_lines **out);
+/* The lines of bytes that are open and still unread. */
+cp_lines *cp_lines_of(cp_arena *arena, cp_bytes *bytes);
 /* The path, for messages. */
 const char *cp_lines_name(const cp_lines *lines);
 
@@ -27,6 +26,9 @@ const char *cp_lines_name(const cp_lines *lines);
 cp_status cp_lines_next(cp_lines *lines, char **line);
 /* As cp_lines_next, but the line stays unread and must not be changed. */
 cp_status cp_lines_peek(cp_lines *lines, const char **line);
+/* Shows the next `most` lines, with their endings, or fewer if the file ends or they are very long.
+ * They stay unread. */
+cp_status cp_lines_ahead(cp_lines *lines, int most, const char **text, int64_t *size);
 /* The number, from 1, of the line that cp_lines_next gave last. */
 int64_t cp_lines_number(const cp_lines *lines);
 
@@ -49,6 +51,8 @@ typedef struct {
  * then gets the runs one at a time and in order; its first failure ends the reading. */
 cp_status cp_lines_each(cp_lines *lines, void (*parse)(cp_run *run, const void *context),
                         cp_status (*keep)(cp_run *run, void *context), void *context);
+
+bool cp_is_utf8(const char *text);
 
 /* Cuts `line` at each `separator`, in place. Stores the first `most` fields, and returns how
  * many there are in all. */

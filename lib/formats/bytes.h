@@ -1,0 +1,29 @@
+/* The bytes of a file, a pipe or a member of an archive, inflated if they are gzipped. */
+#ifndef CP_FORMATS_BYTES_H
+#define CP_FORMATS_BYTES_H
+
+#include "base/arena.h"
+#include "base/status.h"
+
+#include <stdbool.h>
+
+/* A file to open by its path ("-" is standard input), or one that waits in a spool file. */
+typedef struct {
+    const char *path;
+    bool spooled;
+    int spool;
+    int64_t offset, size;
+} cp_file;
+
+typedef struct cp_bytes cp_bytes;
+
+/* The file is closed with `arena`. */
+cp_status cp_bytes_open(cp_arena *arena, const cp_file *file, cp_bytes **out);
+/* The path, for messages. */
+const char *cp_bytes_name(const cp_bytes *bytes);
+/* True if `magic` stands at `offset`, within the first kilobyte. Nothing is consumed. */
+bool cp_bytes_match(const cp_bytes *bytes, int offset, const char *magic);
+/* Fills `to` unless the data ends first. Cut or damaged gzip data is an error. */
+cp_status cp_bytes_read(cp_bytes *bytes, void *to, int64_t room, int64_t *got);
+
+#endif
