@@ -20,8 +20,11 @@ COMPILE = $(CC) $(LANGUAGE) -fno-math-errno -fno-trapping-math $(WARNINGS) $(INC
 	$(CPPFLAGS) $(CFLAGS)
 # --as-needed leaves each program with only the libraries that it calls.
 LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
-LDLIBS = $(shell pkg-config --libs $(LIBRARIES)) -llapacke -llapack -lblas -lcsv -lisal \
-	-ldeflate -lz -lm
+# Debian's shared HDF5 brings in curl and thirty more libraries at every start; its archive does
+# not. `make HDF5_STATIC=` links the shared one all the same.
+HDF5_STATIC ?= $(wildcard $(patsubst -L%,%/libhdf5.a,$(shell pkg-config --libs-only-L hdf5)))
+LDLIBS = $(HDF5_STATIC:%=% -lsz) $(shell pkg-config --libs $(LIBRARIES)) \
+	-llapacke -llapack -lblas -lcsv -lisal -ldeflate -lz -lm
 
 SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c)
 FILTERS := $(patsubst filters/%.c,%,$(wildcard filters/*.c))
