@@ -12,7 +12,7 @@ MAKEFLAGS += -j$(shell nproc)
 endif
 
 CFLAGS ?= -O3 -g
-LIBRARIES := hdf5 cairo libarchive liblzf
+LIBRARIES := hdf5 cairo pangocairo libarchive liblzf
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE := -std=c11 -fopenmp -D_GNU_SOURCE -DCP_VERSION='"$(VERSION)"' -Ilib
 INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
