@@ -21,7 +21,7 @@ void cp_arena_free(cp_arena *arena);
 /* Has `release(object)` called when the arena is freed: for files and library handles. */
 void cp_arena_defer(cp_arena *arena, void (*release)(void *), void *object);
 
-/* Zeroed memory. */
+/* Zeroed memory. With no arena, it must be released by hand and never resized. */
 void *cp_alloc(cp_arena *arena, int64_t count, size_t size);
 /* Like realloc: `memory` may be NULL, and added space is not zeroed. */
 void *cp_resize(cp_arena *arena, void *memory, int64_t count, size_t size);
@@ -40,5 +40,6 @@ char *cp_format(cp_arena *arena, const char *format, ...) CP_PRINTF(2, 3);
 
 /* The handler must not return. The default one aborts. */
 void cp_on_exhaustion(void (*handler)(void));
+_Noreturn void cp_out_of_memory(void);
 
 #endif

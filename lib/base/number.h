@@ -6,7 +6,7 @@
 
 enum { CP_NUMBER_SIZE = 32 };
 
-/* Each writes text that reads back as the same value, "NA" for NaN, and returns its length. */
+/* Each writes up to 8 or 15 significant digits, or "NA" for NaN, and returns the length. */
 int cp_print_float(char text[CP_NUMBER_SIZE], float value);
 int cp_print_double(char text[CP_NUMBER_SIZE], double value);
 

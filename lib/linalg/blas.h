@@ -18,6 +18,8 @@ cp_dense cp_multiply(cp_arena *arena, cp_product_form form, const cp_dense *a, c
  * their eigenvectors as its rows, each with its largest element positive. */
 cp_status cp_eigen(cp_arena *arena, const cp_dense *symmetric, int64_t count, float **values,
                    cp_dense *vectors);
+/* Negates the vector if its largest element is negative. */
+void cp_fix_sign(float *vector, int64_t length);
 /* Overwrites b (n rows, `cols` columns) with the solution of a x = b, where a is symmetric and
  * positive definite. Both are row-major, and a is destroyed. */
 cp_status cp_solve(double *a, double *b, int64_t n, int64_t cols);

@@ -15,6 +15,9 @@ typedef struct {
 cp_kmeans_result cp_kmeans(cp_arena *arena, const cp_dense *points, int k, int rounds,
                            cp_random random);
 
+/* At most `most` of the points, drawn without replacement and kept in order. */
+cp_dense cp_sample_rows(cp_arena *arena, const cp_dense *points, int64_t most, cp_random *random);
+
 /* Fills nearest[] with each point's closest centre. */
 void cp_nearest_centre(const cp_dense *points, const cp_dense *centres, int32_t *nearest);
 

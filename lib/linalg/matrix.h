@@ -22,7 +22,8 @@ typedef struct {
 cp_dense cp_dense_new(cp_arena *arena, int64_t rows, int64_t cols);
 /* The given rows, in the given order. */
 cp_dense cp_dense_take(cp_arena *arena, const cp_dense *matrix, const int32_t *rows, int64_t count);
-/* The mean row of each group. Rows with a negative code are left out; an empty group gets 0. */
+/* The mean row of each group. Rows with a negative code are left out, and an empty group gets 0.
+ * With no codes, all rows are in group 0. */
 cp_dense cp_group_means(cp_arena *arena, const cp_dense *matrix, const int32_t *code,
                         int32_t groups);
 /* Subtracts each column's mean. */

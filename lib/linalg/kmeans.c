@@ -1,0 +1,152 @@
+#include "linalg/kmeans.h"
+
+#include "linalg/blas.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { TILE = 256, SEEDING_POINTS_PER_CENTRE = 100, LEAST_SEEDING_POINTS = 4000 };
+
+/* The position of the least score[c] + offset[c], first among equals. */
+CP_VECTORISED static int32_t least_sum(float *score, const float *offset, int32_t count)
+{
+    float least = FLT_MAX;
+#pragma omp simd reduction(min : least)
+    for (int32_t c = 0; c < count; c++) {
+        score[c] += offset[c];
+        least = CP_MIN(least, score[c]);
+    }
+    int32_t best = count - 1;
+#pragma omp simd reduction(min : best)
+    for (int32_t c = 0; c < count; c++) {
+        const int32_t candidate = score[c] == least ? c : count;
+        best = CP_MIN(best, candidate);
+    }
+    return best;
+}
+
+void cp_nearest_centre(const cp_dense *points, const cp_dense *centres, int32_t *nearest)
+{
+    /* With m the centres' mean, |x - c|^2 is |c - m|^2 + 2 m.(c - m) - 2 x.(c - m) plus a term
+     * that is the same for every c. Taking m out keeps precision far from the origin. */
+    cp_arena *scratch = cp_arena_new(NULL);
+    const int64_t k = centres->rows, dims = centres->cols;
+    const float *mean = cp_group_means(scratch, centres, NULL, 1).value;
+    cp_dense spokes = {k, dims, CP_COPY(scratch, float, centres->value, k *dims)};
+    cp_dense_centre(&spokes);
+    float *offset = CP_NEW(scratch, float, k);
+    for (int64_t c = 0; c < k; c++) {
+        const float *spoke = cp_row(&spokes, c);
+        offset[c] = cp_dot(spoke, spoke, dims) + 2 * cp_dot(mean, spoke, dims);
+    }
+#pragma omp parallel if (points->rows > 4 * (int64_t)TILE)
+    {
+        cp_dense score = cp_dense_new(scratch, TILE, k);
+#pragma omp for schedule(dynamic)
+        for (int64_t first = 0; first < points->rows; first += TILE) {
+            score.rows = CP_MIN(TILE, points->rows - first);
+            const cp_dense tile = cp_row_range(points, first, score.rows);
+            cp_gemm(CP_ABT, -2, &tile, &spokes, 0, &score);
+            for (int64_t r = 0; r < score.rows; r++)
+                nearest[first + r] = least_sum(cp_row(&score, r), offset, (int32_t)k);
+        }
+    }
+    cp_arena_free(scratch);
+}
+
+/* Each point's squared distance to its nearest centre if `added` were one; returns their sum. */
+CP_VECTORISED static double gaps_with(const cp_dense *points, const float *added, const float *gap,
+                                      float *out)
+{
+    double total = 0;
+    for (int64_t r = 0; r < points->rows; r++) {
+        const float distance = cp_squared_distance(cp_row(points, r), added, points->cols);
+        out[r] = CP_MIN(gap[r], distance);
+        total += out[r];
+    }
+    return total;
+}
+
+static int32_t draw_by_weight(const float *weight, int64_t count, double total, cp_random *random)
+{
+    double left = total * cp_random_uniform(random);
+    int32_t r = 0;
+    for (; r < count - 1 && left >= weight[r]; r++)
+        left -= weight[r];
+    return r;
+}
+
+/* Each new centre is the best of a few points drawn by their squared distance from the rest. */
+static cp_dense seed_centres(cp_arena *arena, const cp_dense *points, int k, cp_random *random)
+{
+    const int64_t n = points->rows;
+    int32_t *chosen = CP_NEW(arena, int32_t, k);
+    float *gap = CP_RAW(arena, float, n), *trial = CP_RAW(arena, float, n);
+    for (int64_t r = 0; r < n; r++)
+        gap[r] = FLT_MAX;
+    chosen[0] = (int32_t)cp_random_below(random, n);
+    for (int c = 1; c < k; c++) {
+        const double total = gaps_with(points, cp_row(points, chosen[c - 1]), gap, gap);
+        double best = INFINITY;
+        for (int tries = 2 + (int)log(k); tries > 0; tries--) {
+            const int32_t candidate = draw_by_weight(gap, n, total, random);
+            const double left = gaps_with(points, cp_row(points, candidate), gap, trial);
+            if (left < best) {
+                best = left;
+                chosen[c] = candidate;
+            }
+        }
+    }
+    return cp_dense_take(arena, points, chosen, k);
+}
+
+cp_dense cp_sample_rows(cp_arena *arena, const cp_dense *points, int64_t most, cp_random *random)
+{
+    if (points->rows <= most)
+        return *points;
+    int32_t *row = CP_RAW(arena, int32_t, most);
+    for (int64_t r = 0, taken = 0; taken < most; r++)
+        if (cp_random_below(random, points->rows - r) < most - taken)
+            row[taken++] = (int32_t)r;
+    return cp_dense_take(arena, points, row, most);
+}
+
+/* A centre with no points stays where it is. */
+static void move_centres(cp_arena *arena, const cp_dense *points, cp_kmeans_result *result)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    const int32_t k = (int32_t)result->centres.rows;
+    const cp_dense means = cp_group_means(scratch, points, result->nearest, k);
+    bool *used = CP_NEW(scratch, bool, k);
+    for (int64_t r = 0; r < points->rows; r++)
+        used[result->nearest[r]] = true;
+    for (int32_t c = 0; c < k; c++)
+        if (used[c])
+            memcpy(cp_row(&result->centres, c), cp_row(&means, c),
+                   (size_t)means.cols * sizeof(float));
+    cp_arena_free(scratch);
+}
+
+cp_kmeans_result cp_kmeans(cp_arena *arena, const cp_dense *points, int k, int rounds,
+                           cp_random random)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    const int64_t most = CP_MAX(LEAST_SEEDING_POINTS, (int64_t)SEEDING_POINTS_PER_CENTRE * k);
+    const cp_dense sample = cp_sample_rows(scratch, points, most, &random);
+    const cp_dense seeds = seed_centres(scratch, &sample, k, &random);
+    cp_kmeans_result result = {{k, seeds.cols, CP_COPY(arena, float, seeds.value, k *seeds.cols)},
+                               CP_NEW(arena, int32_t, points->rows)};
+    const size_t bytes = (size_t)points->rows * sizeof(int32_t);
+    int32_t *before = CP_NEW(scratch, int32_t, points->rows);
+    cp_nearest_centre(points, &result.centres, result.nearest);
+    for (int round = 0; round < rounds; round++) {
+        memcpy(before, result.nearest, bytes);
+        move_centres(scratch, points, &result);
+        cp_nearest_centre(points, &result.centres, result.nearest);
+        if (!memcmp(before, result.nearest, bytes))
+            break;
+    }
+    cp_arena_free(scratch);
+    return result;
+}

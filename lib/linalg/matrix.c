@@ -1,0 +1,147 @@
+#include "linalg/matrix.h"
+
+#include <stdbool.h>
+#include <stdlib.h>
+#include <string.h>
+
+cp_dense cp_dense_new(cp_arena *arena, int64_t rows, int64_t cols)
+{
+    return (cp_dense){rows, cols, CP_NEW(arena, float, rows *cols)};
+}
+
+cp_dense cp_dense_take(cp_arena *arena, const cp_dense *matrix, const int32_t *rows, int64_t count)
+{
+    const cp_dense taken = {count, matrix->cols, CP_RAW(arena, float, count * matrix->cols)};
+    for (int64_t r = 0; r < count; r++)
+        memcpy(cp_row(&taken, r), cp_row(matrix, rows[r]), (size_t)taken.cols * sizeof(float));
+    return taken;
+}
+
+cp_dense cp_group_means(cp_arena *arena, const cp_dense *matrix, const int32_t *code,
+                        int32_t groups)
+{
+    const int64_t cols = matrix->cols;
+    double *sum = CP_NEW(arena, double, cols *groups), *size = CP_NEW(arena, double, groups);
+    for (int64_t r = 0; r < matrix->rows; r++) {
+        const int64_t g = code ? code[r] : 0;
+        if (g < 0)
+            continue;
+        size[g]++;
+        for (int64_t c = 0; c < cols; c++)
+            sum[g * cols + c] += cp_row(matrix, r)[c];
+    }
+    const cp_dense means = cp_dense_new(arena, groups, cols);
+    for (int64_t i = 0; i < groups * cols; i++)
+        means.value[i] = (float)(sum[i] / CP_MAX(size[i / cols], 1));
+    cp_release(sum);
+    cp_release(size);
+    return means;
+}
+
+void cp_dense_centre(cp_dense *matrix)
+{
+    cp_arena *scratch = cp_arena_new(NULL);
+    const float *mean = cp_group_means(scratch, matrix, NULL, 1).value;
+    for (int64_t r = 0; r < matrix->rows; r++)
+        for (int64_t c = 0; c < matrix->cols; c++)
+            cp_row(matrix, r)[c] -= mean[c];
+    cp_arena_free(scratch);
+}
+
+cp_sparse cp_sparse_new(cp_arena *arena, int64_t rows, int64_t cols, int64_t entries)
+{
+    return (cp_sparse){rows, cols, CP_NEW(arena, int64_t, rows + 1),
+                       CP_RAW(arena, int32_t, entries), CP_RAW(arena, float, entries)};
+}
+
+cp_sparse cp_sparse_transpose(cp_arena *arena, const cp_sparse *matrix)
+{
+    const int64_t first = matrix->start[0], end = matrix->start[matrix->rows];
+    const cp_sparse turned = cp_sparse_new(arena, matrix->cols, matrix->rows, end - first);
+    for (int64_t e = first; e < end; e++)
+        turned.start[matrix->index[e] + 1]++;
+    for (int64_t c = 0; c < turned.rows; c++)
+        turned.start[c + 1] += turned.start[c];
+
+    int64_t *next = CP_COPY(arena, int64_t, turned.start, turned.rows);
+    for (int64_t r = 0; r < matrix->rows; r++)
+        for (int64_t e = matrix->start[r]; e < matrix->start[r + 1]; e++) {
+            const int64_t to = next[matrix->index[e]]++;
+            turned.index[to] = (int32_t)r;
+            turned.value[to] = matrix->value[e];
+        }
+    cp_release(next);
+    return turned;
+}
+
+typedef struct {
+    int32_t index;
+    float value;
+} entry;
+
+CP_VECTORISED static bool is_tidy(const int32_t *index, const float *value, int64_t count)
+{
+    int faults = count && value[0] == 0;
+    for (int64_t e = 1; e < count; e++)
+        faults |= (index[e] <= index[e - 1]) | (value[e] == 0);
+    return !faults;
+}
+
+/* A stable radix sort, a byte of the index at a time. `row` and `spare` both hold `count`. */
+static entry *sort_entries(entry *row, entry *spare, int64_t count)
+{
+    int32_t bits = 0;
+    for (int64_t e = 0; e < count; e++)
+        bits |= row[e].index;
+    for (int shift = 0; shift < 32 && bits >> shift; shift += 8) {
+        int32_t next[257] = {0};
+        for (int64_t e = 0; e < count; e++)
+            next[(row[e].index >> shift & 255) + 1]++;
+        for (int digit = 0; digit < 256; digit++)
+            next[digit + 1] += next[digit];
+        for (int64_t e = 0; e < count; e++)
+            spare[next[row[e].index >> shift & 255]++] = row[e];
+        entry *sorted = spare;
+        spare = row;
+        row = sorted;
+    }
+    return row;
+}
+
+/* Returns the number of entries left. `work` holds 2 * count. */
+static int64_t tidy_row(int32_t *index, float *value, int64_t count, entry *work)
+{
+    for (int64_t e = 0; e < count; e++)
+        work[e] = (entry){index[e], value[e]};
+    const entry *sorted = sort_entries(work, work + count, count);
+    int64_t kept = 0;
+    for (int64_t e = 0; e < count;) {
+        index[kept] = sorted[e].index;
+        for (value[kept] = 0; e < count && sorted[e].index == index[kept]; e++)
+            value[kept] += sorted[e].value;
+        kept += value[kept] != 0;
+    }
+    return kept;
+}
+
+void cp_sparse_tidy(cp_sparse *matrix)
+{
+    cp_arena *scratch = cp_arena_new(NULL);
+    entry *work = NULL;
+    int64_t capacity = 0, from = matrix->start[0];
+    for (int64_t r = 0; r < matrix->rows; r++) {
+        const int64_t to = matrix->start[r];
+        int64_t count = matrix->start[r + 1] - from;
+        if (to != from) {
+            memmove(matrix->index + to, matrix->index + from, (size_t)count * sizeof(int32_t));
+            memmove(matrix->value + to, matrix->value + from, (size_t)count * sizeof(float));
+        }
+        from += count;
+        if (count && !is_tidy(matrix->index + to, matrix->value + to, count)) {
+            work = cp_reserve(scratch, work, &capacity, 2 * count, sizeof *work);
+            count = tidy_row(matrix->index + to, matrix->value + to, count, work);
+        }
+        matrix->start[r + 1] = to + count;
+    }
+    cp_arena_free(scratch);
+}

@@ -1,0 +1,138 @@
+/* Passes over a matrix in chunks. */
+#include "linalg/rows.h"
+
+#include "base/log.h"
+
+#include <stdatomic.h>
+#include <string.h>
+
+/* A sum is made in at most this many runs of chunks, whatever the number of threads. */
+enum { LANES = 16, LEAST_CHUNKS_IN_LANE = 2 };
+
+void cp_chunk_reserve(cp_chunk *chunk, int64_t rows, int64_t entries)
+{
+    cp_sparse *x = &chunk->x;
+    x->start = cp_reserve(chunk->arena, x->start, &chunk->row_capacity, rows + 1, sizeof(int64_t));
+    if (x->index && entries <= chunk->entry_capacity)
+        return;
+    chunk->entry_capacity = entries + entries / 8;
+    x->index = cp_resize(chunk->arena, x->index, chunk->entry_capacity, sizeof(int32_t));
+    x->value = cp_resize(chunk->arena, x->value, chunk->entry_capacity, sizeof(float));
+}
+
+/* Reads one chunk unless the pass has already failed. */
+static bool fetch(const cp_rows *matrix, int64_t number, cp_chunk *chunk, atomic_bool *failed)
+{
+    if (!*failed && matrix->read(matrix, number, chunk) != CP_OK)
+        *failed = true;
+    return !*failed;
+}
+
+cp_status cp_rows_each(const cp_rows *matrix, void (*visit)(const cp_chunk *chunk, void *context),
+                       void *context)
+{
+    atomic_bool failed = false;
+#pragma omp parallel if (matrix->chunks > 1)
+    {
+        cp_chunk chunk = {.arena = cp_arena_new(NULL)};
+#pragma omp for schedule(dynamic) nowait
+        for (int64_t c = 0; c < matrix->chunks; c++)
+            if (fetch(matrix, c, &chunk, &failed))
+                visit(&chunk, context);
+        cp_arena_free(chunk.arena);
+    }
+    return failed ? CP_FAILED : CP_OK;
+}
+
+cp_status cp_rows_scan(const cp_rows *matrix,
+                       cp_status (*visit)(const cp_chunk *chunk, void *context), void *context)
+{
+    atomic_bool failed = false;
+#pragma omp parallel if (matrix->chunks > 1)
+    {
+        cp_chunk chunk = {.arena = cp_arena_new(NULL)};
+#pragma omp for schedule(dynamic) ordered nowait
+        for (int64_t c = 0; c < matrix->chunks; c++) {
+            fetch(matrix, c, &chunk, &failed);
+#pragma omp ordered
+            {
+                if (!failed && visit(&chunk, context) != CP_OK)
+                    failed = true;
+                cp_progress("reading the matrix", c + 1, matrix->chunks);
+            }
+        }
+        cp_arena_free(chunk.arena);
+    }
+    return failed ? CP_FAILED : CP_OK;
+}
+
+cp_status cp_rows_sum(const cp_rows *matrix,
+                      void (*add)(const cp_chunk *chunk, const void *context, double *sums),
+                      const void *context, double *sums, int64_t width)
+{
+    /* Each lane costs a pass over the sums, so wide sums get longer lanes. */
+    const int64_t chunks = matrix->chunks, least = LEAST_CHUNKS_IN_LANE + width / 65536;
+    const int64_t lanes = CP_MAX(1, CP_MIN(LANES, chunks / least));
+    atomic_bool failed = false;
+#pragma omp parallel if (lanes > 1)
+    {
+        cp_chunk chunk = {.arena = cp_arena_new(NULL)};
+        double *own = NULL;
+#pragma omp for schedule(dynamic) ordered nowait
+        for (int64_t lane = 0; lane < lanes; lane++) {
+            /* No other lane adds to the sums until the first has finished. */
+            if (lane > 0) {
+                own = own ? own : CP_RAW(chunk.arena, double, width);
+                memset(own, 0, (size_t)width * sizeof *own);
+            }
+            for (int64_t c = lane * chunks / lanes; c < (lane + 1) * chunks / lanes; c++)
+                if (fetch(matrix, c, &chunk, &failed))
+                    add(&chunk, context, lane > 0 ? own : sums);
+#pragma omp ordered
+            {
+                for (int64_t i = 0; lane > 0 && i < width; i++)
+                    sums[i] += own[i];
+                cp_progress("reading the matrix", lane + 1, lanes);
+            }
+        }
+        cp_arena_free(chunk.arena);
+    }
+    return failed ? CP_FAILED : CP_OK;
+}
+
+static cp_status append(const cp_chunk *chunk, void *context)
+{
+    cp_chunk *whole = context;
+    const cp_sparse *x = &chunk->x;
+    const int64_t before = whole->x.start[chunk->first], count = x->start[x->rows];
+    cp_chunk_reserve(whole, whole->x.rows, before + count);
+    memcpy(whole->x.index + before, x->index, (size_t)count * sizeof *x->index);
+    memcpy(whole->x.value + before, x->value, (size_t)count * sizeof *x->value);
+    for (int64_t r = 1; r <= x->rows; r++)
+        whole->x.start[chunk->first + r] = before + x->start[r];
+    return CP_OK;
+}
+
+cp_status cp_rows_gather(cp_arena *arena, const cp_rows *matrix, cp_sparse *out)
+{
+    cp_chunk whole = {.x = {.rows = matrix->rows, .cols = matrix->cols}, .arena = arena};
+    cp_chunk_reserve(&whole, matrix->rows, 0);
+    whole.x.start[0] = 0;
+    CP_TRY(cp_rows_scan(matrix, append, &whole));
+    *out = whole.x;
+    return CP_OK;
+}
+
+static void spread(const cp_chunk *chunk, void *dense)
+{
+    const cp_sparse *x = &chunk->x;
+    for (int64_t r = 0; r < x->rows; r++)
+        for (int64_t e = x->start[r]; e < x->start[r + 1]; e++)
+            cp_row(dense, chunk->first + r)[x->index[e]] = x->value[e];
+}
+
+cp_status cp_rows_to_dense(cp_arena *arena, const cp_rows *matrix, cp_dense *out)
+{
+    *out = cp_dense_new(arena, matrix->rows, matrix->cols);
+    return cp_rows_each(matrix, spread, out);
+}

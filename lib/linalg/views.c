@@ -1,0 +1,158 @@
+/* The views of rows.h: matrices in chunks that are derived from others. */
+#include "linalg/rows.h"
+
+#include <string.h>
+
+enum { CHUNK_ENTRIES = 1 << 17 };
+
+typedef struct {
+    cp_sparse matrix;
+    int64_t *bound; /* chunk c is rows bound[c] .. bound[c + 1] */
+} in_memory;
+
+static cp_status read_memory(const cp_rows *self, int64_t number, cp_chunk *chunk)
+{
+    const in_memory *source = self->state;
+    const int64_t first = source->bound[number], rows = source->bound[number + 1] - first;
+    const int64_t *start = source->matrix.start + first;
+    const size_t entries = (size_t)(start[rows] - start[0]);
+    cp_chunk_reserve(chunk, rows, (int64_t)entries);
+    chunk->first = first;
+    chunk->x.rows = rows;
+    chunk->x.cols = self->cols;
+    for (int64_t r = 0; r <= rows; r++)
+        chunk->x.start[r] = start[r] - start[0];
+    if (entries) {
+        memcpy(chunk->x.index, source->matrix.index + start[0], entries * sizeof(int32_t));
+        memcpy(chunk->x.value, source->matrix.value + start[0], entries * sizeof(float));
+    }
+    return CP_OK;
+}
+
+const cp_rows *cp_rows_of(cp_arena *arena, const cp_sparse *matrix)
+{
+    const int64_t entries = matrix->start[matrix->rows] - matrix->start[0];
+    const in_memory source = {*matrix, CP_NEW(arena, int64_t, entries / CHUNK_ENTRIES + 2)};
+    cp_rows rows = {matrix->rows, matrix->cols, 0, read_memory, NULL};
+    for (int64_t r = 1; r <= matrix->rows; r++)
+        if (r == matrix->rows ||
+            matrix->start[r] - matrix->start[source.bound[rows.chunks]] >= CHUNK_ENTRIES)
+            source.bound[++rows.chunks] = r;
+    rows.state = CP_COPY(arena, in_memory, &source, 1);
+    return CP_COPY(arena, cp_rows, &rows, 1);
+}
+
+typedef struct {
+    cp_rows rows;
+    const cp_rows *source;
+    void (*edit)(cp_chunk *chunk, const void *context);
+    const void *context;
+} view;
+
+static cp_status read_view(const cp_rows *self, int64_t number, cp_chunk *chunk)
+{
+    const view *edited = self->state;
+    CP_TRY(edited->source->read(edited->source, number, chunk));
+    edited->edit(chunk, edited->context);
+    chunk->x.cols = self->cols;
+    return CP_OK;
+}
+
+static cp_rows *new_view(cp_arena *arena, const cp_rows *source,
+                         void (*edit)(cp_chunk *, const void *), const void *context)
+{
+    view *edited = CP_NEW(arena, view, 1);
+    *edited = (view){{source->rows, source->cols, source->chunks, read_view, edited},
+                     source,
+                     edit,
+                     context};
+    return &edited->rows;
+}
+
+const cp_rows *cp_rows_edit(cp_arena *arena, const cp_rows *source,
+                            void (*edit)(cp_chunk *chunk, const void *context), const void *context)
+{
+    return new_view(arena, source, edit, context);
+}
+
+/* Every entry is written and only the wanted ones advance, so the loop has no branch to miss. */
+static void map_columns(cp_chunk *chunk, const void *context)
+{
+    const int32_t *restrict target = context;
+    int32_t *restrict index = chunk->x.index;
+    float *restrict value = chunk->x.value;
+    int64_t *start = chunk->x.start, e = 0, kept = 0;
+    for (int64_t r = 0; r < chunk->x.rows; r++) {
+        const int64_t end = start[r + 1];
+#pragma GCC unroll 4
+        for (; e < end; e++) {
+            const int32_t column = target[index[e]];
+            index[kept] = column;
+            value[kept] = value[e];
+            kept += column >= 0;
+        }
+        start[r + 1] = kept;
+    }
+}
+
+static void map_and_sort_columns(cp_chunk *chunk, const void *target)
+{
+    map_columns(chunk, target);
+    cp_sparse_tidy(&chunk->x);
+}
+
+const cp_rows *cp_rows_map_columns(cp_arena *arena, const cp_rows *source, const int32_t *target,
+                                   int64_t cols)
+{
+    bool rising = true, same = cols == source->cols;
+    for (int64_t c = 0, last = -1; c < source->cols; c++) {
+        rising &= target[c] < 0 || target[c] > last;
+        same &= target[c] == c;
+        last = CP_MAX(last, target[c]);
+    }
+    if (same)
+        return source;
+    cp_rows *rows = new_view(arena, source, rising ? map_columns : map_and_sort_columns,
+                             CP_COPY(arena, int32_t, target, source->cols));
+    rows->cols = cols;
+    return rows;
+}
+
+const cp_rows *cp_rows_keep_columns(cp_arena *arena, const cp_rows *source, const bool *keep)
+{
+    int32_t *target = CP_RAW(arena, int32_t, source->cols), cols = 0;
+    for (int64_t c = 0; c < source->cols; c++)
+        target[c] = keep[c] ? cols++ : -1;
+    const cp_rows *rows = cp_rows_map_columns(arena, source, target, cols);
+    cp_release(target);
+    return rows;
+}
+
+/* before[r] counts the kept rows above row r. */
+static void keep_rows(cp_chunk *chunk, const void *context)
+{
+    const int32_t *before = (const int32_t *)context + chunk->first;
+    cp_sparse *x = &chunk->x;
+    int64_t kept = 0, from = 0;
+    for (int64_t r = 0; r < x->rows; r++) {
+        const int64_t to = x->start[kept], count = x->start[r + 1] - from;
+        if (before[r + 1] > before[r]) {
+            memmove(x->index + to, x->index + from, (size_t)count * sizeof *x->index);
+            memmove(x->value + to, x->value + from, (size_t)count * sizeof *x->value);
+            x->start[++kept] = to + count;
+        }
+        from += count;
+    }
+    x->rows = kept;
+    chunk->first = before[0];
+}
+
+const cp_rows *cp_rows_keep_rows(cp_arena *arena, const cp_rows *source, const bool *keep)
+{
+    int32_t *before = CP_NEW(arena, int32_t, source->rows + 1);
+    for (int64_t r = 0; r < source->rows; r++)
+        before[r + 1] = before[r] + keep[r];
+    cp_rows *rows = new_view(arena, source, keep_rows, before);
+    rows->rows = before[source->rows];
+    return rows;
+}
