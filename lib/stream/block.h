@@ -5,7 +5,7 @@
  *     var/MOD/COLUMN    a value for each feature      obsm/NAME         a row for each cell
  *     varm/MOD/NAME     a row for each feature        obsp/NAME         a graph of the cells
  *     uns/TABLE/COLUMN  a column of a table           uns/NAME          anything else
- * cellpipe-stream(5) lists the names and roles in use. A pattern is a name, or a shell glob. */
+ * cellpipe-stream(5) lists the names and roles in use. A pattern may hold * as a wildcard. */
 #ifndef CP_STREAM_BLOCK_H
 #define CP_STREAM_BLOCK_H
 
@@ -32,6 +32,9 @@ void cp_block_forget(cp_block *block);
 
 bool cp_name_matches(const char *pattern, const char *name);
 bool cp_name_matches_any(const cp_words *patterns, const char *name);
+/* For batches and frames: not empty, not too long, and free of control characters. */
+bool cp_is_valid_name(const char *name);
+bool cp_made_from_any(const cp_frame *frame, const cp_words *names);
 
 /* NULL if absent. Frames that the filter does not read are listed too, without their data. */
 cp_frame *cp_block_find(const cp_block *block, const char *name);
@@ -45,8 +48,15 @@ cp_words cp_block_list(const cp_block *block, const char *prefix);
 
 /* Appends a frame. One of the same name is dropped first. */
 void cp_block_add(cp_block *block, cp_frame *frame);
+/* Puts a frame in the place of the one of its name, as the same thing in another shape. */
+void cp_block_replace(cp_block *block, cp_frame *frame);
+/* Removes one frame, and leaves what was made from it. */
+void cp_block_remove(cp_block *block, const cp_frame *frame);
 /* Removes the frames that match, and all that were made from them. */
 void cp_block_drop(cp_block *block, const char *pattern);
+
+/* For messages: 'batch "ctrl"', or 'the merged batches'. */
+const char *cp_block_title(const cp_block *block);
 
 /* Checks that the frames fit the block and each other. */
 cp_status cp_block_check(const cp_block *block);

@@ -8,10 +8,13 @@ typedef struct cp_catalogue cp_catalogue;
 
 cp_catalogue *cp_catalogue_new(cp_arena *arena, const char *modality);
 
+/* Lets blocks have no feature in common: for a modality that is only carried along. */
+void cp_catalogue_allow_disjoint(cp_catalogue *catalogue);
+
 /* Adds a block's features, and gives the place of each in the union (in the catalogue's arena).
  * They are matched by id. If that finds few, then by id without its version, by name, or by
  * name in any letter case, with a note saying which; a key that is not unique matches nothing.
- * A block with nothing in common with the earlier ones is an error. Reads "var/MOD/id" and
+ * A block with next to nothing in common with the earlier ones is an error. Reads "var/MOD/id" and
  * "var/MOD/name". */
 cp_status cp_catalogue_add(cp_catalogue *catalogue, cp_block *block, const int32_t **place);
 

@@ -5,6 +5,8 @@
 #include "base/names.h"
 #include "stream/store.h"
 
+_Static_assert(__BYTE_ORDER__ == __ORDER_LITTLE_ENDIAN__, "payloads are copied as they are");
+
 typedef enum { CP_DENSE, CP_SPARSE, CP_STRINGS } cp_kind;
 /* Ordered so that each unsigned type holds the one before it. */
 typedef enum { CP_BOOL, CP_U8, CP_U16, CP_U32, CP_I32, CP_F32, CP_F64, CP_UTF8 } cp_type;
@@ -18,6 +20,8 @@ typedef enum { CP_CELL_AXIS, CP_FEATURE_AXIS, CP_NO_AXIS } cp_axis;
 #define CP_ROLE_LAYOUT "layout"       /* obsm: a space for display, such as UMAP */
 #define CP_ROLE_CLUSTERS "clusters"   /* obs: a clustering */
 #define CP_ROLE_MODEL "model"         /* uns: still true when cells are removed */
+#define CP_ROLE_LOG1P "log1p"         /* obs/size_MOD: a count x stands for ln(1 + x / size) */
+#define CP_ROLE_CLR "clr"             /* obs/size_MOD: for ln(1 + x) - size */
 
 /* A run of whole rows. */
 typedef struct {
@@ -51,8 +55,15 @@ cp_frame *cp_frame_share(cp_arena *arena, const cp_frame *frame);
 /* Gives `frame` the role, maker, origin and sources of `model`. */
 void cp_frame_inherit(cp_arena *arena, cp_frame *frame, const cp_frame *model);
 void cp_frame_append(cp_arena *arena, cp_frame *frame, const cp_piece *piece);
+/* Appends `piece`, whose count and types are set, with a copy of its encoded bytes. */
+void cp_frame_store(cp_arena *arena, cp_frame *frame, cp_piece piece, const void *bytes,
+                    int64_t size);
+/* The number of rows in the pieces so far. */
+int64_t cp_frame_filled(const cp_frame *frame);
 
 cp_axis cp_frame_axis(const cp_frame *frame);
+/* The modality of a matrix or of a frame on the feature axis, else "". */
+const char *cp_frame_modality(cp_arena *arena, const cp_frame *frame);
 bool cp_frame_has_role(const cp_frame *frame, const char *role);
 /* A digest of the frame's contents. */
 uint32_t cp_frame_digest(const cp_frame *frame);
@@ -61,8 +72,13 @@ uint32_t cp_frame_digest(const cp_frame *frame);
 cp_status cp_piece_bytes(const cp_frame *frame, const cp_piece *piece, cp_arena *arena,
                          unsigned char **buffer, int64_t *capacity, const unsigned char **out);
 
+/* Checks every piece against its checksum. */
+cp_status cp_frame_verify(const cp_frame *frame);
+
 int cp_type_size(cp_type type);
 const char *cp_type_name(cp_type type);
+/* For whole numbers of at most 32 bits. */
+cp_type cp_narrowest_type(int64_t least, int64_t most);
 const char *cp_kind_name(cp_kind kind);
 uint32_t cp_crc(uint32_t crc, const void *bytes, int64_t size);
 bool cp_starts_with(const char *text, const char *prefix);

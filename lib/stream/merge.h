@@ -13,4 +13,7 @@
  * must outlive it. One block alone is returned as it is. */
 cp_status cp_merge_blocks(cp_arena *arena, cp_block *const *blocks, int64_t count, cp_block **out);
 
+/* The same, but even one block is made into a pooled one, and so loses its per-batch results. */
+cp_status cp_pool_blocks(cp_arena *arena, cp_block *const *blocks, int64_t count, cp_block **out);
+
 #endif

@@ -8,7 +8,7 @@
 typedef struct {
     int64_t bytes;
     unsigned char *memory; /* NULL if in the file */
-    int file;
+    int file;              /* negative if it could not be stored */
     int64_t offset;
 } cp_payload;
 
@@ -22,5 +22,7 @@ cp_status cp_store_read(const cp_payload *payload, void *bytes);
 cp_status cp_temporary_file(cp_arena *arena, int *file);
 /* The error for a failed write to such a file, from errno. */
 cp_status cp_temporary_file_failed(void);
+/* That error again, for a payload that it left unstored. */
+cp_status cp_store_failure(void);
 
 #endif

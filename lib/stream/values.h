@@ -8,8 +8,11 @@
 #define CP_STREAM_VALUES_H
 
 #include "linalg/rows.h"
+#include "stream/array.h"
 #include "stream/block.h"
 
+/* A dense or string frame in the type in which it is stored. */
+cp_status cp_get_array(cp_block *block, const char *name, cp_array *out);
 /* Each gives rows * cols values. cp_get_ints and cp_get_flags refuse missing ones. */
 cp_status cp_get_doubles(cp_block *block, const char *name, double **out);
 cp_status cp_get_ints(cp_block *block, const char *name, int32_t **out);
@@ -23,6 +26,7 @@ cp_status cp_get_labels(cp_block *block, const char *name, cp_labels *out);
 cp_status cp_get_rows(cp_block *block, const char *name, const cp_rows **out);
 cp_status cp_get_sparse(cp_block *block, const char *name, cp_sparse *out);
 
+cp_frame *cp_put_array(cp_block *block, const char *name, const cp_array *array);
 cp_frame *cp_put_doubles(cp_block *block, const char *name, const double *values, int64_t rows,
                          int64_t cols);
 cp_frame *cp_put_ints(cp_block *block, const char *name, const int32_t *values, int64_t rows,
@@ -45,5 +49,7 @@ void cp_matrix_append(cp_matrix_writer *writer, const cp_sparse *rows);
 cp_frame *cp_matrix_end(cp_matrix_writer *writer);
 /* All three steps, for a matrix in chunks. */
 cp_status cp_put_rows(cp_block *block, const char *name, const cp_rows *matrix, cp_frame **out);
+/* As cp_put_rows, but the frame is not added to the block. */
+cp_status cp_encode_rows(cp_block *block, const char *name, const cp_rows *matrix, cp_frame **out);
 
 #endif

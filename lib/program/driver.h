@@ -1,0 +1,32 @@
+/* The driver's own state, shared by its parts: filter.c, job.c and lineage.c. */
+#ifndef CP_PROGRAM_DRIVER_H
+#define CP_PROGRAM_DRIVER_H
+
+#include "program/filter.h"
+#include "stream/reader.h"
+
+struct cp_driver {
+    const cp_filter *filter;
+    cp_writer *writer;   /* NULL unless the product is a stream */
+    const char *history; /* this stage's line */
+    bool holding;        /* a frame of this block is held, so the later ones must wait too */
+    cp_words displaced;  /* this block's own frames of the user's that the filter would replace */
+    bool cells_changed;
+    cp_index *used, *dropped, *stale; /* names of frames, over all blocks */
+};
+
+/* Reads the input, calls the filter and closes the output stream. */
+cp_status cp_job_run(cp_job *job);
+
+/* The route of the job's input. */
+cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame);
+/* After a block is read: renames the user's displaced frames. */
+void cp_lineage_received(cp_job *job, cp_block *block);
+/* Before a block is written: signs its new frames and extends its history. */
+cp_status cp_lineage_sign(cp_job *job, cp_block *block);
+/* After the last block is read: drops the common frames that have gone stale. */
+void cp_lineage_prune_common(cp_job *job);
+/* At the end: signs the new common frames, and says what was dropped. */
+void cp_lineage_finish(cp_job *job);
+
+#endif

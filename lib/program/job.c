@@ -1,0 +1,154 @@
+/* Feeding a filter its input. */
+#include "program/driver.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <stdarg.h>
+#include <string.h>
+#include <unistd.h>
+
+static void add_pattern(cp_job *job, cp_words *patterns, const char *format, va_list arguments)
+    CP_PRINTF(3, 0);
+
+static void add_pattern(cp_job *job, cp_words *patterns, const char *format, va_list arguments)
+{
+    char pattern[4096];
+    vsnprintf(pattern, sizeof pattern, format, arguments);
+    cp_words_add(job->arena, patterns, cp_format(job->arena, "%s", pattern));
+}
+
+void cp_job_reads(cp_job *job, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_pattern(job, &job->reads, format, arguments);
+    va_end(arguments);
+}
+
+void cp_job_writes(cp_job *job, const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    add_pattern(job, &job->writes, format, arguments);
+    va_end(arguments);
+}
+
+const char *cp_job_take_operand(cp_job *job)
+{
+    cp_words *words = &job->operands;
+    if (!words->count)
+        return NULL;
+    const char *first = words->item[0];
+    memmove(words->item, words->item + 1, (size_t)--words->count * sizeof first);
+    return first;
+}
+
+cp_random cp_job_random(const cp_job *job, const cp_block *block)
+{
+    return cp_random_seed((uint64_t)job->seed, block->name);
+}
+
+cp_status cp_job_emit(cp_job *job, cp_block *block)
+{
+    if (!job->driver->writer || !block->cells)
+        return CP_OK;
+    CP_TRY(cp_lineage_sign(job, block));
+    return cp_writer_block(job->driver->writer, block);
+}
+
+typedef cp_status (*block_handler)(cp_job *job, cp_block *block, void *context);
+
+static cp_status read_blocks(cp_job *job, cp_reader *reader, const char *name,
+                             block_handler handle, void *context)
+{
+    for (;;) {
+        cp_block *block;
+        const cp_status status = cp_reader_next(reader, &block);
+        if (status != CP_OK && name)
+            cp_prefix_error("%s", name);
+        if (status != CP_OK || !block)
+            return status;
+        CP_TRY(handle(job, block, context));
+    }
+}
+
+static cp_status read_file(cp_job *job, cp_reader *reader, const char *path, block_handler handle,
+                           void *context)
+{
+    const bool standard = !strcmp(path, "-");
+    const int file = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
+    if (file < 0)
+        return cp_fail("cannot open %s: %s", path, strerror(errno));
+    cp_reader_open(reader, file);
+    const cp_status status = read_blocks(job, reader, standard ? NULL : path, handle, context);
+    if (!standard)
+        close(file);
+    return status;
+}
+
+typedef struct {
+    cp_block **block;
+    int64_t count, capacity;
+} block_list;
+
+static cp_status collect(cp_job *job, cp_block *block, void *context)
+{
+    block_list *list = context;
+    list->block =
+        cp_reserve(job->arena, list->block, &list->capacity, list->count + 1, sizeof block);
+    list->block[list->count++] = block;
+    return CP_OK;
+}
+
+cp_status cp_job_read_file(cp_job *job, const char *path, cp_block ***blocks, int64_t *count)
+{
+    block_list list = {0};
+    cp_reader *reader = cp_reader_new(job->arena, NULL, cp_block_new(job->arena, NULL, 0));
+    CP_TRY(read_file(job, reader, path, collect, &list));
+    *blocks = list.block;
+    *count = list.count;
+    return CP_OK;
+}
+
+static cp_status handle_input(cp_job *job, cp_block *block, void *list)
+{
+    const cp_filter *filter = job->driver->filter;
+    cp_lineage_received(job, block);
+    if (filter->all_blocks)
+        return collect(job, block, list);
+    const int64_t cells = block->cells;
+    if (filter->each_block)
+        CP_TRY(filter->each_block(job, block, filter->context));
+    job->driver->cells_changed |= block->cells != cells;
+    for (int64_t i = 0; i < block->dropped.count; i++)
+        cp_index_add(job->driver->dropped, block->dropped.item[i]);
+    CP_TRY(cp_job_emit(job, block));
+    cp_block_free(block);
+    return CP_OK;
+}
+
+static cp_status consume_input(cp_job *job)
+{
+    const cp_filter *filter = job->driver->filter;
+    const cp_route route = {cp_lineage_decide, job, job->driver->writer};
+    cp_reader *reader = cp_reader_new(job->arena, &route, job->common);
+    block_list list = {0};
+    if (!job->operands.count)
+        cp_words_add(job->arena, &job->operands, "-");
+    for (int64_t i = 0; i < job->operands.count; i++)
+        CP_TRY(read_file(job, reader, job->operands.item[i], handle_input, &list));
+    cp_lineage_prune_common(job);
+    job->block = list.block;
+    job->blocks = list.count;
+    return filter->all_blocks ? filter->all_blocks(job, filter->context) : CP_OK;
+}
+
+cp_status cp_job_run(cp_job *job)
+{
+    const cp_filter *filter = job->driver->filter;
+    CP_TRY(filter->produce ? filter->produce(job, filter->context) : consume_input(job));
+    if (filter->finish)
+        CP_TRY(filter->finish(job, filter->context));
+    cp_lineage_finish(job);
+    return job->driver->writer ? cp_writer_finish(job->driver->writer, job->common) : CP_OK;
+}

@@ -1,0 +1,149 @@
+/* Which frames a filter's output makes stale, and what its own frames were made from. */
+#include "program/driver.h"
+
+#include <string.h>
+
+#define HISTORY "uns/history"
+
+static bool made_from_replaced(const cp_job *job, const cp_frame *frame)
+{
+    for (int64_t i = 0; i < frame->from.count; i++)
+        if (cp_name_matches_any(&job->writes, frame->from.item[i]))
+            return true;
+    return false;
+}
+
+cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame)
+{
+    cp_job *job = context;
+    cp_driver *driver = job->driver;
+    const bool replaced = cp_name_matches_any(&job->writes, frame->name);
+    const bool displaced = replaced && frame->brought && !driver->filter->brings;
+    if (replaced && !displaced)
+        return CP_DROP;
+    if (made_from_replaced(job, frame) || cp_made_from_any(frame, &block->dropped)) {
+        cp_index_add(driver->stale, frame->name);
+        return CP_DROP;
+    }
+    if (displaced)
+        cp_words_add(job->arena, &driver->displaced, frame->name);
+
+    const bool wanted = displaced || cp_name_matches_any(&job->reads, frame->name) ||
+                        (driver->writer && !strcmp(frame->name, HISTORY));
+    if (!wanted && (!driver->writer || driver->filter->all_blocks))
+        return CP_SKIP;
+    if (!wanted && !driver->holding)
+        return CP_PASS;
+    driver->holding = true;
+    frame->unread = !wanted;
+    return CP_KEEP;
+}
+
+void cp_lineage_received(cp_job *job, cp_block *block)
+{
+    cp_driver *driver = job->driver;
+    for (int64_t i = 0; i < driver->displaced.count; i++) {
+        cp_frame *frame = cp_block_find(block, driver->displaced.item[i]);
+        const char *name = cp_format(block->arena, "%s_input", frame->name);
+        for (int n = 2; cp_block_find(block, name); n++)
+            name = cp_format(block->arena, "%s_input%d", frame->name, n);
+        cp_note("%s: your own %s is kept as %s", block->name, strchr(frame->name, '/') + 1,
+                strchr(name, '/') + 1);
+        frame->name = name;
+    }
+    for (int64_t i = 0; i < block->dropped.count; i++)
+        cp_index_add(driver->dropped, block->dropped.item[i]);
+    driver->displaced.count = 0;
+    driver->holding = false;
+}
+
+static void sign(const cp_filter *filter, cp_block *block, const cp_words *sources)
+{
+    for (int64_t f = 0; f < block->frames; f++) {
+        cp_frame *frame = block->frame[f];
+        if (!frame->origin) {
+            const char *name = block->name ? block->name : "";
+            frame->origin = cp_crc(cp_frame_digest(frame), name, (int64_t)strlen(name)) | 1;
+        }
+        if (frame->by)
+            continue;
+        frame->by = filter->name;
+        frame->brought |= filter->brings;
+        if (!frame->brought && !frame->from.count)
+            frame->from = *sources;
+    }
+}
+
+static cp_status extend_history(const cp_driver *driver, cp_block *block)
+{
+    const cp_frame *old = cp_block_find(block, HISTORY);
+    const int64_t count = old ? old->rows : 0;
+    const char **lines = NULL;
+    if (old)
+        CP_TRY(cp_get_text(block, HISTORY, &lines));
+    lines = cp_resize(block->scratch, lines, count + 1, sizeof *lines);
+    lines[count] = driver->history;
+    cp_put_text(block, HISTORY, lines, count + 1)->by = driver->filter->name;
+    return CP_OK;
+}
+
+cp_status cp_lineage_sign(cp_job *job, cp_block *block)
+{
+    cp_words sources = {0};
+    for (int64_t f = 0; f < block->frames; f++) {
+        const cp_frame *frame = block->frame[f];
+        if (frame->used && frame->by && strcmp(frame->name, HISTORY) != 0) {
+            cp_words_add(block->arena, &sources, frame->name);
+            cp_index_add(job->driver->used, frame->name);
+        }
+    }
+    CP_TRY(extend_history(job->driver, block));
+    sign(job->driver->filter, block, &sources);
+    return CP_OK;
+}
+
+void cp_lineage_prune_common(cp_job *job)
+{
+    const cp_driver *driver = job->driver;
+    for (int64_t f = job->common->frames - 1; f >= 0; f--) {
+        const cp_frame *frame = job->common->frame[f];
+        const bool stale = driver->cells_changed || made_from_replaced(job, frame) ||
+                           cp_made_from_any(frame, cp_index_names(driver->dropped));
+        /* A filter that gathers its input may read the old frames that it replaces. */
+        const bool replaced =
+            !driver->filter->all_blocks && cp_name_matches_any(&job->writes, frame->name);
+        if (!frame->by || !(stale || replaced))
+            continue;
+        if (!replaced)
+            cp_index_add(driver->stale, frame->name);
+        cp_block_remove(job->common, frame);
+    }
+}
+
+/* "uns/matches/cosine" is reported as "matches", and "obs/cluster" as "cluster". */
+static void report_stale(const cp_job *job)
+{
+    const cp_words *stale = cp_index_names(job->driver->stale);
+    cp_index *short_names = cp_index_new(job->arena);
+    for (int64_t i = 0; i < stale->count; i++) {
+        const char *name = stale->item[i], *last = strrchr(name, '/');
+        if (cp_starts_with(name, "uns/"))
+            name = cp_format(job->arena, "%.*s", (int)strcspn(name + 4, "/"), name + 4);
+        else if (last)
+            name = last + 1;
+        cp_index_add(short_names, name);
+    }
+    if (stale->count && job->driver->writer)
+        cp_note("dropped what is now out of date: %s",
+                cp_words_summary(job->arena, cp_index_names(short_names), 12));
+}
+
+void cp_lineage_finish(cp_job *job)
+{
+    /* What spoke of several batches does not outlive their merge or split. */
+    for (int64_t f = job->common->frames - 1; job->driver->filter->all_blocks && f >= 0; f--)
+        if (job->common->frame[f]->by)
+            cp_block_remove(job->common, job->common->frame[f]);
+    sign(job->driver->filter, job->common, cp_index_names(job->driver->used));
+    report_stale(job);
+}

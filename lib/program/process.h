@@ -1,0 +1,10 @@
+/* Setting up the process: threads, memory and signals. */
+#ifndef CP_PROGRAM_PROCESS_H
+#define CP_PROGRAM_PROCESS_H
+
+/* Has signals, exhausted memory and any exit remove unfinished output. */
+void cp_process_start(void);
+/* With 0, OMP_NUM_THREADS if it is set, else the CPUs that the affinity and cgroup allow. */
+void cp_process_threads(int threads);
+
+#endif

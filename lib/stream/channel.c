@@ -1,0 +1,202 @@
+#include "stream/channel.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <string.h>
+#include <unistd.h>
+
+enum {
+    LOOK_AHEAD = 512, /* small, since what is read ahead of a header cannot be spliced */
+    COPY_SIZE = 1 << 18,
+    PIPE_SIZE = 1 << 18, /* larger pipes soon exhaust a user's quota */
+};
+
+struct cp_source {
+    cp_arena *arena;
+    int file;
+    char *buffer;
+    int64_t capacity, next, end; /* the unread bytes are buffer[next .. end) */
+    cp_sink discard;
+};
+
+static cp_status ended_early(void)
+{
+    return cp_fail("the stream ends early: it is cut off, or an earlier stage failed");
+}
+
+static cp_status cannot_read(void)
+{
+    return cp_fail("cannot read the stream: %s", strerror(errno));
+}
+
+void cp_widen_pipe(int file)
+{
+    fcntl(file, F_SETPIPE_SZ, PIPE_SIZE);
+}
+
+static void close_discard(void *object)
+{
+    const cp_source *source = object;
+    if (source->discard.file >= 0)
+        close(source->discard.file);
+}
+
+cp_source *cp_source_new(cp_arena *arena, int file)
+{
+    cp_source *source = CP_NEW(arena, cp_source, 1);
+    *source = (cp_source){.arena = arena, .file = file, .discard = {-1, -1, "/dev/null"}};
+    source->buffer = cp_reserve(arena, NULL, &source->capacity, LOOK_AHEAD, 1);
+    cp_arena_defer(arena, close_discard, source);
+    cp_widen_pipe(file);
+    return source;
+}
+
+/* Reads up to `most` more bytes into the buffer; *got is 0 at the end of the input. */
+static cp_status fill(cp_source *source, int64_t most, int64_t *got)
+{
+    source->end -= source->next;
+    memmove(source->buffer, source->buffer + source->next, (size_t)source->end);
+    source->next = 0;
+    source->buffer =
+        cp_reserve(source->arena, source->buffer, &source->capacity, source->end + most, 1);
+    *got = read(source->file, source->buffer + source->end, (size_t)most);
+    if (*got < 0)
+        return cannot_read();
+    source->end += *got;
+    return CP_OK;
+}
+
+cp_status cp_source_peek(cp_source *source, int64_t wanted, const char **bytes, int64_t *count)
+{
+    for (int64_t got = 1; got && source->end - source->next < wanted;)
+        CP_TRY(fill(source, LOOK_AHEAD, &got));
+    *bytes = source->buffer + source->next;
+    *count = source->end - source->next;
+    return CP_OK;
+}
+
+cp_status cp_source_line(cp_source *source, int64_t longest, char **line)
+{
+    for (int64_t seen = 0;;) {
+        const int64_t ready = source->end - source->next;
+        *line = source->buffer + source->next;
+        char *stop = memchr(*line + seen, '\n', (size_t)(ready - seen));
+        if (stop && !memchr(*line, 0, (size_t)(stop - *line))) {
+            *stop = 0;
+            source->next += stop + 1 - *line;
+            return CP_OK;
+        }
+        if (stop || ready > longest)
+            return cp_fail("the stream is damaged: a header line is not text");
+        int64_t got;
+        CP_TRY(fill(source, LOOK_AHEAD, &got));
+        if (!got)
+            return ended_early();
+        seen = ready;
+    }
+}
+
+/* Consumes up to *count bytes of the buffer, lowers *count to match, and returns how many. */
+static int64_t take_ready(cp_source *source, int64_t *count, const char **bytes)
+{
+    const int64_t taken = CP_MIN(*count, source->end - source->next);
+    *bytes = source->buffer + source->next;
+    source->next += taken;
+    *count -= taken;
+    return taken;
+}
+
+cp_status cp_source_read(cp_source *source, unsigned char *out, int64_t count)
+{
+    const char *ready;
+    int64_t got = take_ready(source, &count, &ready);
+    memcpy(out, ready, (size_t)got);
+    for (; count > 0; count -= got) {
+        out += got;
+        got = read(source->file, out, (size_t)count);
+        if (got <= 0)
+            return got ? cannot_read() : ended_early();
+    }
+    return CP_OK;
+}
+
+static cp_status cannot_write(const cp_sink *sink)
+{
+    if (!sink->name)
+        return cp_temporary_file_failed();
+    return cp_fail("cannot write %s: %s", sink->name, strerror(errno));
+}
+
+cp_status cp_sink_write(cp_sink *sink, const void *bytes, int64_t count)
+{
+    for (const char *next = bytes; count > 0;) {
+        const ssize_t put = sink->offset < 0 ? write(sink->file, next, (size_t)count)
+                                             : pwrite(sink->file, next, (size_t)count, sink->offset);
+        if (put < 0)
+            return cannot_write(sink);
+        sink->offset += sink->offset < 0 ? 0 : put;
+        next += put;
+        count -= put;
+    }
+    return CP_OK;
+}
+
+/* Moves bytes inside the kernel, and returns how many. It stops short where splice does not
+ * apply, as between two files, and on any error, which the plain copy that follows reports. */
+static int64_t splice_bytes(int file, int64_t *offset, cp_sink *sink, int64_t count)
+{
+    int64_t moved = 0;
+    while (moved < count) {
+        const ssize_t step = splice(file, offset, sink->file, sink->offset < 0 ? NULL : &sink->offset,
+                                    (size_t)(count - moved), 0);
+        if (step <= 0)
+            break;
+        moved += step;
+    }
+    return moved;
+}
+
+cp_status cp_source_send(cp_source *source, cp_sink *sink, int64_t count)
+{
+    const char *ready;
+    int64_t taken = take_ready(source, &count, &ready);
+    CP_TRY(cp_sink_write(sink, ready, taken));
+    count -= splice_bytes(source->file, NULL, sink, count);
+    while (count > 0) {
+        CP_TRY(fill(source, CP_MIN(count, COPY_SIZE), &taken));
+        if (!taken)
+            return ended_early();
+        taken = take_ready(source, &count, &ready);
+        CP_TRY(cp_sink_write(sink, ready, taken));
+    }
+    return CP_OK;
+}
+
+/* A seek past the end of a cut file succeeds, but the next header line is then missing. */
+cp_status cp_source_skip(cp_source *source, int64_t count)
+{
+    const char *ready;
+    take_ready(source, &count, &ready);
+    if (!count || lseek(source->file, count, SEEK_CUR) >= 0)
+        return CP_OK;
+    if (source->discard.file < 0)
+        source->discard.file = open(source->discard.name, O_WRONLY | O_CLOEXEC);
+    return cp_source_send(source, &source->discard, count);
+}
+
+cp_status cp_sink_payload(cp_sink *sink, const cp_payload *payload)
+{
+    if (payload->memory)
+        return cp_sink_write(sink, payload->memory, payload->bytes);
+    cp_payload rest = *payload;
+    if (rest.file >= 0)
+        rest.bytes -= splice_bytes(rest.file, &rest.offset, sink, rest.bytes);
+    if (!rest.bytes)
+        return CP_OK;
+    unsigned char *bytes = CP_RAW(NULL, unsigned char, rest.bytes);
+    cp_status status = cp_store_read(&rest, bytes);
+    if (status == CP_OK)
+        status = cp_sink_write(sink, bytes, rest.bytes);
+    cp_release(bytes);
+    return status;
+}

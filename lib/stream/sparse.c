@@ -1,0 +1,166 @@
+#include "stream/sparse.h"
+
+#include "base/limits.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+/* The arrays of a payload are packed, so their elements are moved with memcpy. */
+#define UNPACK(stored, wanted, bytes, out, count)                                                  \
+    for (int64_t i = 0; i < (count); i++) {                                                        \
+        stored element;                                                                            \
+        memcpy(&element, (bytes) + i * (int64_t)sizeof element, sizeof element);                   \
+        (out)[i] = (wanted)element;                                                                \
+    }
+
+#define PACK(stored, in, bytes, count)                                                             \
+    for (int64_t i = 0; i < (count); i++) {                                                        \
+        const stored element = (stored)(int32_t)(in)[i];                                           \
+        memcpy((bytes) + i * (int64_t)sizeof element, &element, sizeof element);                   \
+    }
+
+int64_t cp_sparse_entries(const cp_piece *piece)
+{
+    const int64_t rest = piece->payload.bytes - 4 * piece->count;
+    const int64_t each = cp_type_size(piece->index) + cp_type_size(piece->type);
+    return rest >= 0 && rest % each == 0 ? rest / each : -1;
+}
+
+CP_VECTORISED static void unpack_indices(cp_type type, const unsigned char *restrict bytes,
+                                         int32_t *restrict out, int64_t count)
+{
+    if (type == CP_U8) {
+        UNPACK(uint8_t, int32_t, bytes, out, count)
+    } else if (type == CP_U16) {
+        UNPACK(uint16_t, int32_t, bytes, out, count)
+    } else {
+        memcpy(out, bytes, (size_t)count * sizeof *out);
+    }
+}
+
+/* False if a value is not finite. */
+CP_VECTORISED static bool unpack_values(cp_type type, const unsigned char *restrict bytes,
+                                        float *restrict out, int64_t count)
+{
+    int faults = 0;
+    if (type == CP_U8) {
+        UNPACK(uint8_t, float, bytes, out, count)
+    } else if (type == CP_U16) {
+        UNPACK(uint16_t, float, bytes, out, count)
+    } else if (type == CP_U32) {
+        UNPACK(uint32_t, float, bytes, out, count)
+    } else {
+        memcpy(out, bytes, (size_t)count * sizeof *out);
+        for (int64_t i = 0; i < count; i++)
+            faults |= !(fabsf(out[i]) <= FLT_MAX);
+    }
+    return !faults;
+}
+
+/* Indices rise within each row if the only places where they do not are the starts of rows. */
+CP_VECTORISED static bool indices_are_sound(const cp_sparse *x)
+{
+    const int32_t *index = x->index;
+    const int64_t entries = x->start[x->rows];
+    int32_t falls = 0;
+    for (int64_t e = 1; e < entries; e++)
+        falls += index[e] <= index[e - 1];
+    for (int64_t r = 0; r < x->rows; r++) {
+        const int64_t first = x->start[r], end = x->start[r + 1];
+        if (first == end)
+            continue;
+        if (index[first] < 0 || index[end - 1] >= x->cols)
+            return false;
+        falls -= first > 0 && index[first] <= index[first - 1];
+    }
+    return falls == 0;
+}
+
+static bool unpack(const cp_piece *piece, const unsigned char *bytes, int64_t entries, cp_sparse *x)
+{
+    x->start[0] = 0;
+    UNPACK(uint32_t, int64_t, bytes, x->start + 1, x->rows)
+    for (int64_t r = 0; r < x->rows; r++)
+        x->start[r + 1] += x->start[r];
+    bytes += 4 * x->rows;
+    unpack_indices(piece->index, bytes, x->index, entries);
+    bytes += entries * cp_type_size(piece->index);
+    return x->start[x->rows] == entries && indices_are_sound(x) &&
+           unpack_values(piece->type, bytes, x->value, entries);
+}
+
+static cp_status read_piece(const cp_rows *self, int64_t number, cp_chunk *chunk)
+{
+    const cp_frame *frame = self->state;
+    const cp_piece *piece = &frame->piece[number];
+    const int64_t entries = cp_sparse_entries(piece);
+    const unsigned char *bytes;
+    CP_TRY(cp_piece_bytes(frame, piece, chunk->arena, &chunk->bytes, &chunk->byte_capacity, &bytes));
+    cp_chunk_reserve(chunk, piece->count, entries);
+    chunk->first = piece->first;
+    chunk->x.rows = piece->count;
+    chunk->x.cols = frame->cols;
+    if (!unpack(piece, bytes, entries, &chunk->x))
+        return cp_fail("the stream is damaged: frame %s is malformed", frame->name);
+    return CP_OK;
+}
+
+const cp_rows *cp_sparse_decode(cp_arena *arena, const cp_frame *frame)
+{
+    const cp_rows rows = {frame->rows, frame->cols, frame->pieces, read_piece, frame};
+    return CP_COPY(arena, cp_rows, &rows, 1);
+}
+
+CP_VECTORISED static cp_type type_of_values(const float *value, int64_t count)
+{
+    int32_t bits = 0, inexact = 0;
+    for (int64_t i = 0; i < count; i++) {
+        const float bounded = value[i] >= 0 && value[i] <= CP_MAX_COUNT ? value[i] : 0;
+        const int32_t whole = (int32_t)bounded;
+        bits |= whole;
+        inexact |= (float)whole != value[i];
+    }
+    return inexact ? CP_F32 : cp_narrowest_type(0, bits);
+}
+
+CP_VECTORISED static void pack_entries(const cp_piece *piece, const int32_t *restrict index,
+                                       const float *restrict value, int64_t count,
+                                       unsigned char *restrict bytes)
+{
+    if (piece->index == CP_U8) {
+        PACK(uint8_t, index, bytes, count)
+    } else if (piece->index == CP_U16) {
+        PACK(uint16_t, index, bytes, count)
+    } else {
+        PACK(uint32_t, index, bytes, count)
+    }
+    bytes += count * cp_type_size(piece->index);
+    if (piece->type == CP_U8) {
+        PACK(uint8_t, value, bytes, count)
+    } else if (piece->type == CP_U16) {
+        PACK(uint16_t, value, bytes, count)
+    } else if (piece->type == CP_U32) {
+        PACK(uint32_t, value, bytes, count)
+    } else {
+        memcpy(bytes, value, (size_t)count * sizeof *value);
+    }
+}
+
+void cp_sparse_encode(cp_arena *arena, cp_frame *frame, const cp_sparse *rows)
+{
+    const int64_t first = rows->start[0], entries = rows->start[rows->rows] - first;
+    const cp_piece piece = {.count = rows->rows,
+                            .index = cp_narrowest_type(0, frame->cols - 1),
+                            .type = entries ? type_of_values(rows->value + first, entries) : CP_U8};
+    const int64_t size =
+        4 * rows->rows + entries * (cp_type_size(piece.index) + cp_type_size(piece.type));
+    uint32_t *lengths = CP_RAW(arena, uint32_t, size / 4 + 1);
+    for (int64_t r = 0; r < rows->rows; r++)
+        lengths[r] = (uint32_t)(rows->start[r + 1] - rows->start[r]);
+    if (entries)
+        pack_entries(&piece, rows->index + first, rows->value + first, entries,
+                     (unsigned char *)(lengths + rows->rows));
+    cp_frame_store(arena, frame, piece, lengths, size);
+    cp_release(lengths);
+}

@@ -1,0 +1,133 @@
+#include "stream/store.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { MEMORY_BUDGET = 64 << 20, ALWAYS_IN_MEMORY = 16 << 10, PAGE = 4096 };
+
+static struct {
+    pthread_mutex_t lock;
+    int64_t in_memory;
+    cp_arena *owner; /* of the file, which is closed when its last payload is freed */
+    int file;
+    int64_t file_size, in_file;
+    int failure; /* the errno of the first failed write */
+} store = {.lock = PTHREAD_MUTEX_INITIALIZER};
+
+static const char *temporary_folder(void)
+{
+    const char *folder = getenv("TMPDIR");
+    return folder && *folder ? folder : "/tmp";
+}
+
+cp_status cp_temporary_file_failed(void)
+{
+    store.failure = errno;
+    return cp_store_failure();
+}
+
+cp_status cp_store_failure(void)
+{
+    return cp_fail("cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
+                   temporary_folder(), strerror(store.failure));
+}
+
+static void close_file(void *file)
+{
+    close(*(int *)file);
+}
+
+cp_status cp_temporary_file(cp_arena *arena, int *file)
+{
+    char *path = cp_format(arena, "%s/cellpipe-XXXXXX", temporary_folder());
+    *file = mkostemp(path, O_CLOEXEC);
+    if (*file < 0)
+        return cp_temporary_file_failed();
+    unlink(path);
+    cp_arena_defer(arena, close_file, CP_COPY(arena, int, file, 1));
+    return CP_OK;
+}
+
+static void give_back(void *object)
+{
+    const cp_payload *payload = object;
+    pthread_mutex_lock(&store.lock);
+    if (payload->memory) {
+        store.in_memory -= payload->bytes;
+    } else if (--store.in_file == 0) {
+        cp_arena_free(store.owner);
+        store.owner = NULL;
+    }
+    pthread_mutex_unlock(&store.lock);
+}
+
+/* Space in the file is never used twice: a pipe may still refer to its pages. */
+static cp_status reserve_in_file(cp_payload *out)
+{
+    if (!store.owner) {
+        cp_arena *owner = cp_arena_new(NULL);
+        if (cp_temporary_file(owner, &store.file) != CP_OK) {
+            cp_arena_free(owner);
+            return CP_FAILED;
+        }
+        store.owner = owner;
+        store.file_size = 0;
+    }
+    out->file = store.file;
+    out->offset = store.file_size;
+    store.file_size += (out->bytes + PAGE - 1) / PAGE * PAGE;
+    store.in_file++;
+    return CP_OK;
+}
+
+cp_status cp_store_reserve(cp_arena *arena, int64_t bytes, cp_payload *out)
+{
+    *out = (cp_payload){.bytes = bytes, .file = -1};
+    pthread_mutex_lock(&store.lock);
+    const int fits = bytes <= ALWAYS_IN_MEMORY || store.in_memory + bytes <= MEMORY_BUDGET;
+    store.in_memory += fits ? bytes : 0;
+    const cp_status status = fits ? CP_OK : reserve_in_file(out);
+    pthread_mutex_unlock(&store.lock);
+    CP_TRY(status);
+    if (fits)
+        out->memory = CP_RAW(arena, unsigned char, bytes);
+    cp_arena_defer(arena, give_back, CP_COPY(arena, cp_payload, out, 1));
+    return CP_OK;
+}
+
+cp_status cp_store_write(const cp_payload *payload, int64_t at, const void *bytes, int64_t size)
+{
+    if (payload->memory && size)
+        memcpy(payload->memory + at, bytes, (size_t)size);
+    for (int64_t done = 0; !payload->memory && done < size;) {
+        const ssize_t step = pwrite(payload->file, (const char *)bytes + done,
+                                    (size_t)(size - done), payload->offset + at + done);
+        if (step < 0)
+            return cp_temporary_file_failed();
+        done += step;
+    }
+    return CP_OK;
+}
+
+cp_status cp_store_read(const cp_payload *payload, void *bytes)
+{
+    if (payload->memory) {
+        memcpy(bytes, payload->memory, (size_t)payload->bytes);
+        return CP_OK;
+    }
+    if (payload->file < 0)
+        return cp_store_failure();
+    for (int64_t done = 0; done < payload->bytes;) {
+        const ssize_t step = pread(payload->file, (char *)bytes + done,
+                                   (size_t)(payload->bytes - done), payload->offset + done);
+        if (step <= 0)
+            return cp_fail("cannot read back a temporary file in %s: %s", temporary_folder(),
+                           step ? strerror(errno) : "it is too short");
+        done += step;
+    }
+    return CP_OK;
+}

@@ -1,0 +1,99 @@
+#include "stream/writer.h"
+
+#include "base/limits.h"
+#include "stream/record.h"
+
+#include <string.h>
+
+struct cp_writer {
+    cp_arena *arena;
+    cp_sink sink;
+    cp_index *names; /* of the blocks so far */
+    bool in_block;
+    int64_t pieces; /* since the last block line, or the last block's end */
+};
+
+cp_writer *cp_writer_new(cp_arena *arena, int file, const char *name)
+{
+    cp_writer *writer = CP_NEW(arena, cp_writer, 1);
+    *writer = (cp_writer){arena, {file, -1, name}, cp_index_new(arena), false, 0};
+    cp_widen_pipe(file);
+    return writer;
+}
+
+static cp_status write_record(cp_writer *writer, const cp_record *record)
+{
+    cp_arena *scratch = cp_arena_new(writer->arena);
+    const char *line = cp_record_format(scratch, record);
+    CP_TRY(cp_sink_write(&writer->sink, line, (int64_t)strlen(line)));
+    cp_arena_free(scratch);
+    return CP_OK;
+}
+
+static cp_status start_block(cp_writer *writer, const cp_block *block)
+{
+    if (writer->in_block)
+        return CP_OK;
+    const int64_t blocks = cp_index_names(writer->names)->count;
+    if (cp_index_add(writer->names, block->name) < blocks)
+        return cp_fail("two batches are named \"%s\"", block->name);
+    if (blocks == CP_MAX_BATCHES)
+        return cp_fail("there are more than %d batches", CP_MAX_BATCHES);
+    if (blocks == 0)
+        CP_TRY(write_record(writer, &(cp_record){.kind = CP_OPENING}));
+    writer->in_block = true;
+    return write_record(writer, &(cp_record){.kind = CP_BLOCK_START,
+                                             .name = block->name,
+                                             .cells = block->cells,
+                                             .pooled = block->pooled});
+}
+
+static cp_status start_piece(cp_writer *writer, const cp_frame *frame, const cp_piece *piece)
+{
+    writer->pieces++;
+    return write_record(writer, &(cp_record){.kind = CP_PIECE, .frame = frame, .piece = *piece});
+}
+
+cp_status cp_writer_pass(cp_writer *writer, const cp_block *block, const cp_frame *frame,
+                         const cp_piece *piece, cp_source *source)
+{
+    CP_TRY(start_block(writer, block));
+    CP_TRY(start_piece(writer, frame, piece));
+    return cp_source_send(source, &writer->sink, piece->payload.bytes);
+}
+
+static cp_status write_frames(cp_writer *writer, const cp_block *block)
+{
+    for (int64_t f = 0; f < block->frames; f++) {
+        const cp_frame *frame = block->frame[f];
+        for (int64_t p = 0; !frame->sent && p < frame->pieces; p++) {
+            CP_TRY(start_piece(writer, frame, &frame->piece[p]));
+            CP_TRY(cp_sink_payload(&writer->sink, &frame->piece[p].payload));
+        }
+    }
+    return CP_OK;
+}
+
+cp_status cp_writer_block(cp_writer *writer, const cp_block *block)
+{
+    if (block->cells > CP_MAX_CELLS)
+        return cp_fail("there are more than %d cells in %s", CP_MAX_CELLS, cp_block_title(block));
+    CP_TRY(cp_block_check(block));
+    CP_TRY(start_block(writer, block));
+    CP_TRY(write_frames(writer, block));
+    CP_TRY(write_record(writer, &(cp_record){.kind = CP_BLOCK_END, .pieces = writer->pieces}));
+    writer->in_block = false;
+    writer->pieces = 0;
+    return CP_OK;
+}
+
+cp_status cp_writer_finish(cp_writer *writer, const cp_block *common)
+{
+    const int64_t blocks = cp_index_names(writer->names)->count;
+    if (!blocks)
+        return cp_fail("no cells are left");
+    CP_TRY(cp_block_check(common));
+    CP_TRY(write_frames(writer, common));
+    return write_record(
+        writer, &(cp_record){.kind = CP_CLOSING, .blocks = blocks, .pieces = writer->pieces});
+}

@@ -1,0 +1,21 @@
+/* Writing one segment. Nothing is written before the first block, and the segment is whole only
+ * after cp_writer_finish, so a program that fails leaves a stream that no reader accepts. */
+#ifndef CP_STREAM_WRITER_H
+#define CP_STREAM_WRITER_H
+
+#include "stream/block.h"
+#include "stream/channel.h"
+
+typedef struct cp_writer cp_writer;
+
+/* `name` is for messages. */
+cp_writer *cp_writer_new(cp_arena *arena, int file, const char *name);
+/* Passes on one piece of the block that is being read, straight from the input. */
+cp_status cp_writer_pass(cp_writer *writer, const cp_block *block, const cp_frame *frame,
+                         const cp_piece *piece, cp_source *source);
+/* Writes the frames that were not passed on, and ends the block. */
+cp_status cp_writer_block(cp_writer *writer, const cp_block *block);
+/* Writes the frames that stand outside any block, and ends the segment. */
+cp_status cp_writer_finish(cp_writer *writer, const cp_block *common);
+
+#endif
