@@ -8,7 +8,8 @@ enum { DRAW_LANE, FORK_LANE };
 
 static philox2x64_ctr_t philox(uint64_t key, uint64_t counter, uint64_t lane)
 {
-    return philox2x64((philox2x64_ctr_t){{counter, lane}}, (philox2x64_key_t){{key}});
+    const philox2x64_ctr_t position = {{counter, lane}};
+    return philox2x64(position, (philox2x64_key_t){{key}});
 }
 
 cp_random cp_random_fork(const cp_random *parent, uint64_t index)

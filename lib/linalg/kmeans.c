@@ -4,6 +4,7 @@
 
 #include <float.h>
 #include <math.h>
+#include <stdbool.h>
 #include <string.h>
 
 enum { TILE = 256, SEEDING_POINTS_PER_CENTRE = 100, LEAST_SEEDING_POINTS = 4000 };
