@@ -6,18 +6,28 @@
 #include "base/status.h"
 
 typedef struct {
+    double least_share;
+    /* An island is a set of items that no partition joins to any other, and that is too small
+     * to raise a singular value of its own. It stays a cluster. By default it comes on top of
+     * the number chosen; if it is counted, two larger clusters merge to make room for it. */
+    bool count_islands;
+} cp_consensus_options;
+
+typedef struct {
     cp_labels clusters; /* numbered by falling size */
-    int values;
-    double *share; /* the greatest singular values, falling, as shares of the sum of all */
+    int chosen;         /* singular values above the least share */
+    int64_t values;
+    double *share; /* the singular values that are not zero, falling, as shares of their sum */
 } cp_consensus_result;
 
 /* Entry (i, j) of the consensus matrix is the share of the partitions that put i with j. The
- * number of clusters is that of its singular values above `least_share` of their sum, and at
- * least one. The items are cut into that many by average linkage on one minus the matrix.
+ * number of clusters is that of its singular values above `least_share` of their sum. The items
+ * are cut into that many by average linkage on one minus the matrix.
  *
  * The matrix is never formed: items that agree in every partition have the same row, so the work
- * is done on those groups, weighted by size. Every item needs a label in every partition. */
-cp_status cp_consensus(cp_arena *arena, const cp_labels *partitions, int count, double least_share,
-                       cp_consensus_result *out);
+ * is done on those groups, weighted by size. Every item needs a label in every partition.
+ * Partitions that overlap in thousands of labels are refused. */
+cp_status cp_consensus(cp_arena *arena, const cp_labels *partitions, int count,
+                       const cp_consensus_options *options, cp_consensus_result *out);
 
 #endif

@@ -28,4 +28,8 @@ cp_neighbours cp_knn(cp_arena *arena, const cp_dense *points, int k, cp_search s
 cp_neighbours cp_knn_query(cp_arena *arena, const cp_dense *references, const cp_dense *queries,
                            int k, cp_search search);
 
+/* A square matrix with an entry for each neighbour within one set. `value` is laid out as
+ * neighbours->index is. */
+cp_sparse cp_neighbour_graph(cp_arena *arena, const cp_neighbours *neighbours, const float *value);
+
 #endif

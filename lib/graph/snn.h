@@ -6,11 +6,15 @@
 
 #define CP_SNN_NEIGHBOURS 20    /* the point itself included */
 #define CP_SNN_PRUNE (1.0 / 15) /* thins chance links */
+#define CP_SNN_MOST_NEIGHBOURS 1000
 
 /* With N(i) the point i and its listed neighbours, k points in all, and s the size of the overlap
  * of N(i) and N(j), an edge weighs
  *     w(i, j) = s / (2k - s).
- * Edges lighter than `prune` are left out. The graph is symmetric, with no diagonal. */
+ * Edges lighter than `prune` are left out. The graph is symmetric, with no diagonal.
+ *
+ * Where many points coincide, all would be linked to all. So the copies past the first k - 1 are
+ * not linked to each other, only to the rest. k is at most CP_SNN_MOST_NEIGHBOURS. */
 cp_sparse cp_snn(cp_arena *arena, const cp_neighbours *neighbours, double prune);
 
 #endif

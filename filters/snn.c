@@ -1,0 +1,62 @@
+#include "graph/snn.h"
+#include "graph/frames.h"
+#include "program/filter.h"
+
+typedef struct {
+    int neighbours;
+    double prune;
+    bool exact;
+    const char *embedding;
+} settings;
+
+static cp_status link_cells(cp_job *job, cp_block *block, void *context)
+{
+    (void)job;
+    const settings *s = context;
+    cp_dense points;
+    CP_TRY(cp_get_embedding(block, s->embedding, &points));
+    const cp_neighbours neighbours = cp_knn(block->scratch, &points, s->neighbours - 1,
+                                            s->exact ? CP_SEARCH_EXACT : CP_SEARCH_AUTO);
+    cp_release(points.value);
+    cp_warn_if_fewer(block, &neighbours, s->neighbours);
+    cp_put_neighbours(block, &neighbours);
+
+    const cp_sparse graph = cp_snn(block->scratch, &neighbours, s->prune);
+    cp_put_sparse(block, CP_SNN_FRAME, &graph);
+    const int64_t edges = graph.start[graph.rows] / 2;
+    cp_note("%s: %lld edge%s among %lld cell%s", block->name, (long long)edges, cp_plural(edges),
+            (long long)block->cells, cp_plural(block->cells));
+    return CP_OK;
+}
+
+int main(int argc, char **argv)
+{
+    settings s = {.neighbours = CP_SNN_NEIGHBOURS, .prune = CP_SNN_PRUNE};
+    const cp_option options[] = {
+        {"neighbors", 'k', CP_INT(&s.neighbours, 2, CP_SNN_MOST_NEIGHBOURS),
+         "neighbours of a cell, itself included"},
+        {"prune", 0, CP_FRACTION(&s.prune), "drop edges lighter than this"},
+        {"embedding", 0, CP_TEXT(&s.embedding, "NAME"), "search this embedding, not the newest"},
+        {"exact", 0, CP_FLAG(&s.exact), "search exactly however many cells there are"},
+        {0},
+    };
+    const cp_filter filter = {
+        .name = "snn",
+        .summary = "link cells that share nearest neighbours",
+        .description =
+            "Finds each cell's k nearest in the embedding, itself included. Two cells that have s "
+            "of these in common are linked with the Jaccard weight s / (2k - s). The graph is "
+            "obsp/snn, which leiden and confident read. The distances to the neighbours are kept "
+            "as obsp/distances, which spares umap a second search.\n\n"
+            "The search is exact up to 30,000 cells. Above that it goes only as far as it takes "
+            "to find at least 95% of the true neighbours, unless --exact is given. A batch with "
+            "fewer than k cells uses them all, with a warning.",
+        .example = "pca < variable.cells | snn -k 30 | leiden | show cells",
+        .options = options,
+        .reads = CP_FRAMES("obsm/*"),
+        .writes = CP_FRAMES(CP_SNN_FRAME, CP_DISTANCES_FRAME),
+        .each_block = link_cells,
+        .context = &s,
+    };
+    return cp_filter_run(&filter, argc, argv);
+}

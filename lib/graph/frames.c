@@ -1,0 +1,122 @@
+#include "graph/frames.h"
+
+#include "base/log.h"
+
+#include <float.h>
+
+enum { MOST_VALUES_SHOWN = 100 }; /* beyond those that count as clusters */
+
+void cp_warn_if_fewer(const cp_block *block, const cp_neighbours *neighbours, int asked)
+{
+    if (neighbours->k + 1 < asked)
+        cp_warn("%s: only %lld cell%s, so neighbours are lowered from %d to %d", block->name,
+                (long long)block->cells, cp_plural(block->cells), asked, neighbours->k + 1);
+}
+
+void cp_put_neighbours(cp_block *block, const cp_neighbours *neighbours)
+{
+    cp_arena *scratch = cp_arena_new(block->scratch);
+    const cp_sparse distances = cp_neighbour_graph(scratch, neighbours, neighbours->distance);
+    for (int64_t e = 0; e < distances.start[distances.rows]; e++)
+        distances.value[e] = CP_MAX(distances.value[e], FLT_MIN);
+    cp_put_sparse(block, CP_DISTANCES_FRAME, &distances);
+    cp_arena_free(scratch);
+}
+
+/* Keeps the k nearest of a row that is sorted by index. */
+CP_VECTORISED static void keep_nearest(const int32_t *index, const float *distance, int count,
+                                       cp_neighbours *out, int64_t row)
+{
+    for (int e = 0; e < count; e++) {
+        int rank = 0;
+#pragma omp simd reduction(+ : rank)
+        for (int other = 0; other < count; other++)
+            rank +=
+                (distance[other] < distance[e]) | ((distance[other] == distance[e]) & (other < e));
+        if (rank < out->k) {
+            out->index[row * out->k + rank] = index[e];
+            out->distance[row * out->k + rank] = distance[e] > FLT_MIN ? distance[e] : 0;
+        }
+    }
+}
+
+cp_status cp_get_neighbours(cp_block *block, const char *embedding, int k, cp_neighbours *out)
+{
+    const int64_t n = block->cells;
+    *out = (cp_neighbours){.rows = n, .k = (int)CP_MIN(k, n - 1)};
+    const cp_frame *frame = cp_block_find(block, CP_DISTANCES_FRAME);
+    if (!frame || frame->brought || cp_words_find(&frame->from, embedding) < 0)
+        return CP_OK;
+    cp_sparse stored;
+    CP_TRY(cp_get_sparse(block, CP_DISTANCES_FRAME, &stored));
+    bool enough = true;
+    for (int64_t i = 0; i < n; i++)
+        enough &= stored.start[i + 1] - stored.start[i] >= out->k;
+    if (enough) {
+        out->index = CP_NEW(block->scratch, int32_t, n * out->k);
+        out->distance = CP_NEW(block->scratch, float, n * out->k);
+#pragma omp parallel for if (n > 4096)
+        for (int64_t i = 0; i < n; i++)
+            keep_nearest(stored.index + stored.start[i], stored.value + stored.start[i],
+                         (int)(stored.start[i + 1] - stored.start[i]), out, i);
+    }
+    cp_release(stored.index);
+    cp_release(stored.value);
+    return CP_OK;
+}
+
+/* The mean of a matrix and its transpose, off the diagonal. */
+static cp_sparse symmetric_part(cp_arena *arena, const cp_sparse *matrix)
+{
+    const int64_t n = matrix->rows;
+    const cp_sparse sides[] = {*matrix, cp_sparse_transpose(arena, matrix)};
+    cp_sparse both = cp_sparse_new(arena, n, n, 2 * matrix->start[n]);
+    for (int64_t i = 0, at = 0; i < n; both.start[++i] = at)
+        for (const cp_sparse *side = sides; side < sides + 2; side++)
+            for (int64_t e = side->start[i]; e < side->start[i + 1]; e++, at++) {
+                both.index[at] = side->index[e];
+                both.value[at] = side->index[e] == i ? 0 : side->value[e] / 2;
+            }
+    cp_sparse_tidy(&both);
+    return both;
+}
+
+cp_status cp_get_graph(cp_block *block, cp_sparse *out)
+{
+    CP_TRY(cp_get_sparse(block, CP_SNN_FRAME, out));
+    bool valid = true;
+    for (int64_t e = 0; e < out->start[out->rows]; e++)
+        valid &= (out->value[e] > 0) & (out->value[e] <= FLT_MAX);
+    if (!valid)
+        return cp_fail("%s has a weight that is not a positive number: run snn again",
+                       CP_SNN_FRAME);
+    if (cp_block_find(block, CP_SNN_FRAME)->brought)
+        *out = symmetric_part(block->scratch, out);
+    return CP_OK;
+}
+
+void cp_put_clusters(cp_block *block, const char *column, const cp_labels *clusters)
+{
+    cp_put_labels(block, CP_NAME(block, "obs/%s", column), clusters)->role = CP_ROLE_CLUSTERS;
+}
+
+void cp_put_consensus(cp_block *block, const cp_clustering *clustering)
+{
+    const cp_consensus_result *consensus = &clustering->consensus;
+    const int64_t rows = CP_MIN(consensus->values, consensus->chosen + MOST_VALUES_SHOWN);
+    int32_t *rank = CP_RAW(block->scratch, int32_t, rows);
+    double *value = CP_RAW(block->scratch, double, rows);
+    bool *counted = CP_RAW(block->scratch, bool, rows);
+    for (int32_t i = 0; i < rows; i++) {
+        rank[i] = i + 1;
+        value[i] = consensus->share[i] * (double)block->cells;
+        counted[i] = i < consensus->chosen;
+    }
+    cp_put_ints(block, "uns/consensus/rank", rank, rows, 1);
+    cp_put_doubles(block, "uns/consensus/singular_value", value, rows, 1);
+    cp_put_doubles(block, "uns/consensus/share", consensus->share, rows, 1);
+    cp_put_flags(block, "uns/consensus/counted", counted, rows);
+    cp_put_doubles(block, "uns/resolutions/resolution", clustering->resolution, clustering->runs,
+                   1);
+    cp_put_ints(block, "uns/resolutions/clusters", clustering->communities, clustering->runs, 1);
+}

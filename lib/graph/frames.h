@@ -1,0 +1,28 @@
+/* Neighbours, graphs and clusterings as frames of a block. */
+#ifndef CP_GRAPH_FRAMES_H
+#define CP_GRAPH_FRAMES_H
+
+#include "graph/cluster.h"
+#include "graph/knn.h"
+#include "stream/values.h"
+
+#define CP_SNN_FRAME "obsp/snn"
+#define CP_DISTANCES_FRAME "obsp/distances"
+
+/* Warns if the block had too few cells for neighbourhoods of `asked`, the cell included. */
+void cp_warn_if_fewer(const cp_block *block, const cp_neighbours *neighbours, int asked);
+
+/* A distance of 0 is stored as FLT_MIN, since a sparse frame holds no zeros. */
+void cp_put_neighbours(cp_block *block, const cp_neighbours *neighbours);
+/* The k nearest in the frame `embedding`, if cp_put_neighbours stored at least that many of
+ * them. If not, out->index is NULL. */
+cp_status cp_get_neighbours(cp_block *block, const char *embedding, int k, cp_neighbours *out);
+
+/* The SNN graph. One that the user brought is made symmetric, without its diagonal. */
+cp_status cp_get_graph(cp_block *block, cp_sparse *out);
+
+void cp_put_clusters(cp_block *block, const char *column, const cp_labels *clusters);
+/* The tables uns/consensus and uns/resolutions. */
+void cp_put_consensus(cp_block *block, const cp_clustering *clustering);
+
+#endif
