@@ -136,6 +136,11 @@ bool cp_bytes_match(const cp_bytes *bytes, int offset, const char *magic)
     return offset + size <= bytes->head_size && memcmp(bytes->head + offset, magic, size) == 0;
 }
 
+bool cp_bytes_is_text(const cp_bytes *bytes)
+{
+    return !memchr(bytes->head, 0, bytes->head_size);
+}
+
 cp_status cp_bytes_read(cp_bytes *bytes, void *to, int64_t room, int64_t *got)
 {
     const int64_t held = CP_MIN(room, bytes->head_size - bytes->head_used);

@@ -23,6 +23,8 @@ cp_status cp_bytes_open(cp_arena *arena, const cp_file *file, cp_bytes **out);
 const char *cp_bytes_name(const cp_bytes *bytes);
 /* True if `magic` stands at `offset`, within the first kilobyte. Nothing is consumed. */
 bool cp_bytes_match(const cp_bytes *bytes, int offset, const char *magic);
+/* True unless the first kilobyte holds a NUL. */
+bool cp_bytes_is_text(const cp_bytes *bytes);
 /* Fills `to` unless the data ends first. Cut or damaged gzip data is an error. */
 cp_status cp_bytes_read(cp_bytes *bytes, void *to, int64_t room, int64_t *got);
 

@@ -122,9 +122,9 @@ static cp_status measure_line(cp_lines *lines, buffer *in, int64_t skip, int64_t
         *length = end ? end + 1 - line : 0;
         if (end || lines->ended)
             return CP_OK;
-        if (size > CP_MAX_LINE)
+        if (size > CP_MAX_TEXT_LINE)
             return cp_fail("%s: a line is longer than the limit of %d MB", cp_lines_name(lines),
-                           CP_MAX_LINE >> 20);
+                           CP_MAX_TEXT_LINE >> 20);
         seen = size;
         CP_TRY(extend(lines, in));
     }

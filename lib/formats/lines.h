@@ -8,8 +8,8 @@
 #include "formats/bytes.h"
 
 enum {
-    CP_MAX_LINE = 1 << 28, /* bytes */
-    CP_RUN_PADDING = 64,   /* readable bytes after a run's text, the first of them NUL */
+    CP_MAX_TEXT_LINE = 1 << 28, /* bytes */
+    CP_RUN_PADDING = 64,        /* readable bytes after a run's text, the first of them NUL */
 };
 
 typedef struct cp_lines cp_lines;

@@ -120,6 +120,20 @@ int64_t cp_table_find(const cp_table *table, const char *name)
     return found;
 }
 
+int64_t cp_table_find_any(const cp_table *table, const char *const *names)
+{
+    int64_t found = -1;
+    for (; found < 0 && *names; names++)
+        found = cp_table_find(table, *names);
+    return found;
+}
+
+cp_status cp_table_lacks(cp_arena *arena, const cp_table *table, const char *name)
+{
+    return cp_fail("%s: no column \"%s\"; the header has %s", table->path, name,
+                   cp_words_summary(arena, &(cp_words){table->name, table->cols, 0}, 12));
+}
+
 static bool is_missing(const char *text)
 {
     static const char *const words[] = {"", "NA", "NaN", "N/A", "#N/A", "<NA>", "null"};

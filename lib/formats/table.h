@@ -23,6 +23,12 @@ cp_status cp_read_table(cp_arena *arena, const char *path, cp_table *out);
 
 /* The column of that name, failing that in any letter case, or -1. */
 int64_t cp_table_find(const cp_table *table, const char *name);
+/* The same for the first of several names that the table has. */
+#define CP_TABLE_FIND_ANY(table, ...)                                                              \
+    cp_table_find_any(table, (const char *const[]){__VA_ARGS__, NULL})
+int64_t cp_table_find_any(const cp_table *table, const char *const *names);
+/* The error for a column that is needed. It lists those that there are. */
+cp_status cp_table_lacks(cp_arena *arena, const cp_table *table, const char *name);
 
 /* A column as numbers, with NaN for an empty field or NA. Other text is an error. A decimal comma
  * is read as such unless it could separate thousands. */

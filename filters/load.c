@@ -1,0 +1,100 @@
+#include "load/load.h"
+#include "program/filter.h"
+
+#include <unistd.h>
+
+typedef struct {
+    cp_load_options load;
+    const char *sheet;
+    cp_words proteins;
+    cp_samples samples;
+} settings;
+
+static cp_status list_samples(cp_job *job, void *context)
+{
+    settings *set = context;
+    cp_words paths = job->operands;
+    job->operands = (cp_words){0};
+    if (set->sheet) {
+        if (paths.count > 0 || set->proteins.count > 0)
+            return cp_misuse("with --sheet, every path comes from the sheet");
+        const char *only = set->load.only;
+        set->load.only = NULL;
+        return cp_read_sheet(job->arena, set->sheet, only, &set->samples);
+    }
+    if (paths.count == 0 && isatty(STDIN_FILENO))
+        return cp_misuse("name a folder or file of counts, or a sample sheet with --sheet");
+    if (paths.count == 0)
+        cp_words_add(job->arena, &paths, "-");
+    return cp_samples_of_words(job->arena, &paths, &set->proteins, &set->samples);
+}
+
+static cp_status emit(cp_block *block, void *job)
+{
+    return cp_job_emit(job, block);
+}
+
+static cp_status load(cp_job *job, void *context)
+{
+    const settings *set = context;
+    return cp_load(job->arena, &set->samples, &set->load, emit, job);
+}
+
+int main(int argc, char **argv)
+{
+    settings set = {.load.read.min_fragments = 1};
+    cp_read_options *read = &set.load.read;
+    const cp_option options[] = {
+        {"batch", 0, CP_TEXT(&set.load.batch, "COLUMN"),
+         "make a batch of each value of this cell column"},
+        {"sheet", 0, CP_PATH(&set.sheet, "FILE"), "take the samples from this table"},
+        {"sample", 0, CP_PATH(&set.load.only, "NAME"), "load only this sample or batch"},
+        {"protein", 0, CP_PATHS(&set.proteins, "PATH"),
+         "antibody counts to pair by barcode, once for each path"},
+        {"values", 0, CP_CHOICE(&set.load.values, "auto|counts|given"),
+         "whether values are counts, or given on a log scale"},
+        {"layer", 0, CP_TEXT(&read->layer, "NAME"),
+         "the matrix of an h5ad, h5mu or loom file: X, raw or a layer"},
+        {"genome", 0, CP_TEXT(&read->genome, "NAME"), "one of several genomes from Cell Ranger"},
+        {"rows", 0, CP_CHOICE(&read->rows, "auto|genes|cells"),
+         "what the rows of a text matrix are"},
+        {"splicing", 0, CP_CHOICE(&read->splicing, "all|mature"),
+         "alevin-fry's counts to sum: mature leaves out the unspliced"},
+        {"peaks", 0, CP_PATH(&read->peaks, "BED"), "count ATAC fragments over these regions"},
+        {"min-fragments", 0, CP_WHOLE(&read->min_fragments),
+         "with --peaks, leave out barcodes with fewer fragments"},
+        {0},
+    };
+    const cp_filter filter = {
+        .name = "load",
+        .summary = "read count matrices and start a stream",
+        .operands = "[[NAME=]PATH...]",
+        .description =
+            "Makes a batch of each path. It reads Cell Ranger folders and HDF5 files, tar archives "
+            "of such folders, h5ad, h5mu, loom, the output of STARsolo, kallisto-bustools, "
+            "alevin-fry, CITE-seq-Count and UMI-tools, and CSV or TSV tables either way round. "
+            "Formats are told by content, any text may be gzipped, and text may come from a pipe "
+            "(-). Cell columns, feature columns and embeddings come along.\n\n"
+            "A batch is named after the last component of its path, without extensions. Names "
+            "such as outs and filtered_feature_bc_matrix give way to the nearest parent with a "
+            "name of its own, and where there is a choice the filtered matrix is taken. A folder "
+            "of files with prefixes, as GEO has them, gives a batch for each prefix; "
+            "FOLDER/PREFIX takes one.\n\n"
+            "A sample sheet is a CSV or TSV table with a row for each sample and the columns "
+            "sample and path, and optionally protein_path. Its other columns become cell columns. "
+            "Relative paths start at the sheet's folder, or failing that at the current one.\n\n"
+            "Each feature type becomes a modality: rna, protein, peaks and so on. Values that are "
+            "partly negative, or fractional and all small, are taken as given: they are on a log "
+            "scale already, and normalize leaves them alone.",
+        .example = "load ctrl/outs stim/outs | qc | normalize > prepared.cells\n"
+                   "load --batch donor atlas.h5ad | show\n"
+                   "load --sheet samples.csv --sample day2 -o day2.cells\n"
+                   "load rna.csv.gz --protein adt.csv.gz | brem -k 7 | show cells",
+        .options = options,
+        .brings = true,
+        .prepare = list_samples,
+        .produce = load,
+        .context = &set,
+    };
+    return cp_filter_run(&filter, argc, argv);
+}

@@ -1,0 +1,96 @@
+#include "formats/orientation.h"
+
+#include <ctype.h>
+#include <regex.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { SAMPLE = 2000 }; /* names looked at, evenly spread */
+
+/* Most names must match one of these two. */
+static const char cell_names[] = "[acgt]{8}|^(cell|barcode|bc)[-_. ]?[0-9]";
+static const char gene_names[] = "(^|[-_])(ens[a-z]*[gt][0-9]{6}|fbgn[0-9]{7}|wbgene[0-9]{8}|"
+                                 "at[1-5cm]g[0-9]{5})|^(gene|feature)[-_. ]?[0-9]|"
+                                 "^chr[0-9a-z]+[-:_][0-9]+[-_][0-9]+$";
+/* A few suffice of these: large families and well-known genes that look nothing like a well of a
+ * plate. A species may come first, and an antibody's tag last. */
+static const char symbols[] =
+    "^([a-z0-9]+_+)?(m?rp[ls][0-9]+[a-z]?|mt[-:][a-z]+[0-9]*|hla-[a-z]+[0-9]*|cd[0-9]{1,3}[a-z]{0,"
+    "2}|"
+    "slc[0-9]+[a-z][0-9]+|z(nf|fp)[0-9]+|c[0-9xy]+orf[0-9]+|linc[0-9]{5}|[0-9a-z]{7,}rik|"
+    "(tmem|ccl|cxcl|ccr|krt|sox|gata|s100a|ms4a|ifit|isg|eif|ndufa|anxa|foxp|pax)[0-9]+[a-z]?|"
+    "col[0-9]+a[0-9]|actb|actg1|gapdh|malat1|neat1|xist|b2m|tmsb4x|eef1a1|ft[lh]1?|lyz2?|nkg7|"
+    "gnly|gzm[abk]|ptprc|epcam|pecam1|vim|mki67|top2a|tp53|myc|fos|jun|ins[12]?|gcg|sst|alb|"
+    "hbb|hba[12]|ppbp|il7r|fcgr3a|cst3|apoe|gfap|a1bg|a2m|xkr4|samd11|noc2l)(_(adt|prot|totalseq).*"
+    ")?$";
+
+/* The share of the names that match. */
+static double share(const char *pattern, const cp_words *names)
+{
+    regex_t compiled;
+    if (names->count == 0 || regcomp(&compiled, pattern, REG_EXTENDED | REG_NOSUB) != 0)
+        return 0;
+    const int64_t looks = CP_MIN(names->count, SAMPLE);
+    int64_t hits = 0;
+    for (int64_t i = 0; i < looks; i++) {
+        char name[100];
+        snprintf(name, sizeof name, "%s", names->item[i * names->count / looks]);
+        for (char *at = name; *at; at++)
+            *at = (char)tolower((unsigned char)*at);
+        hits += regexec(&compiled, name, 0, NULL, 0) == 0;
+    }
+    regfree(&compiled);
+    return (double)hits / (double)looks;
+}
+
+/* 1 for genes, -1 for cells, 0 for no sign. Antibodies may carry a tag that reads like a barcode.
+ */
+static int lean(const cp_words *names)
+{
+    if (share(gene_names, names) >= 0.5 || share(symbols, names) >= 0.02)
+        return 1;
+    return share(cell_names, names) >= 0.5 ? -1 : 0;
+}
+
+static int lean_of_corner(const char *corner)
+{
+    const bool genes =
+        strcasestr(corner, "gene") || strcasestr(corner, "symbol") || strcasestr(corner, "feature");
+    return genes - (strcasestr(corner, "cell") || strcasestr(corner, "barcode"));
+}
+
+cp_orientation cp_guess_orientation(const char *corner, const cp_words *rows, const cp_words *cols)
+{
+    const int of_rows = lean(rows), of_cols = lean(cols);
+    const int verdict = of_rows || of_cols ? of_rows - of_cols : lean_of_corner(corner);
+    return verdict > 0 ? CP_ROWS_ARE_GENES : verdict < 0 ? CP_ROWS_ARE_CELLS : CP_ROWS_BY_NAMES;
+}
+
+static bool is_peak(const char *name)
+{
+    int end = 0;
+    (void)sscanf(name, "%*[^:]:%*[0-9]-%*[0-9]%n", &end);
+    if (end == 0)
+        (void)sscanf(name, "chr%*[^-_]%*[-_]%*[0-9]%*[-_]%*[0-9]%n", &end);
+    return end > 0 && !name[end];
+}
+
+bool cp_are_peaks(const char *const *names, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        if (!is_peak(names[i]))
+            return false;
+    return count > 0;
+}
+
+const char *cp_first_date(const char *const *names, int64_t count)
+{
+    static const char *const months[] = {"-Mar", "-Sep", "-Dec", "-Oct"};
+    for (int64_t i = 0; i < count; i++) {
+        const size_t digits = strspn(names[i], "0123456789");
+        for (int m = 0; (digits == 1 || digits == 2) && m < CP_LENGTH(months); m++)
+            if (strcasecmp(names[i] + digits, months[m]) == 0)
+                return names[i];
+    }
+    return NULL;
+}

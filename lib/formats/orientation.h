@@ -1,0 +1,15 @@
+/* Telling the genes of a table from its cells, by their names. Its shape is no proof. */
+#ifndef CP_FORMATS_ORIENTATION_H
+#define CP_FORMATS_ORIENTATION_H
+
+#include "formats/dataset.h"
+
+/* CP_ROWS_BY_NAMES if the names do not decide. `corner` heads the column of row names. */
+cp_orientation cp_guess_orientation(const char *corner, const cp_words *rows, const cp_words *cols);
+
+/* True if every name reads like "chr1:100-200". */
+bool cp_are_peaks(const char *const *names, int64_t count);
+/* The first name that reads like "1-Mar", as a spreadsheet rewrites MARCH1, or NULL. */
+const char *cp_first_date(const char *const *names, int64_t count);
+
+#endif

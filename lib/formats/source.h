@@ -1,0 +1,30 @@
+/* From a path that a user gave to the counts that it holds, whatever their format. Files are told
+ * apart by their contents. */
+#ifndef CP_FORMATS_SOURCE_H
+#define CP_FORMATS_SOURCE_H
+
+#include "formats/bundle.h"
+#include "formats/lines.h"
+
+/* One sample's counts, found but not yet read. */
+typedef struct {
+    const char *sample; /* a name for it */
+    const char *path;
+    cp_reader *read;  /* a reader of `path`, or else ... */
+    cp_lines *table;  /* ... a count table, already open since it may be a pipe, or else ... */
+    cp_bundle bundle; /* ... Matrix Market */
+} cp_source;
+
+typedef struct {
+    cp_source *item;
+    int64_t count;
+} cp_sources;
+
+/* `path` is a file, a folder, a tar archive, "-" for standard input, or the prefix of one sample's
+ * files. A folder or an archive may hold several samples. */
+cp_status cp_find_sources(cp_arena *arena, const char *path, const cp_read_options *options,
+                          cp_sources *out);
+cp_status cp_read_source(cp_arena *arena, const cp_source *source, const cp_read_options *options,
+                         cp_dataset *out);
+
+#endif
