@@ -8,8 +8,14 @@
 #include <stdio.h>
 #include <string.h>
 
+/* Bytes read at a time: a run and its results stay in a core's cache. Fuzzing makes it tiny, so
+ * that small inputs cross its boundaries. */
+#ifndef CP_LINES_STEP
+#define CP_LINES_STEP (1 << 18)
+#endif
+
 enum {
-    STEP = 1 << 18, /* bytes read at a time: a run and its results stay in a core's cache */
+    STEP = CP_LINES_STEP,
     MOST_THREADS = 8,
     MESSAGE = 2048,
 };

@@ -1,6 +1,6 @@
 #include "load/load.h"
 
-#include "formats/source.h"
+#include "formats/input.h"
 #include "load/blocks.h"
 #include "load/modality.h"
 
@@ -29,14 +29,14 @@ static cp_status add_proteins(cp_arena *arena, const char *path, const cp_read_o
                               cp_dataset *data)
 {
     const cp_read_options options = {.rows = given->rows};
-    cp_sources sources;
+    cp_inputs inputs;
     cp_dataset *proteins = CP_NEW(arena, cp_dataset, 1);
     if (has_modality(arena, data, "protein"))
         return cp_fail("%s has antibody counts of its own; leave out %s", data->path, path);
-    CP_TRY(cp_find_sources(arena, path, &options, &sources));
-    if (sources.count > 1)
+    CP_TRY(cp_find_inputs(arena, path, &options, &inputs));
+    if (inputs.count > 1)
         return cp_fail("%s holds several samples; give the prefix of one's files", path);
-    CP_TRY(cp_read_source(arena, sources.item, &options, proteins));
+    CP_TRY(cp_read_input(arena, inputs.item, &options, proteins));
     if (!has_modality(arena, proteins, "protein"))
         call_antibodies(arena, proteins);
     while (data->next)
@@ -45,39 +45,39 @@ static cp_status add_proteins(cp_arena *arena, const char *path, const cp_read_o
     return CP_OK;
 }
 
-static cp_status load_source(cp_loader *loader, const cp_sample *sample, const cp_source *source,
+static cp_status load_input(cp_loader *loader, const cp_sample *sample, const cp_input *input,
                              const cp_load_options *options)
 {
     cp_arena *arena = cp_arena_new(loader->arena);
     cp_dataset data;
     cp_plan plan;
-    CP_TRY(cp_read_source(arena, source, &options->read, &data));
+    CP_TRY(cp_read_input(arena, input, &options->read, &data));
     if (sample->protein)
         CP_TRY(add_proteins(arena, sample->protein, &options->read, &data));
-    CP_TRY(cp_plan_cells(arena, &data, sample->name ? sample->name : source->sample, options->batch,
+    CP_TRY(cp_plan_cells(arena, &data, sample->name ? sample->name : input->sample, options->batch,
                          options->only, &plan));
     CP_TRY(cp_load_blocks(arena, loader, &plan, sample->row));
     cp_arena_free(arena);
     return CP_OK;
 }
 
-/* Adds the names of the sample's sources to `names`. */
+/* Adds the names of the sample's inputs to `names`. */
 static cp_status load_sample(cp_loader *loader, const cp_sample *sample,
                              const cp_load_options *options, cp_words *names)
 {
     cp_arena *arena = cp_arena_new(loader->arena);
-    cp_sources sources;
-    CP_TRY(cp_find_sources(arena, sample->path, &options->read, &sources));
+    cp_inputs inputs;
+    CP_TRY(cp_find_inputs(arena, sample->path, &options->read, &inputs));
     const bool choosing = options->only && !options->batch;
-    if (sources.count > 1 && (sample->name || (sample->protein && !choosing)))
+    if (inputs.count > 1 && (sample->name || (sample->protein && !choosing)))
         return cp_fail(
             "%s holds several samples, such as %s and %s; give the prefix of one's files",
-            sample->path, sources.item[0].sample, sources.item[1].sample);
-    for (const cp_source *source = sources.item; source < sources.item + sources.count; source++) {
-        const char *name = sample->name ? sample->name : source->sample;
+            sample->path, inputs.item[0].sample, inputs.item[1].sample);
+    for (const cp_input *input = inputs.item; input < inputs.item + inputs.count; input++) {
+        const char *name = sample->name ? sample->name : input->sample;
         cp_words_add(loader->arena, names, cp_format(loader->arena, "%s", name));
         if (!choosing || strcmp(name, options->only) == 0)
-            CP_TRY(load_source(loader, sample, source, options));
+            CP_TRY(load_input(loader, sample, input, options));
     }
     cp_arena_free(arena);
     return CP_OK;

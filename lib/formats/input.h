@@ -1,7 +1,7 @@
 /* From a path that a user gave to the counts that it holds, whatever their format. Files are told
  * apart by their contents. */
-#ifndef CP_FORMATS_SOURCE_H
-#define CP_FORMATS_SOURCE_H
+#ifndef CP_FORMATS_INPUT_H
+#define CP_FORMATS_INPUT_H
 
 #include "formats/bundle.h"
 #include "formats/lines.h"
@@ -13,18 +13,18 @@ typedef struct {
     cp_reader *read;  /* a reader of `path`, or else ... */
     cp_lines *table;  /* ... a count table, already open since it may be a pipe, or else ... */
     cp_bundle bundle; /* ... Matrix Market */
-} cp_source;
+} cp_input;
 
 typedef struct {
-    cp_source *item;
+    cp_input *item;
     int64_t count;
-} cp_sources;
+} cp_inputs;
 
 /* `path` is a file, a folder, a tar archive, "-" for standard input, or the prefix of one sample's
  * files. A folder or an archive may hold several samples. */
-cp_status cp_find_sources(cp_arena *arena, const char *path, const cp_read_options *options,
-                          cp_sources *out);
-cp_status cp_read_source(cp_arena *arena, const cp_source *source, const cp_read_options *options,
+cp_status cp_find_inputs(cp_arena *arena, const char *path, const cp_read_options *options,
+                          cp_inputs *out);
+cp_status cp_read_input(cp_arena *arena, const cp_input *input, const cp_read_options *options,
                          cp_dataset *out);
 
 #endif

@@ -1,4 +1,4 @@
-#include "formats/source.h"
+#include "formats/input.h"
 
 #include "formats/dense.h"
 #include "formats/locate.h"
@@ -13,23 +13,23 @@
 
 enum { DEPTH = 5 }; /* enough to reach a sample's matrix from the top of a Cell Ranger run */
 
-static cp_sources just(cp_arena *arena, cp_source source)
+static cp_inputs just(cp_arena *arena, cp_input input)
 {
-    source.sample = cp_sample_name(arena, source.path);
-    return (cp_sources){CP_COPY(arena, cp_source, &source, 1), 1};
+    input.sample = cp_sample_name(arena, input.path);
+    return (cp_inputs){CP_COPY(arena, cp_input, &input, 1), 1};
 }
 
 static cp_status choose(cp_arena *arena, const char *path, cp_candidates found,
-                        const cp_read_options *options, cp_sources *out)
+                        const cp_read_options *options, cp_inputs *out)
 {
     CP_TRY(cp_choose_matrices(arena, path, options->genome, &found));
-    *out = (cp_sources){CP_NEW(arena, cp_source, found.count), found.count};
+    *out = (cp_inputs){CP_NEW(arena, cp_input, found.count), found.count};
     for (int64_t i = 0; i < found.count; i++) {
         const cp_candidate *next = &found.item[i];
         if (!next->hdf5)
             CP_TRY(cp_check_bundle(&next->bundle));
         out->item[i] =
-            (cp_source){.sample = found.count > 1 ? next->sample : cp_sample_name(arena, path),
+            (cp_input){.sample = found.count > 1 ? next->sample : cp_sample_name(arena, path),
                         .path = next->bundle.matrix->path,
                         .read = next->hdf5 ? cp_read_hdf5 : NULL,
                         .bundle = next->bundle};
@@ -38,7 +38,7 @@ static cp_status choose(cp_arena *arena, const char *path, cp_candidates found,
 }
 
 static cp_status find_in_folder(cp_arena *arena, const char *path, const cp_read_options *options,
-                                cp_sources *out)
+                                cp_inputs *out)
 {
     const char *folder = cp_format(arena, "%s%s", path, cp_has_ending(path, "/") ? "" : "/");
     cp_listing files = {0};
@@ -48,7 +48,7 @@ static cp_status find_in_folder(cp_arena *arena, const char *path, const cp_read
 
 /* For "study/GSM1_" or "study/GSM1", which must not take "study/GSM10_matrix.mtx". */
 static cp_status find_by_prefix(cp_arena *arena, const char *path, const cp_read_options *options,
-                                cp_sources *out)
+                                cp_inputs *out)
 {
     const char *folder = cp_folder_of(arena, path);
     const size_t length = strlen(path);
@@ -72,12 +72,12 @@ static cp_status find_by_prefix(cp_arena *arena, const char *path, const cp_read
     return CP_OK;
 }
 
-static cp_status find_beside(cp_arena *arena, const char *path, cp_sources *out)
+static cp_status find_beside(cp_arena *arena, const char *path, cp_inputs *out)
 {
     cp_listing files = {0};
     const cp_file *matrix = CP_COPY(arena, cp_file, &(cp_file){.path = path}, 1);
     CP_TRY(cp_list_folder(arena, cp_folder_of(arena, path), 0, &files));
-    *out = just(arena, (cp_source){.path = path, .bundle = cp_find_lists(arena, &files, matrix)});
+    *out = just(arena, (cp_input){.path = path, .bundle = cp_find_lists(arena, &files, matrix)});
     return cp_check_bundle(&out->item[0].bundle);
 }
 
@@ -95,7 +95,7 @@ static bool holds_fragments(cp_arena *arena, const char *text, int64_t size)
 }
 
 static cp_status find_in_file(cp_arena *arena, const char *path, bool regular,
-                              const cp_read_options *options, cp_sources *out)
+                              const cp_read_options *options, cp_inputs *out)
 {
     cp_bytes *bytes;
     CP_TRY(cp_bytes_open(arena, &(cp_file){.path = path}, &bytes));
@@ -122,12 +122,12 @@ static cp_status find_in_file(cp_arena *arena, const char *path, bool regular,
     if (holds_fragments(arena, text, size))
         return cp_fail("%s: holds ATAC fragments; give --peaks with a BED file to count them",
                        name);
-    *out = just(arena, (cp_source){.path = path, .table = lines});
+    *out = just(arena, (cp_input){.path = path, .table = lines});
     return CP_OK;
 }
 
-cp_status cp_find_sources(cp_arena *arena, const char *path, const cp_read_options *options,
-                          cp_sources *out)
+cp_status cp_find_inputs(cp_arena *arena, const char *path, const cp_read_options *options,
+                          cp_inputs *out)
 {
     struct stat about = {0};
     if (strcmp(path, "-") != 0 && stat(path, &about) != 0)
@@ -140,19 +140,19 @@ cp_status cp_find_sources(cp_arena *arena, const char *path, const cp_read_optio
     if (options->peaks)
         return cp_misuse("this build does not count fragments");
     else if (S_ISREG(about.st_mode) && cp_is_hdf5(path))
-        *out = just(arena, (cp_source){.path = path, .read = cp_read_hdf5});
+        *out = just(arena, (cp_input){.path = path, .read = cp_read_hdf5});
     else
         return find_in_file(arena, path, S_ISREG(about.st_mode), options, out);
     return CP_OK;
 }
 
-cp_status cp_read_source(cp_arena *arena, const cp_source *source, const cp_read_options *options,
+cp_status cp_read_input(cp_arena *arena, const cp_input *input, const cp_read_options *options,
                          cp_dataset *out)
 {
     *out = (cp_dataset){0};
-    if (source->read)
-        return source->read(arena, source->path, options, out);
-    if (source->table)
-        return cp_read_count_table(arena, source->table, options->rows, out);
-    return cp_read_bundle(arena, &source->bundle, options, out);
+    if (input->read)
+        return input->read(arena, input->path, options, out);
+    if (input->table)
+        return cp_read_count_table(arena, input->table, options->rows, out);
+    return cp_read_bundle(arena, &input->bundle, options, out);
 }
