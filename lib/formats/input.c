@@ -1,5 +1,6 @@
 #include "formats/input.h"
 
+#include "atac/fragments.h"
 #include "formats/dense.h"
 #include "formats/locate.h"
 #include "formats/market.h"
@@ -138,7 +139,7 @@ cp_status cp_find_inputs(cp_arena *arena, const char *path, const cp_read_option
     if (S_ISDIR(about.st_mode))
         return find_in_folder(arena, path, options, out);
     if (options->peaks)
-        return cp_misuse("this build does not count fragments");
+        *out = just(arena, (cp_input){.path = path, .read = cp_read_fragments});
     else if (S_ISREG(about.st_mode) && cp_is_hdf5(path))
         *out = just(arena, (cp_input){.path = path, .read = cp_read_hdf5});
     else
