@@ -114,9 +114,17 @@ const cp_rows *cp_sparse_decode(cp_arena *arena, const cp_frame *frame)
 
 CP_VECTORISED static cp_type type_of_values(const float *value, int64_t count)
 {
+    /* Taken as unsigned integers, negative floats and NaN lie above every count. Bounding those
+     * integers vectorises; bounding the floats does not. */
+    uint32_t limit;
+    memcpy(&limit, &(float){CP_MAX_COUNT}, sizeof limit);
     int32_t bits = 0, inexact = 0;
     for (int64_t i = 0; i < count; i++) {
-        const float bounded = value[i] >= 0 && value[i] <= CP_MAX_COUNT ? value[i] : 0;
+        uint32_t word;
+        float bounded;
+        memcpy(&word, &value[i], sizeof word);
+        word = CP_MIN(word, limit);
+        memcpy(&bounded, &word, sizeof bounded);
         const int32_t whole = (int32_t)bounded;
         bits |= whole;
         inexact |= (float)whole != value[i];
