@@ -110,6 +110,26 @@ const char *cp_first_repeat(const char *const *names, int64_t count)
     return i < count ? names[i] : NULL;
 }
 
+int64_t cp_make_distinct(cp_arena *arena, const char **name, int64_t count)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    cp_index *taken = cp_index_new(scratch);
+    int32_t *code = CP_RAW(scratch, int32_t, count), *uses = CP_NEW(scratch, int32_t, count);
+    for (int64_t i = 0; i < count; i++)
+        code[i] = cp_index_add(taken, name[i]);
+    const int64_t repeats = count - cp_index_names(taken)->count;
+    for (int64_t i = 0; i < count; i++) {
+        if (uses[code[i]]++ == 0)
+            continue;
+        const char *fresh = cp_format(arena, "%s-%d", name[i], uses[code[i]] - 1);
+        while (cp_index_find(taken, fresh) >= 0)
+            fresh = cp_format(arena, "%s-%d", name[i], uses[code[i]]++);
+        cp_index_add(taken, name[i] = fresh);
+    }
+    cp_arena_free(scratch);
+    return repeats;
+}
+
 static int compare_naturally(const void *a, const void *b)
 {
     return strverscmp(*(const char *const *)a, *(const char *const *)b);

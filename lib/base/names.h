@@ -29,6 +29,8 @@ const cp_words *cp_index_names(const cp_index *index);
 
 /* The first string that occurs twice, or NULL. */
 const char *cp_first_repeat(const char *const *names, int64_t count);
+/* Gives each repeat the first free ending of "-1", "-2" and so on. Returns how many changed. */
+int64_t cp_make_distinct(cp_arena *arena, const char **name, int64_t count);
 
 /* A group for each item. */
 typedef struct {

@@ -24,27 +24,6 @@ const char *cp_modality_of(cp_arena *arena, const char *type)
     return slug;
 }
 
-/* Returns how many names were changed. */
-static int64_t make_distinct(cp_arena *arena, const char **name, int64_t count)
-{
-    cp_arena *scratch = cp_arena_new(arena);
-    cp_index *taken = cp_index_new(scratch);
-    int32_t *code = CP_RAW(scratch, int32_t, count), *uses = CP_NEW(scratch, int32_t, count);
-    for (int64_t i = 0; i < count; i++)
-        code[i] = cp_index_add(taken, name[i]);
-    const int64_t repeats = count - cp_index_names(taken)->count;
-    for (int64_t i = 0; i < count; i++) {
-        if (uses[code[i]]++ == 0)
-            continue;
-        const char *fresh = cp_format(arena, "%s-%d", name[i], uses[code[i]] - 1);
-        while (cp_index_find(taken, fresh) >= 0)
-            fresh = cp_format(arena, "%s-%d", name[i], uses[code[i]]++);
-        cp_index_add(taken, name[i] = fresh);
-    }
-    cp_arena_free(scratch);
-    return repeats;
-}
-
 static cp_status name_features(cp_arena *arena, const char *usual_type, cp_modality *modality)
 {
     const cp_dataset *data = modality->data;
@@ -68,14 +47,14 @@ static cp_status name_features(cp_arena *arena, const char *usual_type, cp_modal
     if (date)
         cp_warn("%s: the gene name \"%s\" looks like a date made by a spreadsheet", data->path,
                 date);
-    const int64_t repeats = make_distinct(arena, modality->id, modality->count);
+    const int64_t repeats = cp_make_distinct(arena, modality->id, modality->count);
     if (repeats > 0)
         cp_warn("%s: %" PRId64 " repeated feature id%s made distinct with -1, -2 and so on",
                 data->path, repeats, cp_plural(repeats));
     if (ids_are_names)
         modality->symbol = modality->id;
     else
-        make_distinct(arena, modality->symbol, modality->count);
+        cp_make_distinct(arena, modality->symbol, modality->count);
     return CP_OK;
 }
 
