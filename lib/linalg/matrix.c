@@ -108,9 +108,26 @@ static entry *sort_entries(entry *row, entry *spare, int64_t count)
     return row;
 }
 
+/* Cell Ranger 3 writes each cell's entries by falling index. Turning them round beats a sort. */
+static bool tidy_by_reversing(int32_t *index, float *value, int64_t count)
+{
+    if (index[0] <= index[count - 1])
+        return false;
+    for (int64_t low = 0, high = count - 1; low < high; low++, high--) {
+        const entry first = {index[low], value[low]};
+        index[low] = index[high];
+        value[low] = value[high];
+        index[high] = first.index;
+        value[high] = first.value;
+    }
+    return is_tidy(index, value, count);
+}
+
 /* Returns the number of entries left. `work` holds 2 * count. */
 static int64_t tidy_row(int32_t *index, float *value, int64_t count, entry *work)
 {
+    if (tidy_by_reversing(index, value, count))
+        return count;
     for (int64_t e = 0; e < count; e++)
         work[e] = (entry){index[e], value[e]};
     const entry *sorted = sort_entries(work, work + count, count);
