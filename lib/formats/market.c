@@ -192,6 +192,7 @@ cp_status cp_market_entries(cp_arena *arena, cp_lines *lines, const cp_market *h
                             bool cells_in_rows, cp_sparse *out)
 {
     reading state = {lines, *header, cells_in_rows, {.arena = arena}, 0};
+    cp_entries_expect(&state.entries, header->entries);
     CP_TRY(cp_lines_each(lines, parse, keep, &state));
     if (state.found < header->entries)
         return cp_fail("%s: cut off: the header promises %" PRId64 " entries, and %" PRId64
