@@ -31,4 +31,8 @@ typedef struct {
 cp_status cp_rank_fano(cp_arena *arena, const cp_rows *expression, const bool *usable,
                        const cp_fano_options *options, cp_variability *out);
 
+/* For signed values, whose mean says nothing about their noise. The score is the variance. */
+cp_status cp_rank_variance(cp_arena *arena, const cp_rows *values, const bool *usable,
+                           cp_variability *out);
+
 #endif

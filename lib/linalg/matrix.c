@@ -48,6 +48,28 @@ void cp_dense_centre(cp_dense *matrix)
     cp_arena_free(scratch);
 }
 
+double *cp_dense_variances(cp_arena *arena, const cp_dense *matrix)
+{
+    const float *mean = cp_group_means(arena, matrix, NULL, 1).value;
+    const double weight = 1 / (double)CP_MAX(1, matrix->rows - 1);
+    double *variance = CP_NEW(arena, double, matrix->cols);
+    for (int64_t r = 0; r < matrix->rows; r++)
+        for (int64_t c = 0; c < matrix->cols; c++) {
+            const double gap = cp_row(matrix, r)[c] - mean[c];
+            variance[c] += weight * gap * gap;
+        }
+    return variance;
+}
+
+cp_dense cp_dense_transpose(cp_arena *arena, const cp_dense *matrix)
+{
+    const cp_dense turned = cp_dense_new(arena, matrix->cols, matrix->rows);
+    for (int64_t r = 0; r < matrix->rows; r++)
+        for (int64_t c = 0; c < matrix->cols; c++)
+            cp_row(&turned, c)[r] = cp_row(matrix, r)[c];
+    return turned;
+}
+
 cp_sparse cp_sparse_new(cp_arena *arena, int64_t rows, int64_t cols, int64_t entries)
 {
     return (cp_sparse){rows, cols, CP_NEW(arena, int64_t, rows + 1),

@@ -28,6 +28,9 @@ cp_dense cp_group_means(cp_arena *arena, const cp_dense *matrix, const int32_t *
                         int32_t groups);
 /* Subtracts each column's mean. */
 void cp_dense_centre(cp_dense *matrix);
+/* Each column's variance, with divisor n - 1. */
+double *cp_dense_variances(cp_arena *arena, const cp_dense *matrix);
+cp_dense cp_dense_transpose(cp_arena *arena, const cp_dense *matrix);
 
 /* `start` is zeroed; `index` and `value` have room for `entries`. */
 cp_sparse cp_sparse_new(cp_arena *arena, int64_t rows, int64_t cols, int64_t entries);

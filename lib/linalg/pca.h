@@ -7,11 +7,12 @@
 
 typedef struct {
     int components;
-    double power; /* each column is divided by its standard deviation to this power */
-    double cap;   /* scaled values are cut off this far above the mean; 0 for no limit */
+    double power;  /* each column is divided by its standard deviation to this power */
+    double cap;    /* scaled values are cut off this far above the mean; 0 for no limit */
+    double effort; /* scales the number of passes over the matrix; 0 counts as 1 */
 } cp_pca_options;
 
-#define CP_PCA_DEFAULTS ((cp_pca_options){.components = 40, .power = 1, .cap = 10})
+#define CP_PCA_DEFAULTS ((cp_pca_options){.components = 40, .power = 1, .cap = 10, .effort = 1})
 
 /* A value x of column c becomes min(x * scale[c], ceiling[c]) - centre[c]. A constant column
  * has scale 0. */

@@ -62,10 +62,8 @@ static cp_rows *new_view(cp_arena *arena, const cp_rows *source,
                          void (*edit)(cp_chunk *, const void *), const void *context)
 {
     view *edited = CP_NEW(arena, view, 1);
-    *edited = (view){{source->rows, source->cols, source->chunks, read_view, edited},
-                     source,
-                     edit,
-                     context};
+    *edited = (view){
+        {source->rows, source->cols, source->chunks, read_view, edited}, source, edit, context};
     return &edited->rows;
 }
 

@@ -54,7 +54,8 @@ static cp_status open_product(cp_job *job)
     }
     if (isatty(fileno(out)))
         return cp_misuse("the output is binary: pipe it into show or the next stage, or use -o");
-    driver->writer = cp_writer_new(job->arena, fileno(out), job->output ? job->output : "the output");
+    driver->writer =
+        cp_writer_new(job->arena, fileno(out), job->output ? job->output : "the output");
     return CP_OK;
 }
 
@@ -67,9 +68,9 @@ static cp_status start_job(cp_job *job)
         cp_words_add(job->arena, &job->writes, *pattern);
     if (filter->prepare)
         CP_TRY(filter->prepare(job, filter->context));
-    job->driver->history =
-        cp_format(job->arena, "%s%s%s", filter->name, cp_options_history(job->arena, filter->options),
-                  filter->draws ? cp_format(job->arena, " --seed %d", job->seed) : "");
+    job->driver->history = cp_format(
+        job->arena, "%s%s%s", filter->name, cp_options_history(job->arena, filter->options),
+        filter->draws ? cp_format(job->arena, " --seed %d", job->seed) : "");
     CP_TRY(open_product(job));
     return cp_job_run(job);
 }

@@ -58,8 +58,8 @@ cp_status cp_job_emit(cp_job *job, cp_block *block)
 
 typedef cp_status (*block_handler)(cp_job *job, cp_block *block, void *context);
 
-static cp_status read_blocks(cp_job *job, cp_reader *reader, const char *name,
-                             block_handler handle, void *context)
+static cp_status read_blocks(cp_job *job, cp_reader *reader, const char *name, block_handler handle,
+                             void *context)
 {
     for (;;) {
         cp_block *block;

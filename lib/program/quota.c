@@ -54,8 +54,8 @@ int cp_cpu_quota(const char *membership, const char *root)
         const bool unified = path && !*controllers;
         if (!path || !(unified || lists_cpu(controllers)))
             continue;
-        char *folder =
-            cp_format(NULL, "%s%s%.*s/", root, unified ? "" : "/cpu", (int)strcspn(path, "\n"), path);
+        char *folder = cp_format(NULL, "%s%s%.*s/", root, unified ? "" : "/cpu",
+                                 (int)strcspn(path, "\n"), path);
         for (char *slash; (slash = strrchr(folder + strlen(root), '/'));) {
             *slash = 0;
             const int quota = quota_of(folder, unified);

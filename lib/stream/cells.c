@@ -36,7 +36,8 @@ cp_status cp_find_embedding(const cp_block *block, const char *wanted, const cha
     if (!frame && !wanted)
         return cp_fail("no embedding in %s: run pca first", cp_block_title(block));
     if (!frame) {
-        const char *full = CP_NAME(block, "obsm/%s%s", cp_starts_with(wanted, "X_") ? "" : "X_", wanted);
+        const char *full =
+            CP_NAME(block, "obsm/%s%s", cp_starts_with(wanted, "X_") ? "" : "X_", wanted);
         const cp_words present = cp_block_list(block, "obsm/");
         if (cp_block_need(block, full, &frame) != CP_OK)
             return cp_fail("%s; the embeddings are: %s", cp_error(),

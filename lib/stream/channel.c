@@ -130,8 +130,9 @@ static cp_status cannot_write(const cp_sink *sink)
 cp_status cp_sink_write(cp_sink *sink, const void *bytes, int64_t count)
 {
     for (const char *next = bytes; count > 0;) {
-        const ssize_t put = sink->offset < 0 ? write(sink->file, next, (size_t)count)
-                                             : pwrite(sink->file, next, (size_t)count, sink->offset);
+        const ssize_t put = sink->offset < 0
+                                ? write(sink->file, next, (size_t)count)
+                                : pwrite(sink->file, next, (size_t)count, sink->offset);
         if (put < 0)
             return cannot_write(sink);
         sink->offset += sink->offset < 0 ? 0 : put;
@@ -147,8 +148,9 @@ static int64_t splice_bytes(int file, int64_t *offset, cp_sink *sink, int64_t co
 {
     int64_t moved = 0;
     while (moved < count) {
-        const ssize_t step = splice(file, offset, sink->file, sink->offset < 0 ? NULL : &sink->offset,
-                                    (size_t)(count - moved), 0);
+        const ssize_t step =
+            splice(file, offset, sink->file, sink->offset < 0 ? NULL : &sink->offset,
+                   (size_t)(count - moved), 0);
         if (step <= 0)
             break;
         moved += step;

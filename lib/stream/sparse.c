@@ -96,7 +96,8 @@ static cp_status read_piece(const cp_rows *self, int64_t number, cp_chunk *chunk
     const cp_piece *piece = &frame->piece[number];
     const int64_t entries = cp_sparse_entries(piece);
     const unsigned char *bytes;
-    CP_TRY(cp_piece_bytes(frame, piece, chunk->arena, &chunk->bytes, &chunk->byte_capacity, &bytes));
+    CP_TRY(
+        cp_piece_bytes(frame, piece, chunk->arena, &chunk->bytes, &chunk->byte_capacity, &bytes));
     cp_chunk_reserve(chunk, piece->count, entries);
     chunk->first = piece->first;
     chunk->x.rows = piece->count;

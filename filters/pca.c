@@ -1,0 +1,62 @@
+#include "linalg/pca.h"
+#include "program/filter.h"
+#include "stream/components.h"
+
+static cp_status find_components(cp_job *job, cp_block *block, void *context)
+{
+    const cp_pca_options *options = context;
+    const char *modality;
+    bool *variable;
+    const cp_rows *values;
+    cp_pca_result pca;
+    CP_TRY(cp_find_modality(block, NULL, &modality));
+    CP_TRY(cp_get_flags(block, CP_NAME(block, "var/%s/variable", modality), &variable));
+    CP_TRY(cp_get_expression(block, modality, variable, &values));
+    CP_TRY(cp_pca(block->scratch, values, options, cp_job_random(job, block), &pca));
+
+    const int64_t found = pca.scores.cols;
+    cp_put_dense(block, "obsm/X_pca", &pca.scores)->role = CP_ROLE_EMBEDDING;
+    cp_put_loadings(block, modality, "PCs", variable, &pca.loadings);
+    const double explained =
+        cp_put_variances(block, "pca", pca.variance, found, pca.total_variance);
+    if (found < options->components)
+        cp_warn("%s: only %lld component%s, since it has %lld cell%s and %lld variable features",
+                block->name, (long long)found, cp_plural(found), (long long)block->cells,
+                cp_plural(block->cells), (long long)values->cols);
+    cp_note("%s: %lld components hold %.1f%% of the variance of %lld features", block->name,
+            (long long)found, 100 * explained, (long long)values->cols);
+    return CP_OK;
+}
+
+int main(int argc, char **argv)
+{
+    cp_pca_options pca = CP_PCA_DEFAULTS;
+    const cp_option options[] = {
+        {"components", 'n', CP_INT(&pca.components, 1, 1000), "how many to find"},
+        {"power", 0, CP_FRACTION(&pca.power),
+         "divide each gene by its standard deviation to this power; 0 leaves it unscaled"},
+        {"cap", 0, CP_AMOUNT(&pca.cap), "cut scaled values off here; 0 for no limit"},
+        {"effort", 0, CP_REAL(&pca.effort, 0.1, 100),
+         "multiply the passes over the matrix, for more exact trailing components"},
+        {0},
+    };
+    const cp_filter filter = {
+        .name = "pca",
+        .summary = "find the principal components of each batch's variable genes",
+        .description =
+            "Each gene is centred, scaled to unit variance and capped. The matrix stays sparse: "
+            "the components come from block Lanczos iteration. Those that stand clear of the "
+            "noise are exact to single precision, and the rest hold within about 1% of the "
+            "variance of the exact ones.\n\n"
+            "pca writes the embedding X_pca, the loadings PCs, and the table pca with each "
+            "component's variance.",
+        .example = "load sample/ | normalize | hvg | pca -n 30 | show pca",
+        .options = options,
+        .draws = true,
+        .reads = CP_FRAMES(CP_EXPRESSION_FRAMES),
+        .writes = CP_FRAMES("obsm/X_pca", "varm/*/PCs", "uns/pca/*"),
+        .each_block = find_components,
+        .context = &pca,
+    };
+    return cp_filter_run(&filter, argc, argv);
+}

@@ -1,0 +1,222 @@
+#include "linalg/pca.h"
+
+#include "linalg/lanczos.h"
+#include "linalg/moments.h"
+
+#include <float.h>
+#include <math.h>
+#include <string.h>
+
+enum { LANES = 16, LEAST_ENTRIES_IN_LANE = 1 << 17 };
+
+typedef float panel_row __attribute__((vector_size(CP_PANEL * sizeof(float))));
+
+/* Scaled values, from which `centre` has yet to be subtracted. */
+typedef struct {
+    cp_sparse x;
+    const float *centre;
+} centred_matrix;
+
+/* *out = (row r of x) * panel - *shift. Two sums hide the latency of addition. */
+CP_INLINE void multiply_row(const cp_sparse *x, int64_t r, const panel_row *panel,
+                            const panel_row *shift, panel_row *out)
+{
+    panel_row even = -*shift, odd = {0};
+    int64_t e = x->start[r];
+    for (const int64_t end = x->start[r + 1]; e + 1 < end; e += 2) {
+        even += x->value[e] * panel[x->index[e]];
+        odd += x->value[e + 1] * panel[x->index[e + 1]];
+    }
+    if (e < x->start[r + 1])
+        even += x->value[e] * panel[x->index[e]];
+    *out = even + odd;
+}
+
+/* *out = centre * panel. */
+static void shift_of(const float *centre, const cp_dense *panel, panel_row *out)
+{
+    double sum[CP_PANEL] = {0};
+    for (int64_t i = 0; i < panel->rows; i++)
+        for (int c = 0; c < CP_PANEL; c++)
+            sum[c] += (double)centre[i] * cp_row(panel, i)[c];
+    for (int c = 0; c < CP_PANEL; c++)
+        (*out)[c] = (float)sum[c];
+}
+
+/* Adds the rows' share of X'X * in to `out`, while each row is still in the cache. */
+CP_VECTORISED static void add_scatter(const centred_matrix *matrix, int64_t first, int64_t end,
+                                      const panel_row *in, const panel_row *shift,
+                                      panel_row *restrict out)
+{
+    const cp_sparse x = matrix->x;
+    panel_row total = {0};
+    for (int64_t r = first; r < end; r++) {
+        panel_row score;
+        multiply_row(&x, r, in, shift, &score);
+        total += score;
+        for (int64_t e = x.start[r], stop = x.start[r + 1]; e < stop; e++)
+            out[x.index[e]] += x.value[e] * score;
+    }
+    for (int64_t c = 0; c < x.cols; c++)
+        out[c] -= matrix->centre[c] * total;
+}
+
+static void multiply_by_scatter(const void *context, const cp_dense *in, cp_dense *out)
+{
+    const centred_matrix *matrix = context;
+    const int64_t rows = matrix->x.rows, size = in->rows * CP_PANEL;
+    const int64_t least = CP_MAX(LEAST_ENTRIES_IN_LANE, 16 * in->rows);
+    const int64_t lanes = CP_MAX(1, CP_MIN(LANES, matrix->x.start[rows] / least / 2 * 2));
+    panel_row shift;
+    shift_of(matrix->centre, in, &shift);
+    memset(out->value, 0, (size_t)size * sizeof(float));
+#pragma omp parallel if (lanes > 1)
+    {
+        cp_arena *scratch = cp_arena_new(NULL);
+        const cp_dense part = cp_panel_new(scratch, in->rows);
+#pragma omp for schedule(dynamic) ordered nowait
+        for (int64_t lane = 0; lane < lanes; lane++) {
+            add_scatter(matrix, lane * rows / lanes, (lane + 1) * rows / lanes,
+                        (const panel_row *)in->value, &shift, (panel_row *)part.value);
+#pragma omp ordered
+            for (int64_t i = 0; i < size; i++) {
+                out->value[i] += part.value[i];
+                part.value[i] = 0;
+            }
+        }
+        cp_arena_free(scratch);
+    }
+}
+
+typedef struct {
+    const cp_dense *panel; /* the loadings, CP_PANEL components at a time */
+    cp_dense shift;
+    cp_dense *scores;
+} projection;
+
+CP_VECTORISED static void project_chunk(const cp_chunk *chunk, void *context)
+{
+    const projection *onto = context;
+    for (int64_t p = 0; p < onto->shift.rows; p++) {
+        const size_t width = (size_t)CP_MIN(CP_PANEL, onto->scores->cols - p * CP_PANEL);
+        for (int64_t r = 0; r < chunk->x.rows; r++) {
+            panel_row score;
+            multiply_row(&chunk->x, r, (const panel_row *)onto->panel[p].value,
+                         (const panel_row *)cp_row(&onto->shift, p), &score);
+            memcpy(cp_row(onto->scores, chunk->first + r) + p * CP_PANEL, &score,
+                   width * sizeof(float));
+        }
+    }
+}
+
+static cp_status project_scaled(cp_arena *arena, const cp_rows *scaled, const float *centre,
+                                const cp_dense *loadings, cp_dense *out)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    const int64_t panels = (loadings->cols + CP_PANEL - 1) / CP_PANEL;
+    cp_dense *panel = CP_NEW(scratch, cp_dense, panels);
+    *out = cp_dense_new(arena, scaled->rows, loadings->cols);
+    projection onto = {panel, cp_panel_new(scratch, panels), out};
+    for (int64_t p = 0; p < panels; p++) {
+        panel[p] = cp_panel_new(scratch, loadings->rows);
+        const size_t width = (size_t)CP_MIN(CP_PANEL, loadings->cols - p * CP_PANEL);
+        for (int64_t i = 0; i < loadings->rows; i++)
+            memcpy(cp_row(&panel[p], i), cp_row(loadings, i) + p * CP_PANEL, width * sizeof(float));
+        shift_of(centre, &panel[p], (panel_row *)cp_row(&onto.shift, p));
+    }
+    CP_TRY(cp_rows_each(scaled, project_chunk, &onto));
+    cp_arena_free(scratch);
+    return CP_OK;
+}
+
+CP_VECTORISED static void scale_entries(const cp_scaling *scaling, const int32_t *restrict index,
+                                        float *restrict value, int64_t count)
+{
+    const float *restrict scale = scaling->scale, *restrict ceiling = scaling->ceiling;
+    for (int64_t e = 0; e < count; e++) {
+        const float scaled = value[e] * scale[index[e]], most = ceiling[index[e]];
+        value[e] = CP_MIN(scaled, most);
+    }
+}
+
+static void scale_chunk(cp_chunk *chunk, const void *scaling)
+{
+    scale_entries(scaling, chunk->x.index, chunk->x.value, chunk->x.start[chunk->x.rows]);
+}
+
+cp_status cp_project(cp_arena *arena, const cp_rows *matrix, const cp_scaling *scaling,
+                     const cp_dense *loadings, cp_dense *out)
+{
+    return project_scaled(arena, cp_rows_edit(arena, matrix, scale_chunk, scaling), scaling->centre,
+                          loadings, out);
+}
+
+/* Scales x in place, and sets the result's scaling and total variance. */
+static cp_status scale_matrix(cp_arena *arena, cp_sparse *x, const cp_pca_options *options,
+                              cp_pca_result *out)
+{
+    const cp_rows *rows = cp_rows_of(arena, x);
+    const cp_scaling scaling = {CP_NEW(arena, float, x->cols), CP_NEW(arena, float, x->cols),
+                                CP_NEW(arena, float, x->cols)};
+    double *mean, *variance;
+    CP_TRY(cp_column_moments(arena, rows, &mean, &variance));
+    for (int64_t c = 0; c < x->cols; c++) {
+        const double scale = variance[c] > 1e-30 ? pow(variance[c], -options->power / 2) : 0;
+        scaling.scale[c] = (float)scale;
+        scaling.ceiling[c] =
+            options->cap > 0 ? (float)fmax(0, mean[c] * scale + options->cap) : FLT_MAX;
+    }
+    const int64_t entries = x->start[x->rows], step = LEAST_ENTRIES_IN_LANE;
+#pragma omp parallel for schedule(dynamic) if (entries > step)
+    for (int64_t e = 0; e < entries; e += step)
+        scale_entries(&scaling, x->index + e, x->value + e, CP_MIN(step, entries - e));
+
+    CP_TRY(cp_column_moments(arena, rows, &mean, &variance));
+    *out = (cp_pca_result){.scaling = scaling};
+    for (int64_t c = 0; c < x->cols; c++) {
+        scaling.centre[c] = (float)mean[c];
+        out->total_variance += variance[c];
+    }
+    return CP_OK;
+}
+
+static cp_status find_loadings(cp_arena *arena, const centred_matrix *matrix,
+                               const cp_pca_options *options, cp_random random, cp_pca_result *out)
+{
+    const int64_t cols = matrix->x.cols;
+    bool *active = CP_NEW(arena, bool, cols);
+    int64_t dimensions = 0;
+    for (int64_t c = 0; c < cols; c++)
+        dimensions += active[c] = out->scaling.scale[c] > 0;
+    const int64_t count = CP_MIN(options->components, CP_MIN(dimensions, matrix->x.rows - 1));
+    out->loadings = cp_dense_new(arena, cols, 1);
+    if (count < 1)
+        return CP_OK;
+
+    /* Components that stand clear of the noise converge long before this depth. Those inside it
+     * come within about 1% of their variance. */
+    const double effort = options->effort > 0 ? options->effort : 1;
+    const int64_t panels = (int64_t)ceil(effort * (double)(2 * count + 96) / CP_PANEL);
+    const int64_t depth = CP_MIN(dimensions, CP_MAX(count, panels * CP_PANEL));
+    const cp_operator scatter = {cols, active, multiply_by_scatter, matrix};
+    cp_dense vectors;
+    CP_TRY(cp_lanczos(arena, &scatter, count, depth, random, &vectors));
+    out->loadings = cp_dense_transpose(arena, &vectors);
+    return CP_OK;
+}
+
+cp_status cp_pca(cp_arena *arena, const cp_rows *matrix, const cp_pca_options *options,
+                 cp_random random, cp_pca_result *out)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    centred_matrix scaled;
+    CP_TRY(cp_rows_gather(scratch, matrix, &scaled.x));
+    CP_TRY(scale_matrix(arena, &scaled.x, options, out));
+    scaled.centre = out->scaling.centre;
+    CP_TRY(find_loadings(arena, &scaled, options, random, out));
+    CP_TRY(project_scaled(arena, cp_rows_of(scratch, &scaled.x), scaled.centre, &out->loadings,
+                          &out->scores));
+    cp_arena_free(scratch);
+    out->variance = cp_dense_variances(arena, &out->scores);
+    return CP_OK;
+}

@@ -1,0 +1,68 @@
+/* The view that lists what a stream holds. */
+#include "show/show.h"
+
+#include <string.h>
+
+static void print_line(const cp_view *view, const cp_block *block, const char *name,
+                       const char *shape, const cp_frame *frame, const char *detail)
+{
+    const char *field[] = {block->name ? block->name : "-",
+                           name,
+                           shape,
+                           frame && *frame->role ? frame->role : "-",
+                           frame && frame->by ? frame->by : "-",
+                           *detail ? detail : "-"};
+    cp_print_header(view->out, &(cp_words){field, CP_LENGTH(field), 0});
+}
+
+static cp_status list_block(const cp_view *view, cp_block *block)
+{
+    if (block->name)
+        print_line(view, block, block->pooled ? "(merged batches)" : "(batch)",
+                   CP_NAME(block, "%lld cells", (long long)block->cells), NULL, "");
+    const cp_frame *history = cp_block_find(block, "uns/history");
+    for (int64_t f = 0; f < block->frames; f++) {
+        const cp_frame *frame = block->frame[f];
+        const char *shape =
+            CP_NAME(block, "%lld x %lld %s", (long long)frame->rows, (long long)frame->cols,
+                    frame->kind == CP_SPARSE ? "sparse" : cp_type_name(frame->type));
+        const char *from = cp_words_summary(block->scratch, &frame->from, 6);
+        if (frame != history)
+            print_line(view, block, frame->name, shape, frame,
+                       *from ? CP_NAME(block, "from %s", from) : "");
+    }
+    const char **line = NULL;
+    if (history)
+        CP_TRY(cp_get_text(block, history->name, &line));
+    for (int64_t i = 0; history && i < history->rows; i++)
+        print_line(view, block, "(history)", CP_NAME(block, "step %lld", (long long)i + 1), NULL,
+                   line[i]);
+    return CP_OK;
+}
+
+cp_status cp_show_contents(const cp_view *view)
+{
+    const cp_words header = cp_header(view->arena, "block,frame,shape,role,by,detail");
+    cp_print_header(view->out, &header);
+    for (int64_t b = 0; b < view->blocks; b++)
+        CP_TRY(list_block(view, view->block[b]));
+    return list_block(view, view->common);
+}
+
+cp_status cp_show_history(const cp_view *view)
+{
+    const cp_words header = cp_header(view->arena, "batch,stage");
+    cp_print_header(view->out, &header);
+    for (int64_t b = 0; b < view->blocks; b++) {
+        cp_block *block = view->block[b];
+        cp_sheet sheet = {0};
+        cp_array lines;
+        if (!cp_block_find(block, "uns/history"))
+            continue;
+        CP_TRY(cp_get_array(block, "uns/history", &lines));
+        cp_sheet_add_constant(block->scratch, &sheet, block->name);
+        cp_sheet_add(block->scratch, &sheet, lines);
+        cp_print_sheet(view->out, &sheet, lines.rows);
+    }
+    return CP_OK;
+}

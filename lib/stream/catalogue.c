@@ -1,0 +1,199 @@
+#include "stream/catalogue.h"
+
+#include "base/log.h"
+#include "stream/values.h"
+
+#include <ctype.h>
+#include <string.h>
+
+struct cp_catalogue {
+    cp_arena *arena;
+    const char *modality, *first_batch;
+    bool disjoint_allowed;
+    cp_index *ids, *names;
+    int32_t *seen; /* in how many blocks */
+    int32_t blocks;
+    /* Batches usually share one list of features, which then need not be looked up again. */
+    uint32_t last_digest[2];
+    int64_t last_count;
+    const int32_t *last_place;
+};
+
+typedef struct {
+    const char *const *id, *const *name;
+    int64_t count;
+} features;
+
+typedef enum { BY_ID, BY_STABLE_ID, BY_NAME, BY_FOLDED_NAME, RULES } rule;
+
+static const char *const rule_text[RULES] = {"id", "id, leaving out Ensembl versions", "name",
+                                             "name, in any letter case"};
+
+cp_catalogue *cp_catalogue_new(cp_arena *arena, const char *modality)
+{
+    cp_catalogue *catalogue = CP_NEW(arena, cp_catalogue, 1);
+    *catalogue = (cp_catalogue){.arena = arena,
+                                .modality = cp_format(arena, "%s", modality),
+                                .ids = cp_index_new(arena),
+                                .names = cp_index_new(arena)};
+    return catalogue;
+}
+
+void cp_catalogue_allow_disjoint(cp_catalogue *catalogue)
+{
+    catalogue->disjoint_allowed = true;
+}
+
+static features union_of(const cp_catalogue *catalogue)
+{
+    return (features){cp_catalogue_ids(catalogue)->item, cp_catalogue_names(catalogue)->item,
+                      cp_catalogue_ids(catalogue)->count};
+}
+
+static const char *key_of(cp_arena *arena, const features *list, int64_t i, rule how)
+{
+    char *key = cp_format(arena, "%s", how < BY_NAME ? list->id[i] : list->name[i]);
+    char *dot = strrchr(key, '.');
+    if (how == BY_STABLE_ID && cp_starts_with(key, "ENS") && dot &&
+        !dot[1 + strspn(dot + 1, "0123456789")])
+        *dot = 0;
+    for (char *c = key; how == BY_FOLDED_NAME && *c; c++)
+        *c = (char)toupper((unsigned char)*c);
+    return key;
+}
+
+/* Pairs the features that are still unplaced with unclaimed ones of the union, where one key
+ * stands for a single feature on each side. Returns how many are then placed. */
+static int64_t place_by(cp_arena *arena, const features *known, const features *added, rule how,
+                        int32_t *place)
+{
+    enum { NONE = 0, SEVERAL = -1 };
+    cp_arena *scratch = cp_arena_new(arena);
+    cp_index *keys = cp_index_new(scratch);
+    const features *side[2] = {known, added};
+    int32_t *holder[2]; /* for each key: a feature's number plus one */
+    for (int s = 0; s < 2; s++) {
+        holder[s] = CP_NEW(scratch, int32_t, known->count + added->count);
+        for (int32_t i = 0; i < side[s]->count; i++) {
+            int32_t *slot = &holder[s][cp_index_add(keys, key_of(scratch, side[s], i, how))];
+            *slot = *slot == NONE ? i + 1 : SEVERAL;
+        }
+    }
+    bool *claimed = CP_NEW(scratch, bool, known->count);
+    int64_t placed = 0;
+    for (int64_t i = 0; i < added->count; i++)
+        if (place[i] >= 0) {
+            claimed[place[i]] = true;
+            placed++;
+        }
+    for (int64_t k = 0; k < cp_index_names(keys)->count; k++) {
+        const int32_t old = holder[0][k] - 1, fresh = holder[1][k] - 1;
+        if (old >= 0 && fresh >= 0 && place[fresh] < 0 && !claimed[old]) {
+            place[fresh] = old;
+            placed++;
+        }
+    }
+    cp_arena_free(scratch);
+    return placed;
+}
+
+/* A looser rule is taken only if it finds clearly more than the stricter ones. */
+static cp_status find_places(cp_catalogue *catalogue, cp_block *block, const features *added,
+                             int32_t *place)
+{
+    const features known = union_of(catalogue);
+    const int64_t possible = CP_MIN(known.count, added->count);
+    int64_t placed = 0;
+    for (int64_t i = 0; i < added->count; i++)
+        placed += (place[i] = cp_index_find(catalogue->ids, added->id[i])) >= 0;
+
+    const int32_t *by_id = CP_COPY(block->scratch, int32_t, place, added->count);
+    rule best = BY_ID;
+    for (rule how = BY_STABLE_ID; how < RULES && 10 * placed < 9 * possible; how++) {
+        int32_t *trial = CP_COPY(block->scratch, int32_t, by_id, added->count);
+        const int64_t found = place_by(block->scratch, &known, added, how, trial);
+        if (found > placed + (how == BY_STABLE_ID ? 0 : placed / 4)) {
+            memcpy(place, trial, (size_t)added->count * sizeof *place);
+            placed = found;
+            best = how;
+        }
+    }
+    if (100 * placed < possible && !catalogue->disjoint_allowed)
+        return cp_fail("batches \"%s\" and \"%s\" have %s %s features in common: one has \"%s\", "
+                       "the other \"%s\"",
+                       catalogue->first_batch, block->name, placed ? "next to no" : "no",
+                       catalogue->modality, known.id[0], added->id[0]);
+    if (best != BY_ID)
+        cp_note("%s: joined %lld of %lld %s features to those of %s by %s", block->name,
+                (long long)placed, (long long)added->count, catalogue->modality,
+                catalogue->first_batch, rule_text[best]);
+    return CP_OK;
+}
+
+static cp_status add_new_features(cp_catalogue *catalogue, cp_block *block, const features *added,
+                                  int32_t *place)
+{
+    const int64_t before = cp_catalogue_ids(catalogue)->count;
+    for (int64_t i = 0; i < added->count; i++) {
+        if (place[i] >= 0)
+            continue;
+        place[i] = cp_index_add(catalogue->ids, added->id[i]);
+        if (place[i] < cp_catalogue_names(catalogue)->count)
+            return cp_fail("%s has the feature id \"%s\" twice", cp_block_title(block),
+                           added->id[i]);
+        const char *name = added->name[i];
+        for (int n = 1; cp_index_add(catalogue->names, name) != place[i]; n++)
+            name = CP_NAME(block, "%s-%d", added->name[i], n);
+    }
+    const int64_t after = cp_catalogue_ids(catalogue)->count;
+    catalogue->seen = cp_resize(catalogue->arena, catalogue->seen, after, sizeof(int32_t));
+    memset(catalogue->seen + before, 0, (size_t)(after - before) * sizeof(int32_t));
+    return CP_OK;
+}
+
+cp_status cp_catalogue_add(cp_catalogue *catalogue, cp_block *block, const int32_t **place)
+{
+    cp_frame *ids, *names;
+    CP_TRY(cp_block_need(block, CP_NAME(block, "var/%s/id", catalogue->modality), &ids));
+    CP_TRY(cp_block_need(block, CP_NAME(block, "var/%s/name", catalogue->modality), &names));
+    const uint32_t digest[2] = {cp_frame_digest(ids), cp_frame_digest(names)};
+    if (!catalogue->blocks++)
+        catalogue->first_batch = cp_format(catalogue->arena, "%s", block->name);
+
+    if (!catalogue->last_place || ids->rows != catalogue->last_count ||
+        memcmp(digest, catalogue->last_digest, sizeof digest) != 0) {
+        const char **id, **name;
+        CP_TRY(cp_get_text(block, ids->name, &id));
+        CP_TRY(cp_get_text(block, names->name, &name));
+        const features added = {id, name, ids->rows};
+        int32_t *found = CP_RAW(catalogue->arena, int32_t, added.count);
+        CP_TRY(find_places(catalogue, block, &added, found));
+        CP_TRY(add_new_features(catalogue, block, &added, found));
+        memcpy(catalogue->last_digest, digest, sizeof digest);
+        catalogue->last_count = added.count;
+        catalogue->last_place = found;
+    }
+    *place = catalogue->last_place;
+    for (int64_t i = 0; i < ids->rows; i++)
+        catalogue->seen[(*place)[i]]++;
+    return CP_OK;
+}
+
+const cp_words *cp_catalogue_ids(const cp_catalogue *catalogue)
+{
+    return cp_index_names(catalogue->ids);
+}
+
+const cp_words *cp_catalogue_names(const cp_catalogue *catalogue)
+{
+    return cp_index_names(catalogue->names);
+}
+
+bool *cp_catalogue_common(cp_arena *arena, const cp_catalogue *catalogue)
+{
+    const int64_t count = cp_catalogue_ids(catalogue)->count;
+    bool *common = CP_NEW(arena, bool, count);
+    for (int64_t i = 0; i < count; i++)
+        common[i] = catalogue->seen[i] == catalogue->blocks;
+    return common;
+}

@@ -1,0 +1,16 @@
+/* Writing the parts of a linear embedding. */
+#ifndef CP_STREAM_COMPONENTS_H
+#define CP_STREAM_COMPONENTS_H
+
+#include "stream/values.h"
+
+/* Puts "varm/MODALITY/NAME" from a row for each flagged feature. The others get zeros. */
+cp_frame *cp_put_loadings(cp_block *block, const char *modality, const char *name,
+                          const bool *flagged, const cp_dense *rows);
+
+/* Puts the table "uns/TABLE" with the columns component, variance and variance_ratio. Returns
+ * the sum of the ratios. */
+double cp_put_variances(cp_block *block, const char *table, const double *variance, int64_t count,
+                        double total);
+
+#endif

@@ -1,0 +1,208 @@
+/* Which frames survive a merge, and in what form. */
+#include "stream/merge.h"
+
+#include "base/limits.h"
+#include "base/log.h"
+#include "stream/merging.h"
+
+#include <string.h>
+
+static cp_status name_batches(const cp_merge *merge)
+{
+    const char **batch = CP_RAW(merge->scratch, const char *, merge->merged->cells);
+    cp_index *seen = cp_index_new(merge->scratch);
+    for (int64_t b = 0, cell = 0; b < merge->blocks; b++) {
+        cp_labels own;
+        CP_TRY(cp_get_batches(merge->block[b], &own));
+        for (int32_t l = 0; l < own.levels; l++) {
+            if (cp_index_find(seen, own.name[l]) >= 0)
+                return cp_fail("two batches are named \"%s\"", own.name[l]);
+            cp_index_add(seen, own.name[l]);
+        }
+        for (int64_t i = 0; i < own.count; i++)
+            batch[cell++] = own.name[own.code[i]];
+    }
+    cp_frame *frame = cp_put_text(merge->merged, "obs/batch", batch, merge->merged->cells);
+    frame->by = "pool";
+    frame->brought = true;
+    return CP_OK;
+}
+
+/* Cluster 3 of one batch has nothing to do with cluster 3 of another, and the labels say so. */
+static cp_status qualify_clusters(const cp_merge *merge, const cp_namesakes *parts)
+{
+    cp_array all = cp_array_new(merge->scratch, CP_UTF8, merge->merged->cells, 1);
+    const char **text = all.data;
+    for (int64_t b = 0; b < merge->blocks; text += merge->block[b++]->cells) {
+        cp_labels own;
+        if (!parts->frame[b])
+            continue;
+        CP_TRY(cp_get_labels(merge->block[b], parts->name, &own));
+        for (int32_t l = 0; l < own.levels; l++)
+            own.name[l] = cp_format(merge->scratch, "%s:%s", merge->block[b]->name, own.name[l]);
+        for (int64_t i = 0; i < own.count; i++)
+            text[i] = own.code[i] < 0 ? "" : own.name[own.code[i]];
+    }
+    const char *name = CP_NAME(merge->merged, "obs/batch_%s", parts->name + strlen("obs/"));
+    cp_merge_put(merge, parts, name, &all)->role = "";
+    return CP_OK;
+}
+
+static bool normalised_alike(const cp_merge *merge, const cp_namesakes *sizes)
+{
+    const char *matrix = CP_NAME(merge->merged, "X/%s", sizes->name + strlen("obs/size_"));
+    for (int64_t b = 0; b < merge->blocks; b++)
+        if (!sizes->frame[b] && cp_block_find(merge->block[b], matrix))
+            return false;
+    return sizes->same_shape;
+}
+
+static cp_status stack_cell_frame(const cp_merge *merge, const cp_namesakes *parts,
+                                  cp_words *left_out)
+{
+    const char *name = parts->name;
+    const bool column = cp_starts_with(name, "obs/"), own = parts->brought || parts->joint;
+    bool keep = column || (cp_starts_with(name, "obsm/") && own && parts->same_shape);
+    if (cp_starts_with(name, "obs/size_") && !parts->brought)
+        keep = normalised_alike(merge, parts);
+    if (!keep && parts->brought)
+        cp_warn("%s differs in width between batches, and is left out", strchr(name, '/') + 1);
+    else if (!keep)
+        cp_words_add(merge->scratch, left_out, strchr(name, '/') + 1);
+    if (!keep || !strcmp(name, "obs/batch"))
+        return CP_OK;
+    if (column && !own && cp_frame_has_role(parts->first, CP_ROLE_CLUSTERS))
+        return qualify_clusters(merge, parts);
+
+    cp_array all;
+    CP_TRY(cp_merge_arrays(merge, parts, NULL, merge->merged->cells, &all));
+    cp_frame *frame = cp_merge_put(merge, parts, name, &all);
+    cp_release(all.data);
+    /* Embeddings that came with separate files are kept, but must not pass for one space. */
+    if (!column && !parts->joint)
+        frame->role = "";
+    return CP_OK;
+}
+
+/* For a table with a row for each batch. */
+static cp_status stack_table_column(const cp_merge *merge, const cp_namesakes *parts)
+{
+    const int32_t **place = CP_NEW(merge->scratch, const int32_t *, merge->blocks);
+    const cp_namesakes key = cp_merge_find(merge, "uns/qc/batch");
+    int32_t rows = 0;
+    for (int64_t b = 0; b < merge->blocks; b++) {
+        if (parts->frame[b] && (!key.frame[b] || !parts->same_shape))
+            return CP_OK;
+        const int64_t count = key.frame[b] ? key.frame[b]->rows : 0;
+        int32_t *to = CP_RAW(merge->scratch, int32_t, count);
+        for (int64_t r = 0; r < count; r++)
+            to[r] = rows++;
+        place[b] = to;
+    }
+    cp_array all;
+    CP_TRY(cp_merge_arrays(merge, parts, place, rows, &all));
+    cp_merge_put(merge, parts, parts->name, &all);
+    return CP_OK;
+}
+
+/* A line that only some blocks have is followed by their names. */
+static cp_status join_histories(const cp_merge *merge, const cp_namesakes *parts)
+{
+    cp_arena *arena = merge->scratch;
+    cp_index *steps = cp_index_new(arena); /* position, a space, then the line */
+    cp_words *holders = NULL;
+    int64_t capacity = 0;
+    for (int64_t b = 0; b < merge->blocks; b++) {
+        const char **line = NULL;
+        if (parts->frame[b])
+            CP_TRY(cp_get_text(merge->block[b], parts->name, &line));
+        for (int i = 0; line && i < parts->frame[b]->rows; i++) {
+            const int64_t known = cp_index_names(steps)->count;
+            const int32_t step = cp_index_add(steps, CP_NAME(merge->block[b], "%d %s", i, line[i]));
+            holders = cp_reserve(arena, holders, &capacity, step + 1, sizeof *holders);
+            if (step == known)
+                holders[step] = (cp_words){0};
+            cp_words_add(arena, &holders[step], merge->block[b]->name);
+        }
+    }
+    cp_words lines = {0};
+    for (int64_t s = 0; holders && s < cp_index_names(steps)->count; s++) {
+        const char *line = strchr(cp_index_names(steps)->item[s], ' ') + 1;
+        if (holders[s].count < merge->blocks)
+            line = cp_format(arena, "%s  # %s", line, cp_words_summary(arena, &holders[s], 8));
+        cp_words_add(arena, &lines, line);
+    }
+    cp_merge_put(merge, parts, parts->name, &(cp_array){CP_UTF8, lines.count, 1, lines.item});
+    return CP_OK;
+}
+
+static cp_status join_other_frame(const cp_merge *merge, const cp_namesakes *parts)
+{
+    if (!strcmp(parts->name, "uns/history"))
+        return join_histories(merge, parts);
+    if (parts->joint)
+        cp_block_add(merge->merged, cp_frame_share(merge->merged->arena, parts->first));
+    else if (cp_starts_with(parts->name, "uns/qc/"))
+        return stack_table_column(merge, parts);
+    return CP_OK;
+}
+
+static cp_status join_modalities(const cp_merge *merge)
+{
+    const char *analysed = "";
+    if (cp_block_newest(merge->block[0], "X/*", NULL))
+        cp_find_modality(merge->block[0], NULL, &analysed);
+    const cp_words *names = cp_merge_names(merge, "var/");
+    for (int64_t i = 0; i < names->count; i++) {
+        const char *rest = names->item[i] + strlen("var/"), *slash = strchr(rest, '/');
+        if (!slash || strcmp(slash, "/id") != 0)
+            continue;
+        const char *modality = cp_format(merge->scratch, "%.*s", (int)(slash - rest), rest);
+        CP_TRY(cp_merge_modality(merge, modality, !strcmp(modality, analysed)));
+    }
+    return CP_OK;
+}
+
+static const char *joint_name(cp_arena *arena, cp_block *const *blocks, int64_t count)
+{
+    if (count == 1)
+        return blocks[0]->name;
+    if (count == 2)
+        return cp_format(arena, "%.400s+%.400s", blocks[0]->name, blocks[1]->name);
+    return cp_format(arena, "%.400s+%lld", blocks[0]->name, (long long)count - 1);
+}
+
+cp_status cp_pool_blocks(cp_arena *arena, cp_block *const *blocks, int64_t count, cp_block **out)
+{
+    int64_t cells = 0;
+    for (int64_t b = 0; b < count; b++)
+        cells += blocks[b]->cells;
+    if (cells > CP_MAX_CELLS)
+        return cp_fail("the batches hold more than %d cells together", CP_MAX_CELLS);
+    *out = cp_block_new(arena, joint_name(arena, blocks, count), cells);
+    (*out)->pooled = true;
+    const cp_merge merge = {cp_arena_new(arena), blocks, count, *out};
+    CP_TRY(join_modalities(&merge));
+    CP_TRY(name_batches(&merge));
+
+    cp_words left_out = {0};
+    const cp_words *names = cp_merge_names(&merge, "");
+    for (int64_t i = 0; i < names->count; i++) {
+        const cp_namesakes parts = cp_merge_find(&merge, names->item[i]);
+        if (cp_frame_axis(parts.first) == CP_CELL_AXIS && !cp_starts_with(parts.name, "X/"))
+            CP_TRY(stack_cell_frame(&merge, &parts, &left_out));
+        else if (cp_frame_axis(parts.first) == CP_NO_AXIS)
+            CP_TRY(join_other_frame(&merge, &parts));
+    }
+    if (left_out.count)
+        cp_note("dropped what holds only within a batch: %s",
+                cp_words_summary(merge.scratch, &left_out, 12));
+    cp_arena_free(merge.scratch);
+    return CP_OK;
+}
+
+cp_status cp_merge_blocks(cp_arena *arena, cp_block *const *blocks, int64_t count, cp_block **out)
+{
+    *out = blocks[0];
+    return count == 1 ? CP_OK : cp_pool_blocks(arena, blocks, count, out);
+}

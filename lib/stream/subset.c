@@ -1,0 +1,164 @@
+#include "stream/subset.h"
+
+#include "stream/sparse.h"
+#include "stream/values.h"
+
+#include <string.h>
+
+static int32_t *flagged(cp_arena *arena, const bool *keep, int64_t count, int64_t *kept)
+{
+    int32_t *row = CP_RAW(arena, int32_t, count);
+    *kept = 0;
+    for (int32_t i = 0; i < count; i++)
+        if (keep[i])
+            row[(*kept)++] = i;
+    return row;
+}
+
+static cp_status keep_array_rows(cp_block *block, const cp_frame *frame, const int32_t *row,
+                                 int64_t count)
+{
+    cp_arena *scratch = cp_arena_new(block->scratch);
+    cp_array whole;
+    CP_TRY(cp_array_decode(scratch, frame, &whole));
+    const cp_array part = cp_array_take(scratch, &whole, row, count);
+    cp_block_replace(block, cp_array_encode(block->arena, frame->name, &part));
+    cp_arena_free(scratch);
+    return CP_OK;
+}
+
+static cp_status replace_matrix(cp_block *block, const cp_frame *frame, const cp_rows *rows)
+{
+    cp_frame *smaller;
+    CP_TRY(cp_encode_rows(block, frame->name, rows, &smaller));
+    cp_block_replace(block, smaller);
+    return CP_OK;
+}
+
+/* True of graphs and tables, which hold only for the cells that they were made from. */
+static bool summarises_cells(const cp_frame *frame)
+{
+    if (cp_frame_axis(frame) != CP_NO_AXIS)
+        return cp_starts_with(frame->name, "obsp/");
+    return !frame->brought && !cp_frame_has_role(frame, CP_ROLE_MODEL) &&
+           strcmp(frame->name, "uns/history") != 0 && !cp_starts_with(frame->name, "uns/qc/");
+}
+
+cp_status cp_keep_cells(cp_block *block, const bool *keep)
+{
+    int64_t count;
+    const int32_t *row = flagged(block->scratch, keep, block->cells, &count);
+    if (count == block->cells)
+        return CP_OK;
+    for (int64_t f = block->frames - 1; count && f >= 0; f--) {
+        const cp_frame *frame = block->frame[f];
+        if (summarises_cells(frame))
+            cp_block_remove(block, frame);
+        else if (cp_frame_axis(frame) == CP_CELL_AXIS && frame->kind != CP_SPARSE)
+            CP_TRY(keep_array_rows(block, frame, row, count));
+        else if (cp_frame_axis(frame) == CP_CELL_AXIS)
+            CP_TRY(replace_matrix(
+                block, frame,
+                cp_rows_keep_rows(block->scratch, cp_sparse_decode(block->scratch, frame), keep)));
+    }
+    block->cells = count;
+    return CP_OK;
+}
+
+cp_status cp_keep_features(cp_block *block, const char *modality, const bool *keep)
+{
+    cp_frame *ids;
+    int64_t count;
+    CP_TRY(cp_block_need(block, CP_NAME(block, "var/%s/id", modality), &ids));
+    const int32_t *row = flagged(block->scratch, keep, ids->rows, &count);
+    if (count == ids->rows)
+        return CP_OK;
+    const char *sizes = CP_NAME(block, "obs/size_%s", modality);
+    for (int64_t f = block->frames - 1; f >= 0; f--) {
+        const cp_frame *frame = block->frame[f];
+        const bool own = !strcmp(cp_frame_modality(block->scratch, frame), modality);
+        if (!count && (own || !strcmp(frame->name, sizes)))
+            cp_block_remove(block, frame);
+        else if (own && frame->kind != CP_SPARSE)
+            CP_TRY(keep_array_rows(block, frame, row, count));
+        else if (own)
+            CP_TRY(replace_matrix(block, frame,
+                                  cp_rows_keep_columns(block->scratch,
+                                                       cp_sparse_decode(block->scratch, frame),
+                                                       keep)));
+    }
+    return CP_OK;
+}
+
+typedef struct {
+    const cp_labels *groups;
+    cp_members members;
+    cp_block **part;
+    cp_matrix_writer **writer;
+} split;
+
+static cp_status deal_rows(const cp_chunk *chunk, void *context)
+{
+    const split *into = context;
+    const int32_t *group = into->groups->code + chunk->first;
+    for (int64_t r = 0; r < chunk->x.rows;) {
+        cp_sparse run = chunk->x;
+        const int32_t g = group[r];
+        run.start += r;
+        for (run.rows = 0; r < chunk->x.rows && group[r] == g; r++)
+            run.rows++;
+        cp_matrix_append(into->writer[g], &run);
+    }
+    return CP_OK;
+}
+
+static cp_status split_frame(cp_arena *scratch, const cp_frame *frame, split *into)
+{
+    const int32_t groups = into->groups->levels;
+    const bool by_cell = cp_frame_axis(frame) == CP_CELL_AXIS, sparse = frame->kind == CP_SPARSE;
+    cp_array whole = {0};
+    for (int32_t g = 0; by_cell && sparse && g < groups; g++)
+        into->writer[g] = cp_matrix_begin(into->part[g], frame->name, frame->cols);
+    if (by_cell)
+        CP_TRY(sparse ? cp_rows_scan(cp_sparse_decode(scratch, frame), deal_rows, into)
+                      : cp_array_decode(scratch, frame, &whole));
+
+    for (int32_t g = 0; g < groups; g++) {
+        cp_block *part = into->part[g];
+        if (!by_cell) {
+            cp_block_add(part, cp_frame_share(part->arena, frame));
+        } else if (sparse) {
+            cp_matrix_end(into->writer[g]);
+        } else {
+            const int32_t *row = into->members.item + into->members.start[g];
+            const cp_array rows = cp_array_take(scratch, &whole, row, part->cells);
+            cp_put_array(part, frame->name, &rows);
+        }
+        cp_frame *made = part->frame[part->frames - 1];
+        cp_frame_inherit(part->arena, made, frame);
+        made->from.count = 0;
+    }
+    return CP_OK;
+}
+
+cp_status cp_split_block(cp_arena *arena, cp_block *block, const cp_labels *groups,
+                         cp_block ***parts)
+{
+    split into = {groups, cp_group_members(arena, groups->code, groups->count, groups->levels),
+                  CP_NEW(arena, cp_block *, groups->levels),
+                  CP_NEW(arena, cp_matrix_writer *, groups->levels)};
+    for (int32_t g = 0; g < groups->levels; g++)
+        into.part[g] = cp_block_new(arena, groups->name[g], groups->size[g]);
+    for (int64_t f = 0; f < block->frames; f++) {
+        cp_frame *frame = block->frame[f];
+        if (summarises_cells(frame) || !strcmp(frame->name, "obs/batch"))
+            continue;
+        /* The parts must share one origin, so it cannot wait until they are signed. */
+        frame->origin = frame->origin ? frame->origin : cp_frame_digest(frame) | 1;
+        cp_arena *scratch = cp_arena_new(arena);
+        CP_TRY(split_frame(scratch, frame, &into));
+        cp_arena_free(scratch);
+    }
+    *parts = into.part;
+    return CP_OK;
+}
