@@ -1,5 +1,6 @@
 #include "graph/inverted.h"
 
+#include "base/names.h"
 #include "linalg/kmeans.h"
 
 #include <float.h>
@@ -10,28 +11,27 @@ enum {
     LANES = 32,           /* centres measured side by side */
     LEAST_INDEXED = 2000, /* fewer points make one list */
     LEAST_LIST = 300,     /* shorter lists make poor matrix products */
-    SAMPLE_PER_LIST = 24,
-    ROUNDS = 6,
+    SAMPLE_PER_LIST = 40,
+    ROUNDS = 5,
 };
 
-/* The lists only steer the search, so one fixed seed serves. */
+/* Lloyd's rounds from random points, which unlike k-means++ spend the centres where the points
+ * are dense. The lists only steer the search, so one fixed seed serves. */
 static cp_dense choose_centres(cp_arena *arena, const cp_dense *points)
 {
-    const int64_t n = points->rows;
-    const int lists = n < LEAST_INDEXED ? 1 : (int)fmin((double)n / LEAST_LIST, 2 * sqrt(n));
-    const int64_t size = CP_MIN(n, (int64_t)lists * SAMPLE_PER_LIST);
+    const double n = (double)points->rows;
+    const int lists = n < LEAST_INDEXED ? 1 : (int)fmin(n / LEAST_LIST, sqrt(n));
     cp_arena *scratch = cp_arena_new(arena);
     cp_random random = cp_random_seed(0, "inverted index");
-    int32_t *rows = CP_RAW(scratch, int32_t, size);
-    for (int64_t i = 0; i < size; i++)
-        rows[i] =
-            (int32_t)(i * (n / size) + cp_random_below(&random, n / size) + i * (n % size) / size);
-
-    cp_dense sample = cp_dense_take(scratch, points, rows, size);
-    cp_dense_centre(&sample);
-    const cp_kmeans_result means = cp_kmeans(scratch, &sample, lists, ROUNDS, random);
-    sample = cp_dense_take(scratch, points, rows, size);
-    const cp_dense centres = cp_group_means(arena, &sample, means.nearest, lists);
+    const cp_dense sample =
+        cp_sample_rows(scratch, points, (int64_t)lists * SAMPLE_PER_LIST, &random);
+    cp_dense centres = cp_sample_rows(scratch, &sample, lists, &random);
+    int32_t *nearest = CP_RAW(scratch, int32_t, sample.rows);
+    for (int round = 1; round <= ROUNDS; round++) {
+        cp_nearest_centre(&sample, &centres, nearest);
+        const cp_labels used = cp_labels_by_size(scratch, nearest, sample.rows);
+        centres = cp_group_means(round < ROUNDS ? scratch : arena, &sample, used.code, used.levels);
+    }
     cp_arena_free(scratch);
     return centres;
 }
@@ -50,35 +50,9 @@ CP_VECTORISED static void measure(const cp_dense *across, const float *point, fl
     }
 }
 
-void cp_centre_distances(const cp_inverted *index, const float *point, float *out)
-{
-    measure(&index->across, point, out);
-}
-
-int32_t *cp_home_lists(cp_arena *arena, const cp_inverted *index, const cp_dense *points)
-{
-    int32_t *home = CP_NEW(arena, int32_t, points->rows);
-#pragma omp parallel if (index->lists > 1)
-    {
-        float *distance = CP_RAW(arena, float, index->across.cols);
-#pragma omp for schedule(dynamic, 1024)
-        for (int64_t i = 0; i < points->rows; i++) {
-            measure(&index->across, cp_row(points, i), distance);
-            float least = distance[0];
-            for (int32_t c = 1; c < index->lists; c++)
-                if (distance[c] < least) {
-                    least = distance[c];
-                    home[i] = c;
-                }
-        }
-        cp_release(distance);
-    }
-    return home;
-}
-
 CP_VECTORISED static void distances_to_gaps(const cp_inverted *index, int32_t home, float *gap)
 {
-    const float slack = cp_rounding_slack(index->points.cols), own = gap[home] * (1 + slack);
+    const float slack = cp_rounding_slack(index->centres.cols), own = gap[home] * (1 + slack);
     const float *edge = cp_row(&index->edge, home), *slope = cp_row(&index->slope, home);
 #pragma omp simd
     for (int32_t c = 0; c < index->lists; c++) {
@@ -93,58 +67,82 @@ void cp_list_gaps(const cp_inverted *index, const float *point, int32_t home, fl
     distances_to_gaps(index, home, gap);
 }
 
-/* Copies in the points of list c, and finds its edge as seen from every other list. */
-CP_VECTORISED static void fill_list(cp_inverted *index, const cp_dense *points, int32_t c,
-                                    float *distance, float *edge)
+static cp_slab make_slab(cp_arena *arena, const cp_dense *points, const int32_t *item,
+                         int64_t count, const float *centre)
 {
-    const float slack = cp_rounding_slack(points->cols), *centre = cp_row(&index->centres, c);
+    const int64_t dims = points->cols;
+    const int64_t width = (count + CP_SLAB_LANES - 1) / CP_SLAB_LANES * CP_SLAB_LANES;
+    cp_slab slab = {cp_dense_take(arena, points, item, count), item,
+                    cp_dense_new(arena, dims + 1, width), 0};
+    float *length = cp_row(&slab.columns, dims);
+    for (int64_t i = 0; i < count; i++) {
+        const float *point = cp_row(&slab.points, i);
+        for (int64_t d = 0; d < dims; d++)
+            cp_row(&slab.columns, d)[i] = point[d] - centre[d];
+        length[i] = cp_squared_distance(point, centre, dims) * (1 - cp_rounding_slack(dims));
+        slab.longest = CP_MAX(slab.longest, length[i]);
+    }
+    for (int64_t i = count; i < width; i++)
+        length[i] = FLT_MAX;
+    return slab;
+}
+
+/* Fills column c of index->edge and index->slope. */
+CP_VECTORISED static void bound_list(cp_arena *arena, const cp_inverted *index, int32_t c)
+{
+    const float slack = cp_rounding_slack(index->centres.cols);
+    float *distance = CP_RAW(arena, float, 2 * index->across.cols);
+    float *edge = distance + index->across.cols;
     for (int32_t h = 0; h < index->lists; h++)
         edge[h] = -FLT_MAX;
-    for (int64_t at = index->members.start[c]; at < index->members.start[c + 1]; at++) {
-        const float *point = cp_row(points, index->members.item[at]);
-        float *offset = cp_row(&index->offsets, at);
-        memcpy(cp_row(&index->points, at), point, (size_t)points->cols * sizeof(float));
-        for (int64_t d = 0; d < points->cols; d++)
-            offset[d] = point[d] - centre[d];
-        index->norm[at] = cp_dot(offset, offset, points->cols) * (1 - slack);
-
-        measure(&index->across, point, distance);
-        const float own = distance[c] * (1 + slack);
+    for (int64_t s = index->start[c]; s < index->start[c + 1]; s++)
+        for (int64_t i = 0; i < index->slab[s].points.rows; i++) {
+            measure(&index->across, cp_row(&index->slab[s].points, i), distance);
+            const float own = distance[c] * (1 + slack);
 #pragma omp simd
-        for (int32_t h = 0; h < index->lists; h++)
-            edge[h] = CP_MAX(edge[h], own - distance[h] * (1 - slack));
-    }
-    measure(&index->across, centre, distance);
+            for (int32_t h = 0; h < index->lists; h++)
+                edge[h] = CP_MAX(edge[h], own - distance[h] * (1 - slack));
+        }
+    measure(&index->across, cp_row(&index->centres, c), distance);
     for (int32_t h = 0; h < index->lists; h++) {
         cp_row(&index->edge, h)[c] = edge[h];
         cp_row(&index->slope, h)[c] = 2 * sqrtf(distance[h]) * (1 + slack) + FLT_MIN;
+    }
+    cp_release(distance);
+}
+
+static void fill_lists(cp_arena *arena, cp_inverted *index, const cp_dense *points)
+{
+    const cp_members members = cp_group_members(arena, index->list, points->rows, index->lists);
+    index->start = CP_NEW(arena, int64_t, index->lists + 1);
+    for (int32_t c = 0; c < index->lists; c++)
+        index->start[c + 1] =
+            index->start[c] + (members.start[c + 1] - members.start[c] + CP_SLAB - 1) / CP_SLAB;
+    index->slab = CP_RAW(arena, cp_slab, index->start[index->lists]);
+#pragma omp parallel for schedule(dynamic) if (index->lists > 1)
+    for (int32_t c = 0; c < index->lists; c++) {
+        const int64_t end = members.start[c + 1];
+        cp_slab *slab = index->slab + index->start[c];
+        for (int64_t first = members.start[c]; first < end; first += CP_SLAB)
+            *slab++ = make_slab(arena, points, members.item + first, CP_MIN(CP_SLAB, end - first),
+                                cp_row(&index->centres, c));
+        bound_list(arena, index, c);
     }
 }
 
 cp_inverted cp_inverted_new(cp_arena *arena, const cp_dense *points)
 {
-    const int64_t n = points->rows, dims = points->cols;
     cp_inverted index = {.centres = choose_centres(arena, points)};
     index.lists = (int32_t)index.centres.rows;
-    index.across = cp_dense_new(arena, dims, (int64_t)(index.lists + LANES - 1) / LANES * LANES);
+    index.across =
+        cp_dense_new(arena, points->cols, (int64_t)(index.lists + LANES - 1) / LANES * LANES);
     for (int32_t c = 0; c < index.lists; c++)
-        for (int64_t d = 0; d < dims; d++)
+        for (int64_t d = 0; d < points->cols; d++)
             cp_row(&index.across, d)[c] = cp_row(&index.centres, c)[d];
-
-    index.list = cp_home_lists(arena, &index, points);
-    index.members = cp_group_members(arena, index.list, n, index.lists);
-    index.points = cp_dense_new(arena, n, dims);
-    index.offsets = cp_dense_new(arena, n, dims);
-    index.norm = CP_RAW(arena, float, n);
+    index.list = CP_RAW(arena, int32_t, points->rows);
+    cp_nearest_centre(points, &index.centres, index.list);
     index.edge = cp_dense_new(arena, index.lists, index.lists);
     index.slope = cp_dense_new(arena, index.lists, index.lists);
-#pragma omp parallel if (index.lists > 1)
-    {
-        float *distance = CP_RAW(arena, float, 2 * index.across.cols);
-#pragma omp for schedule(dynamic)
-        for (int32_t c = 0; c < index.lists; c++)
-            fill_list(&index, points, c, distance, distance + index.across.cols);
-        cp_release(distance);
-    }
+    fill_lists(arena, &index, points);
     return index;
 }

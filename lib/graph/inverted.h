@@ -2,19 +2,28 @@
 #ifndef CP_GRAPH_INVERTED_H
 #define CP_GRAPH_INVERTED_H
 
-#include "base/names.h"
 #include "linalg/matrix.h"
+
+enum { CP_SLAB = 512, CP_SLAB_LANES = 16 };
+
+/* Up to CP_SLAB points of one list, ready for a matrix product. */
+typedef struct {
+    cp_dense points;
+    const int32_t *item; /* their numbers, rising */
+    /* A column for each point: its offset from the list's centre, where products lose the least
+     * precision, then the squared length of that, lowered by cp_rounding_slack. Columns of
+     * length FLT_MAX pad the width to a multiple of CP_SLAB_LANES. */
+    cp_dense columns;
+    float longest; /* of the points' squared lengths */
+} cp_slab;
 
 typedef struct {
     int32_t lists;
     cp_dense centres;
     cp_dense across; /* the centres as columns, padded to whole vectors */
     int32_t *list;   /* of each point */
-    cp_members members;
-    /* These three are in the order of members.item. */
-    cp_dense points;
-    cp_dense offsets; /* from the list's centre, where products lose the least precision */
-    float *norm;      /* squared length of each offset, lowered by cp_rounding_slack */
+    int64_t *start;  /* of each list's slabs */
+    cp_slab *slab;
     /* Row h, column c: the greatest |x - c|^2 - |x - h|^2 over the points x of list c, and the
      * most that this difference changes over a unit step, 2 |c - h|. */
     cp_dense edge, slope;
@@ -22,10 +31,6 @@ typedef struct {
 
 cp_inverted cp_inverted_new(cp_arena *arena, const cp_dense *points);
 
-/* The squared distance from a point to each centre. `out` holds index->across.cols values. */
-void cp_centre_distances(const cp_inverted *index, const float *point, float *out);
-/* The list with the nearest centre, for each row. */
-int32_t *cp_home_lists(cp_arena *arena, const cp_inverted *index, const cp_dense *points);
 /* Fills gap[c] with a distance within which list c has no point: that from `point` to the plane
  * that bounds the list on the side of list `home`. `gap` holds index->across.cols values. */
 void cp_list_gaps(const cp_inverted *index, const float *point, int32_t home, float *gap);

@@ -1,15 +1,14 @@
 /* Queries go through the inverted index in tiles of near ones. A tile visits the lists from the
  * nearest outwards, and a query skips a list whose gap is beyond `reach` times the distance of
- * its k-th neighbour so far. A reach of 1 therefore misses nothing.
- *
- * A matrix product only screens the candidates, with an allowance for its rounding. Those that
- * pass are measured directly, so the result does not depend on the BLAS. */
+ * its k-th neighbour so far. A reach of 1 therefore misses nothing. */
 #include "graph/knn.h"
 
 #include "base/log.h"
+#include "base/names.h"
 #include "base/order.h"
-#include "graph/inverted.h"
+#include "graph/shortlist.h"
 #include "linalg/blas.h"
+#include "linalg/kmeans.h"
 
 #include <math.h>
 #include <string.h>
@@ -19,15 +18,9 @@ enum {
     SAMPLE = 500,       /* queries that set the reach */
     TILE = 384,
     LEAST_TILE = 64, /* a tile this long ends where its queries' home list does */
-    PANEL = 64,      /* queries in one product */
-    BLOCK = 512,     /* references in one product */
-    LANES = 32,
+    PANEL = 40,      /* queries in one product */
 };
 static const double sample_recall = 0.96;
-
-/* The bits of a squared distance above those of an index, so that whole numbers order
- * candidates by distance and then by index. */
-typedef uint64_t candidate;
 
 typedef struct {
     const cp_inverted *index;
@@ -42,119 +35,56 @@ typedef struct {
 typedef struct {
     int count;
     const int32_t *query;
-    cp_dense points, gaps;
-    candidate *heaps;  /* for each query, k candidates with the worst first */
-    float worst[TILE]; /* squared distance of that one */
-    float *offsets, *products;
-    double *nearness;
+    cp_shortlist shortlist[TILE];
+    cp_dense points;
+    cp_dense gaps;    /* lists by queries */
+    double *nearness; /* of each list: the sum of its gaps */
+    double *keys;
+    float *offsets, *scores;
     cp_arena *arena;
 } tile;
 
-CP_INLINE candidate make_candidate(float squared, int32_t index)
-{
-    uint32_t bits;
-    memcpy(&bits, &squared, sizeof bits);
-    return (candidate)bits << 32 | (uint32_t)index;
-}
-
-CP_INLINE float squared_distance_of(candidate c)
-{
-    const uint32_t bits = (uint32_t)(c >> 32);
-    float squared;
-    memcpy(&squared, &bits, sizeof squared);
-    return squared;
-}
-
-CP_INLINE void replace_worst(candidate *heap, int size, candidate better)
-{
-    int at = 0;
-    for (int child = 1; child < size; child = 2 * at + 1) {
-        child += heap[CP_MIN(child + 1, size - 1)] > heap[child];
-        if (heap[child] <= better)
-            break;
-        heap[at] = heap[child];
-        at = child;
-    }
-    heap[at] = better;
-}
-
-/* Bit j is set if norm[j] + product[j] <= limit. */
-CP_INLINE uint32_t screen(const float *norm, const float *product, int count, float limit)
-{
-    uint32_t passed = 0;
-#pragma omp simd reduction(| : passed)
-    for (int j = 0; j < count; j++)
-        passed |= (uint32_t) !(norm[j] + product[j] > limit) << j;
-    return passed;
-}
-
-/* Offers query q of the tile the `count` references from position `first` of the index. */
-CP_VECTORISED static void offer(const search_job *job, tile *t, int q, const float *offset,
-                                const float *product, int64_t first, int count)
-{
-    const cp_inverted *index = job->index;
-    const int k = job->out->k;
-    const int64_t dims = index->points.cols;
-    const int32_t self = job->same_set ? t->query[q] : -1;
-    const float slack = cp_rounding_slack(dims), own = cp_dot(offset, offset, dims) * (1 - slack);
-    const float *norm = index->norm + first, *point = cp_row(&t->points, q);
-    candidate *heap = t->heaps + (int64_t)q * k;
-    for (int j = 0; j < count; j += LANES) {
-        const float limit = t->worst[q] * (1 + slack) - own;
-        uint32_t passed = count - j >= LANES ? screen(norm + j, product + j, LANES, limit)
-                                             : screen(norm + j, product + j, count - j, limit);
-        for (; passed; passed &= passed - 1) {
-            const int64_t at = first + j + __builtin_ctz(passed);
-            const int32_t item = index->members.item[at];
-            const float squared = cp_squared_distance(point, cp_row(&index->points, at), dims);
-            const candidate found = make_candidate(squared, item);
-            if (found < heap[0] && item != self)
-                replace_worst(heap, k, found);
-        }
-        t->worst[q] = squared_distance_of(heap[0]);
-    }
-}
-
-CP_VECTORISED static void search_panel(const search_job *job, tile *t, const int *panel, int size,
-                                       int32_t list, int64_t first, int count)
+/* Offers a slab to `size` of the tile's queries. */
+CP_VECTORISED static void search_slab(tile *t, const int *query, int size, const cp_slab *slab,
+                                      const float *centre)
 {
     const int64_t dims = t->points.cols;
-    const float *centre = cp_row(&job->index->centres, list);
-    const cp_dense offsets = {size, dims, t->offsets};
+    const cp_dense offsets = {size, dims + 1, t->offsets};
+    float length[PANEL];
     for (int p = 0; p < size; p++) {
-        const float *point = cp_row(&t->points, panel[p]);
-#pragma omp simd
-        for (int64_t d = 0; d < dims; d++)
-            cp_row(&offsets, p)[d] = point[d] - centre[d];
+        const float *point = cp_row(&t->points, query[p]);
+        float *offset = cp_row(&offsets, p), sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (int64_t d = 0; d < dims; d++) {
+            offset[d] = -2 * (point[d] - centre[d]);
+            sum += offset[d] * offset[d];
+        }
+        offset[dims] = 1;
+        length[p] = sum / 4;
     }
-    const cp_dense references = cp_row_range(&job->index->offsets, first, count);
-    cp_dense products = {size, count, t->products};
-    cp_gemm(CP_ABT, -2, &offsets, &references, 0, &products);
+    cp_dense scores = {size, slab->columns.cols, t->scores};
+    cp_gemm(CP_AB, 1, &offsets, &slab->columns, 0, &scores);
     for (int p = 0; p < size; p++)
-        offer(job, t, panel[p], cp_row(&offsets, p), cp_row(&products, p), first, count);
+        cp_shortlist_offer(&t->shortlist[query[p]], slab, cp_row(&scores, p), length[p]);
 }
 
 static void search_list(const search_job *job, tile *t, int32_t list)
 {
-    const cp_members *members = &job->index->members;
-    int wanted[TILE], count = 0;
-    for (int q = 0; q < t->count; q++) {
-        const float gap = cp_row(&t->gaps, list)[q];
-        wanted[count] = q;
-        count += !(gap * gap > job->reach * job->reach * t->worst[q]);
-    }
-    const int64_t end = members->start[list + 1];
-    for (int64_t first = members->start[list]; first < end && count > 0; first += BLOCK) {
-        /* A list rises by index, so a query that has k earlier copies of itself is done. */
-        const candidate best_left = make_candidate(0, members->item[first]);
-        int open = 0;
-        for (int w = 0; w < count; w++)
-            if (t->worst[wanted[w]] > 0 || t->heaps[(int64_t)wanted[w] * job->out->k] > best_left)
-                wanted[open++] = wanted[w];
-        count = open;
+    const cp_inverted *index = job->index;
+    const float *gap = cp_row(&t->gaps, list), reach = job->reach * job->reach;
+    for (int64_t s = index->start[list]; s < index->start[list + 1]; s++) {
+        const cp_slab *slab = &index->slab[s];
+        int wanted[TILE], count = 0;
+        for (int q = 0; q < t->count; q++) {
+            wanted[count] = q;
+            count += !(gap[q] * gap[q] > reach * t->shortlist[q].worst) &
+                     cp_shortlist_is_open(&t->shortlist[q], slab);
+        }
+        if (count == 0)
+            return;
         for (int w = 0; w < count; w += PANEL)
-            search_panel(job, t, wanted + w, CP_MIN(PANEL, count - w), list, first,
-                         (int)CP_MIN(BLOCK, end - first));
+            search_slab(t, wanted + w, CP_MIN(PANEL, count - w), slab,
+                        cp_row(&index->centres, list));
     }
 }
 
@@ -164,17 +94,20 @@ static void start_tile(const search_job *job, tile *t)
     float *gap = CP_RAW(t->arena, float, index->across.cols);
     memset(t->nearness, 0, (size_t)index->lists * sizeof(double));
     for (int q = 0; q < t->count; q++) {
-        const float *point = cp_row(job->queries, t->query[q]);
-        memcpy(cp_row(&t->points, q), point, (size_t)t->points.cols * sizeof(float));
-        cp_list_gaps(index, point, job->home[t->query[q]], gap);
+        const int32_t query = t->query[q];
+        float *point = cp_row(&t->points, q);
+        memcpy(point, cp_row(job->queries, query), (size_t)t->points.cols * sizeof(float));
+        cp_list_gaps(index, point, job->home[query], gap);
         for (int32_t c = 0; c < index->lists; c++) {
             cp_row(&t->gaps, c)[q] = gap[c];
             t->nearness[c] += gap[c];
         }
-        t->worst[q] = INFINITY;
+        t->shortlist[q] = (cp_shortlist){.k = job->out->k,
+                                         .self = job->same_set ? query : -1,
+                                         .point = point,
+                                         .key = t->keys + q * cp_shortlist_room(job->out->k)};
+        cp_shortlist_start(&t->shortlist[q]);
     }
-    for (int64_t i = 0; i < (int64_t)t->count * job->out->k; i++)
-        t->heaps[i] = make_candidate(INFINITY, INT32_MAX);
     cp_release(gap);
 }
 
@@ -185,16 +118,9 @@ static void search_tile(const search_job *job, tile *t)
     for (int32_t c = 0; c < job->index->lists; c++)
         search_list(job, t, order[c]);
     cp_release(order);
-
-    const int k = job->out->k;
     for (int q = 0; q < t->count; q++) {
-        candidate *heap = t->heaps + (int64_t)q * k;
-        for (int last = k - 1; last >= 0; last--) {
-            const int64_t at = (int64_t)t->query[q] * k + last;
-            job->out->index[at] = (int32_t)(heap[0] & INT32_MAX);
-            job->out->distance[at] = sqrtf(squared_distance_of(heap[0]));
-            replace_worst(heap, last, heap[last]);
-        }
+        const int64_t row = (int64_t)t->query[q] * job->out->k;
+        cp_shortlist_write(&t->shortlist[q], job->out->index + row, job->out->distance + row);
     }
 }
 
@@ -204,10 +130,10 @@ static tile new_tile(cp_arena *parent, const search_job *job)
     const int64_t dims = job->queries->cols;
     return (tile){.points = cp_dense_new(arena, TILE, dims),
                   .gaps = cp_dense_new(arena, job->index->lists, TILE),
-                  .heaps = CP_RAW(arena, candidate, (int64_t)TILE * job->out->k),
-                  .offsets = CP_RAW(arena, float, PANEL *dims),
-                  .products = CP_RAW(arena, float, (int64_t)PANEL *BLOCK),
                   .nearness = CP_RAW(arena, double, job->index->lists),
+                  .keys = CP_RAW(arena, double, TILE *cp_shortlist_room(job->out->k)),
+                  .offsets = CP_RAW(arena, float, PANEL *(dims + 1)),
+                  .scores = CP_RAW(arena, float, (int64_t)PANEL *CP_SLAB),
                   .arena = arena};
 }
 
@@ -271,7 +197,9 @@ static cp_neighbours find(cp_arena *arena, const cp_dense *references, const cp_
 
     cp_arena *scratch = cp_arena_new(arena);
     const cp_inverted index = cp_inverted_new(scratch, references);
-    const int32_t *home = same_set ? index.list : cp_home_lists(scratch, &index, queries);
+    int32_t *home = same_set ? index.list : CP_RAW(scratch, int32_t, queries->rows);
+    if (!same_set)
+        cp_nearest_centre(queries, &index.centres, home);
     const int32_t *query = cp_group_members(scratch, home, queries->rows, index.lists).item;
     search_job job = {&index, queries, home, same_set, 1, &out};
     if (search == CP_SEARCH_AUTO && references->rows > MOST_EXACT && queries->rows > 4L * SAMPLE)

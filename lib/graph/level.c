@@ -1,5 +1,6 @@
 #include "graph/level.h"
 
+#include <math.h>
 #include <omp.h>
 #include <string.h>
 
@@ -54,7 +55,7 @@ CP_INLINE void add_links(links *l, const cp_level *level, int32_t node, const in
 
 CP_INLINE void prefetch_edges(const cp_level *level, int32_t node)
 {
-    for (int64_t e = level->start[node]; e < level->start[node] + 48; e += 16) {
+    for (int64_t e = level->start[node]; e < level->end[node]; e += 16) {
         __builtin_prefetch(level->index + e);
         __builtin_prefetch(level->weight + e);
     }
@@ -216,51 +217,82 @@ void cp_level_move(cp_arena *arena, const cp_level *level, const int32_t *order,
 /* A part of a community, numbered after the node that it grew from. */
 typedef struct {
     double mass;
-    float outward; /* weight to the rest of the community */
+    float outward; /* weight to the rest of the community; NaN until it is needed */
     int32_t size;
 } piece;
 
-static bool is_well_connected(const cp_level *level, const piece *p, double community_mass)
+/* One thread's work on one community. */
+typedef struct {
+    const cp_level *level;
+    const int32_t *community;
+    double mass;
+    int32_t *part; /* level->nodes for every node outside the community */
+    piece *pieces;
+    links links;
+} refiner;
+
+static bool is_well_connected(const refiner *r, int32_t part)
 {
-    return p->outward >= level->penalty * p->mass * (community_mass - p->mass);
+    piece *p = &r->pieces[part];
+    if (isnan(p->outward))
+        p->outward = weight_inside(r->level, part, r->community);
+    return p->outward >= r->level->penalty * p->mass * (r->mass - p->mass);
 }
 
-/* `part` holds `level->nodes` for every node outside the community, before and after. */
-static void refine_community(const cp_level *level, const int32_t *community, const int32_t *node,
-                             int64_t count, piece *pieces, int32_t *part, links *l)
+/* The well-connected part that gains the most by taking in the node, or the node's own. */
+static int32_t choose_part(const refiner *r, int32_t node)
 {
-    double whole = 0;
+    const links *l = &r->links;
+    const double cost = r->level->penalty * r->level->mass[node];
+    for (;;) {
+        int32_t best = node;
+        double best_gain = 0;
+        for (int32_t i = 0; i < l->count; i++) {
+            const int32_t p = l->touched[i];
+            const double gain = l->weight[p] - cost * r->pieces[p].mass;
+            best = gain > best_gain ? p : best;
+            best_gain = CP_MAX(gain, best_gain);
+        }
+        if (best == node || is_well_connected(r, best))
+            return best;
+        l->weight[best] = 0;
+    }
+}
+
+static void place_node(refiner *r, int32_t node)
+{
+    links *l = &r->links;
+    piece *own = &r->pieces[node];
+    add_links(l, r->level, node, r->part);
+    own->outward = r->level->loose[node] - l->weight[r->level->nodes];
+    l->weight[r->level->nodes] = 0;
+    r->part[node] = is_well_connected(r, node) ? choose_part(r, node) : node;
+    if (r->part[node] != node) {
+        piece *host = &r->pieces[r->part[node]];
+        host->mass += own->mass;
+        host->outward += own->outward - 2 * l->weight[r->part[node]];
+        host->size++;
+    }
+    while (l->count > 0)
+        l->weight[l->touched[--l->count]] = 0;
+}
+
+static void refine_community(refiner *r, const int32_t *node, int64_t count, int32_t *result)
+{
+    r->mass = 0;
     for (int64_t i = 0; i < count; i++) {
-        const int32_t v = node[i];
-        prefetch_edges(level, node[CP_MIN(i + 2, count - 1)]);
-        pieces[v] = (piece){level->mass[v], weight_inside(level, v, community), 1};
-        part[v] = v;
-        whole += level->mass[v];
+        r->pieces[node[i]] = (piece){r->level->mass[node[i]], NAN, 1};
+        r->part[node[i]] = node[i];
+        r->mass += r->level->mass[node[i]];
     }
     for (int64_t i = 0; i < count; i++) {
-        const int32_t v = node[i];
-        prefetch_edges(level, node[CP_MIN(i + 2, count - 1)]);
-        if (pieces[v].size > 1 || !is_well_connected(level, &pieces[v], whole))
-            continue;
-        add_links(l, level, v, part);
-        double best_gain = 0;
-        float between = 0;
-        for (; l->count > 0; l->count--) {
-            const int32_t p = l->touched[l->count - 1];
-            const double gain = l->weight[p] - level->penalty * level->mass[v] * pieces[p].mass;
-            if (gain >= best_gain && p < level->nodes &&
-                is_well_connected(level, &pieces[p], whole)) {
-                best_gain = gain;
-                between = l->weight[p];
-                part[v] = p;
-            }
-            l->weight[p] = 0;
-        }
-        if (part[v] != v) {
-            pieces[part[v]].mass += level->mass[v];
-            pieces[part[v]].outward += pieces[v].outward - 2 * between;
-            pieces[part[v]].size++;
-        }
+        prefetch_edges(r->level, node[CP_MIN(i + 2, count - 1)]);
+        if (r->pieces[node[i]].size == 1)
+            place_node(r, node[i]);
+    }
+    for (int64_t i = 0; i < count; i++) {
+        result[node[i]] = r->part[node[i]];
+        r->part[node[i]] = r->level->nodes;
     }
 }
 
@@ -278,20 +310,16 @@ int32_t *cp_level_refine(cp_arena *arena, const cp_level *level, const int32_t *
         members.item[i] = order[members.item[i]];
 #pragma omp parallel if (level->threaded)
     {
-        links l = new_links(scratch, n + 1);
-        piece *pieces = CP_NEW(scratch, piece, n + 1);
-        int32_t *part = CP_RAW(scratch, int32_t, n);
+        refiner r = {.level = level,
+                     .community = community,
+                     .part = CP_RAW(scratch, int32_t, n),
+                     .pieces = CP_NEW(scratch, piece, n + 1),
+                     .links = new_links(scratch, n + 1)};
         for (int32_t v = 0; v < n; v++)
-            part[v] = n;
+            r.part[v] = n;
 #pragma omp for schedule(dynamic)
-        for (int32_t c = 0; c < by_size.levels; c++) {
-            const int32_t *node = members.item + members.start[c];
-            refine_community(level, community, node, by_size.size[c], pieces, part, &l);
-            for (int64_t i = 0; i < by_size.size[c]; i++) {
-                result[node[i]] = part[node[i]];
-                part[node[i]] = n;
-            }
-        }
+        for (int32_t c = 0; c < by_size.levels; c++)
+            refine_community(&r, members.item + members.start[c], by_size.size[c], result);
     }
     cp_arena_free(scratch);
     return result;
