@@ -1,0 +1,27 @@
+/* When each edge pulls during a UMAP layout. For umap.c.
+ *
+ * An edge of weight w pulls in that share of the epochs. The pattern repeats after CP_PERIOD
+ * epochs, so it is written out once: each point has a row of slots, in which a neighbour fills
+ * w CP_PERIOD in a run (rounded up or down at random), and epoch t takes every CP_PERIOD-th slot
+ * from t. Points with rows of like length are moved together as a squad, one in each lane. */
+#ifndef CP_GRAPH_SCHEDULE_H
+#define CP_GRAPH_SCHEDULE_H
+
+#include "base/random.h"
+#include "linalg/matrix.h"
+
+enum { CP_PERIOD = 12, CP_SQUAD = 64 };
+
+/* Points go by their places: place p is lane p % CP_SQUAD of squad p / CP_SQUAD. */
+typedef struct {
+    int64_t squads;
+    int32_t *place; /* of each point; these are the places below the number of points */
+    int64_t *start; /* of each squad's slots */
+    /* CP_SQUAD places for each slot. A lane with nothing to do holds its own. */
+    int32_t *partner;
+} cp_schedule;
+
+/* Weights are at most 1. */
+cp_schedule cp_schedule_new(cp_arena *arena, const cp_sparse *graph, cp_random random);
+
+#endif

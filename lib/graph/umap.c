@@ -1,0 +1,200 @@
+#include "graph/umap.h"
+
+#include "base/fastmath.h"
+#include "base/log.h"
+#include "graph/schedule.h"
+
+enum { MOST_POOLED = 1 << 15, LEAST_THREADED = 40 /* squads */ };
+static const float longest_step = 4; /* along one axis, at learning rate 1 */
+
+/* What all squads see during one epoch. */
+typedef struct {
+    const cp_schedule *schedule;
+    cp_dense now, next; /* a row for each place */
+    /* Random points, as columns, and their places. A squad is repelled by a run of them that
+     * starts anywhere, which costs far less than a separate draw for each lane. */
+    cp_dense pool;
+    int32_t *pooled;
+    int number, negatives;
+    float a, b, repulsion, rate;
+    cp_random random;
+} epoch;
+
+/* Positions by axis, then lane. */
+typedef float lanes[CP_SQUAD];
+
+CP_INLINE void squared_distances(lanes *own, const float *other, int64_t stride, int dims,
+                                 float *squared)
+{
+#pragma omp simd
+    for (int l = 0; l < CP_SQUAD; l++) {
+        float sum = 1e-12f; /* the logarithm needs more than 0 */
+        for (int d = 0; d < dims; d++)
+            sum += (own[d][l] - other[d * stride + l]) * (own[d][l] - other[d * stride + l]);
+        squared[l] = sum;
+    }
+}
+
+/* Moves each lane away from the other point by `force` times their difference. */
+CP_INLINE void step(lanes *own, const float *other, int64_t stride, int dims, const float *force,
+                    float rate)
+{
+    for (int d = 0; d < dims; d++)
+#pragma omp simd
+        for (int l = 0; l < CP_SQUAD; l++) {
+            float gradient = force[l] * (own[d][l] - other[d * stride + l]);
+            gradient = gradient < longest_step ? gradient : longest_step;
+            gradient = gradient > -longest_step ? gradient : -longest_step;
+            own[d][l] += rate * gradient;
+        }
+}
+
+/* Two short loops overlap better than one long one. */
+CP_INLINE void raise_to(const float *value, float b, float *power)
+{
+#pragma omp simd
+    for (int l = 0; l < CP_SQUAD; l++)
+        power[l] = b * cp_logf(value[l]);
+#pragma omp simd
+    for (int l = 0; l < CP_SQUAD; l++)
+        power[l] = cp_expf(CP_MIN(power[l], 40));
+}
+
+CP_INLINE void attract(const epoch *e, lanes *own, lanes *partner, const float *active, int dims)
+{
+    lanes squared, force;
+    squared_distances(own, partner[0], CP_SQUAD, dims, squared);
+    raise_to(squared, e->b, force);
+    const float a = e->a, scale = -2 * e->a * e->b;
+#pragma omp simd
+    for (int l = 0; l < CP_SQUAD; l++)
+        force[l] = active[l] * scale * force[l] / (squared[l] * (1 + a * force[l]));
+    step(own, partner[0], CP_SQUAD, dims, force, e->rate);
+}
+
+CP_INLINE void repel(const epoch *e, lanes *own, int32_t first_place, int64_t run,
+                     const float *active, int dims)
+{
+    lanes squared, force;
+    squared_distances(own, e->pool.value + run, e->pool.cols, dims, squared);
+    raise_to(squared, e->b, force);
+    const float a = e->a, scale = 2 * e->repulsion * e->b;
+    const int32_t *place = e->pooled + run;
+#pragma omp simd
+    for (int l = 0; l < CP_SQUAD; l++) {
+        const float push = active[l] * scale / ((0.001f + squared[l]) * (1 + a * force[l]));
+        force[l] = place[l] == first_place + l ? 0 : push;
+    }
+    step(own, e->pool.value + run, e->pool.cols, dims, force, e->rate);
+}
+
+/* The pull of the partners in one slot, and then the push of `negatives` random points. */
+CP_INLINE void take_slot(const epoch *e, lanes *own, int32_t first_place, int64_t slot,
+                         int negatives, cp_random *random, int dims)
+{
+    const int32_t *place = e->schedule->partner + slot * CP_SQUAD;
+    _Alignas(64) lanes partner[CP_UMAP_MOST_DIMS], active;
+    for (int l = 0; l < CP_SQUAD; l++)
+        active[l] = (float)(place[l] != first_place + l);
+    for (int l = 0; l < CP_SQUAD; l++)
+        for (int d = 0; d < dims; d++)
+            partner[d][l] = e->now.value[(int64_t)place[l] * dims + d];
+    attract(e, own, partner, active, dims);
+    for (int n = 0; n < negatives; n++)
+        repel(e, own, first_place, cp_random_below(random, e->pool.cols - CP_SQUAD), active, dims);
+}
+
+CP_INLINE void move_lanes(const epoch *e, int64_t squad, int dims)
+{
+    const int32_t first = (int32_t)(squad * CP_SQUAD);
+    const int64_t begin = e->schedule->start[squad] + e->number % CP_PERIOD;
+    const int64_t end = e->schedule->start[squad + 1], odd = e->number / CP_PERIOD % 2;
+    for (int64_t slot = begin; slot < end; slot += CP_PERIOD)
+        for (int l = 0; l < CP_SQUAD; l += 16)
+            __builtin_prefetch(e->schedule->partner + slot * CP_SQUAD + l);
+    _Alignas(64) lanes own[CP_UMAP_MOST_DIMS];
+    for (int l = 0; l < CP_SQUAD; l++)
+        for (int d = 0; d < dims; d++)
+            own[d][l] = e->now.value[(int64_t)(first + l) * dims + d];
+
+    /* An edge is drawn from each of its ends. It pulls on both, but only the end that drew it
+     * is repelled. Half of the other ends' draws come before a point's own and half after: with
+     * all of them first, trajectories tear, and with all of them last, clusters blur. */
+    cp_random random = cp_random_fork(&e->random, (uint64_t)squad);
+    for (int64_t slot = begin + odd * CP_PERIOD; slot < end; slot += 2L * CP_PERIOD)
+        take_slot(e, own, first, slot, 0, &random, dims);
+    for (int64_t slot = begin; slot < end; slot += CP_PERIOD)
+        take_slot(e, own, first, slot, e->negatives, &random, dims);
+    for (int64_t slot = begin + (1 - odd) * CP_PERIOD; slot < end; slot += 2L * CP_PERIOD)
+        take_slot(e, own, first, slot, 0, &random, dims);
+
+    for (int l = 0; l < CP_SQUAD; l++)
+        for (int d = 0; d < dims; d++)
+            e->next.value[(int64_t)(first + l) * dims + d] = own[d][l];
+}
+
+CP_VECTORISED static void move_squad(const epoch *e, int64_t squad)
+{
+    if (e->now.cols == 2) /* with a constant, the loops over axes unroll */
+        move_lanes(e, squad, 2);
+    else
+        move_lanes(e, squad, (int)e->now.cols);
+}
+
+/* The pool is a window on a shuffled ring of all places, and moves on with each epoch. */
+static void fill_pool(const epoch *e, const int32_t *ring, int64_t points)
+{
+    int64_t at = e->number * e->pool.cols % points;
+    for (int64_t i = 0; i < e->pool.cols; i++) {
+        e->pooled[i] = ring[at];
+        for (int64_t d = 0; d < e->pool.rows; d++)
+            cp_row(&e->pool, d)[i] = cp_row(&e->now, ring[at])[d];
+        at = at + 1 < points ? at + 1 : 0;
+    }
+}
+
+int cp_umap_epochs(const cp_umap_options *options, int64_t points)
+{
+    return options->epochs > 0 ? options->epochs : points > 10000 ? 200 : 500;
+}
+
+void cp_umap_descend(cp_arena *arena, const cp_sparse *graph, const cp_umap_options *options,
+                     cp_random random, cp_dense *layout)
+{
+    const int64_t n = layout->rows, dims = layout->cols, pool = CP_MIN(n, MOST_POOLED) + CP_SQUAD;
+    const size_t row_bytes = (size_t)dims * sizeof(float);
+    cp_arena *scratch = cp_arena_new(arena);
+    const cp_schedule schedule = cp_schedule_new(scratch, graph, cp_random_fork(&random, 0));
+    const cp_umap_curve curve = cp_umap_fit_curve(options->min_distance, options->spread);
+    epoch e = {.schedule = &schedule,
+               .now = cp_dense_new(scratch, schedule.squads * CP_SQUAD, dims),
+               .next = cp_dense_new(scratch, schedule.squads * CP_SQUAD, dims),
+               .pool = cp_dense_new(scratch, dims, pool),
+               .pooled = CP_RAW(scratch, int32_t, pool),
+               .negatives = options->negatives,
+               .a = (float)curve.a,
+               .b = (float)curve.b,
+               .repulsion = (float)options->repulsion};
+    for (int64_t i = 0; i < n; i++)
+        memcpy(cp_row(&e.now, schedule.place[i]), cp_row(layout, i), row_bytes);
+    int32_t *ring = CP_COPY(scratch, int32_t, schedule.place, n);
+    cp_random_shuffle(&random, ring, n);
+
+    const int epochs = cp_umap_epochs(options, n);
+    for (; e.number < epochs; e.number++) {
+        const double left = 1 - (double)e.number / epochs;
+        e.rate = (float)(options->learning_rate * left * left);
+        e.random = cp_random_fork(&random, (uint64_t)e.number + 1);
+        fill_pool(&e, ring, n);
+#pragma omp parallel for schedule(dynamic, 4) if (schedule.squads >= LEAST_THREADED)
+        for (int64_t squad = schedule.squads - 1; squad >= 0; squad--)
+            move_squad(&e, squad);
+        const cp_dense old = e.now;
+        e.now = e.next;
+        e.next = old;
+        cp_progress("laying out", e.number + 1, epochs);
+    }
+    for (int64_t i = 0; i < n; i++)
+        memcpy(cp_row(layout, i), cp_row(&e.now, schedule.place[i]), row_bytes);
+    cp_arena_free(scratch);
+}
