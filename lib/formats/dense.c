@@ -4,6 +4,7 @@
 #include "base/log.h"
 #include "formats/decimal.h"
 #include "formats/entries.h"
+#include "formats/heading.h"
 #include "formats/orientation.h"
 #include "formats/pairs.h"
 
@@ -13,23 +14,27 @@
 #include <math.h>
 #include <string.h>
 
+/* Some rows of the table, numbered from 0. */
+typedef struct {
+    cp_triples triples; /* with rows as cells */
+    cp_words labels;    /* for each row its name, and then its notes */
+    int32_t rows;
+    cp_point points;
+    cp_splitter *splitter;
+    const char *problem;
+    int64_t line, doubtful_line;
+} findings;
+
 typedef struct {
     cp_arena *arena;
     cp_lines *lines;
     char separator;
-    const char *corner;
-    cp_words cols, rows;
-    cp_entries entries; /* with the table's rows as cells */
+    cp_heading heading;
+    cp_words rows, *notes;
+    cp_entries entries;
+    cp_point points;
+    int64_t doubtful_line;
 } reading;
-
-/* What one run holds. Its rows are numbered from 0. */
-typedef struct {
-    cp_triples triples;
-    cp_words names;
-    cp_splitter *splitter;
-    const char *problem;
-    int64_t line;
-} findings;
 
 /* The end of a name that needs no general parser, or NULL. Gives the name without its quotes. */
 static const char *scan_name(const char *line, char separator, const char **name, int64_t *length)
@@ -71,51 +76,82 @@ static const char *scan_values(const char *at, char separator, int64_t cols, int
     return at;
 }
 
-/* Reads a row's fields, however they are written. Returns what is wrong with them, or NULL. */
-static const char *parse_fields(cp_arena *arena, const reading *table, const cp_words *fields,
-                                int32_t row, cp_triples *out)
+static bool parse_value(const char *text, char separator, float *value)
 {
-    const int64_t cols = table->cols.count;
-    if (fields->count <= cols || cp_record_width(fields) > cols + 1)
+    const char *end = cp_scan_count(text, 0, value);
+    double wide;
+    if (end && !*end)
+        return true;
+    if (!cp_parse_field(text, separator, &wide) || fabs(wide) > FLT_MAX)
+        return false;
+    *value = (float)wide;
+    return true;
+}
+
+/* Reads a row's values, however they are written. Returns what is wrong with the row, or NULL. */
+static const char *parse_fields(cp_arena *arena, const reading *table, const cp_words *fields,
+                                findings *found)
+{
+    const cp_heading *heading = &table->heading;
+    if (fields->count < heading->fields || cp_record_width(fields) > heading->fields)
         return cp_format(arena,
-                         "expected a name and %" PRId64 " value%s, but found %" PRId64 " field%s",
-                         cols, cp_plural(cols), fields->count, cp_plural(fields->count));
-    if (!*fields->item[0])
+                         "expected %" PRId64 " fields, as the header has it, but found %" PRId64,
+                         heading->fields, fields->count);
+    if (!*fields->item[heading->name_at])
         return "the row has no name";
-    for (int32_t col = 0; col < cols; col++) {
-        const char *text = fields->item[col + 1];
-        double value;
-        if (!cp_parse_field(text, table->separator, &value) || fabs(value) > FLT_MAX)
+    for (int32_t col = 0; col < heading->values.count; col++) {
+        const char *text = fields->item[heading->value_at[col]];
+        float value;
+        if (!parse_value(text, table->separator, &value))
             return cp_format(arena, "\"%.40s\" in column \"%s\" is not a plain, finite number",
-                             text, table->cols.item[col]);
+                             text, heading->values.item[col]);
         if (value != 0)
-            cp_triples_add(out, row, col, (float)value);
+            cp_triples_add(&found->triples, found->rows, col, value);
+        const cp_point point = cp_judge_point(text, table->separator);
+        if (point > found->points) {
+            found->points = point;
+            found->doubtful_line = found->line;
+        }
     }
     return NULL;
 }
 
-/* Reads one line, and returns its end. */
-static char *parse_line(cp_arena *arena, const reading *table, char *line, findings *found)
+/* Reads a line of a name and plain numbers, and returns false for any other. */
+static bool scan_line(cp_arena *arena, const reading *table, char *line, const char *end,
+                      findings *found)
 {
-    const int32_t row = (int32_t)found->names.count;
-    const char *name, *end;
+    const cp_heading *heading = &table->heading;
+    const char *name, *at;
     int64_t length;
-    if ((end = scan_name(line, table->separator, &name, &length)) &&
-        (end = scan_values(end, table->separator, table->cols.count, row, &found->triples))) {
-        line[name - line + length] = 0;
-        cp_words_add(arena, &found->names, name);
-        return (char *)end;
-    }
-    end = strchr(line, '\n');
+    if (heading->notes.count > 0 || heading->name_at > 0 ||
+        !(at = scan_name(line, table->separator, &name, &length)))
+        return false;
+    if (table->separator == ';' && found->points != CP_DECIMAL_POINT && memchr(at, '.', end - at))
+        return false;
+    if (!scan_values(at, table->separator, heading->values.count, found->rows, &found->triples))
+        return false;
+    line[name - line + length] = 0;
+    cp_words_add(arena, &found->labels, name);
+    found->rows++;
+    return true;
+}
+
+static void parse_line(cp_arena *arena, const reading *table, char *line, const char *end,
+                       findings *found)
+{
+    const cp_heading *heading = &table->heading;
     cp_words fields;
-    if (cp_split_record(found->splitter, line, end - line, &fields) != CP_RECORD_WHOLE) {
+    if (cp_split_record(found->splitter, line, end - line, &fields) != CP_RECORD_WHOLE)
         found->problem = "a quote is out of place";
-    } else if (cp_record_width(&fields) > 0) {
-        found->problem = parse_fields(arena, table, &fields, row, &found->triples);
-        cp_words_add(arena, &found->names,
-                     memcpy(line, fields.item[0], strlen(fields.item[0]) + 1));
+    if (cp_record_width(&fields) == 0 ||
+        (found->problem = parse_fields(arena, table, &fields, found)))
+        return;
+    /* The labels go back into the line, which outlasts the fields. */
+    for (int64_t n = -1; n < heading->notes.count; n++) {
+        cp_words_add(arena, &found->labels, line);
+        line = stpcpy(line, fields.item[n < 0 ? heading->name_at : heading->note_at[n]]) + 1;
     }
-    return (char *)end;
+    found->rows++;
 }
 
 static void parse(cp_run *run, const void *context)
@@ -125,10 +161,14 @@ static void parse(cp_run *run, const void *context)
     if (!found->splitter)
         found->splitter = cp_splitter_new(run->arena, table->separator);
     cp_triples_reserve(run->arena, &found->triples, run->size / 2 + 1);
-    found->triples.count = found->names.count = 0;
+    found->triples.count = found->labels.count = found->rows = 0;
     found->line = run->first - 1;
-    for (char *line = run->text; !found->problem && line < run->text + run->size; found->line++)
-        line = parse_line(run->arena, table, line, found) + 1;
+    for (char *line = run->text, *end; !found->problem && *line; line = end + 1) {
+        end = strchr(line, '\n');
+        found->line++;
+        if (!scan_line(run->arena, table, line, end, found))
+            parse_line(run->arena, table, line, end, found);
+    }
 }
 
 static cp_status keep(cp_run *run, void *context)
@@ -140,61 +180,22 @@ static cp_status keep(cp_run *run, void *context)
     if (table->rows.count > CP_MAX_CELLS)
         return cp_fail("%s: more rows than the limit of %d", cp_lines_name(table->lines),
                        CP_MAX_CELLS);
+    if (found->points > table->points) {
+        table->points = found->points;
+        table->doubtful_line = found->doubtful_line;
+    }
     for (int64_t i = 0; i < found->triples.count; i++)
         found->triples.cell[i] += (int32_t)table->rows.count;
     cp_entries_add(&table->entries, &found->triples);
-    for (int64_t i = 0; i < found->names.count; i++)
-        cp_words_add(table->arena, &table->rows,
-                     cp_format(table->arena, "%s", found->names.item[i]));
-    return CP_OK;
-}
-
-/* True for a row of values. Column numbers, which pandas writes for want of names, rise. */
-static bool holds_values(const cp_words *header, char separator)
-{
-    bool rising = true;
-    double value, last = -1;
-    for (int64_t i = 1; i < header->count; i++, last = value) {
-        if (!cp_parse_field(header->item[i], separator, &value))
-            return false;
-        rising &= value > last;
+    for (int64_t i = 0; i < found->labels.count; i++) {
+        const int64_t note = i % (table->heading.notes.count + 1) - 1;
+        if (!cp_is_utf8(found->labels.item[i]))
+            return cp_fail("%s: the text is not UTF-8; save it as \"CSV UTF-8\"",
+                           cp_lines_name(table->lines));
+        cp_words_add(table->arena, note < 0 ? &table->rows : &table->notes[note],
+                     cp_format(table->arena, "%s", found->labels.item[i]));
     }
-    return !rising;
-}
-
-/* The first row shows whether the header has a field for the column of names. */
-static cp_status name_columns(reading *table, cp_words header, const cp_words *first, int64_t line)
-{
-    header.count = cp_record_width(&header);
-    if (*header.item[0] && holds_values(&header, table->separator))
-        return cp_fail_at(table->lines, line, "expected a header of names, but found values");
-    const bool corner = !*header.item[0] || cp_record_width(first) != header.count + 1;
-    table->corner = corner ? header.item[0] : "";
-    table->cols = (cp_words){header.item + corner, header.count - corner, 0};
-    if (table->cols.count == 0)
-        return cp_fail("%s: not a count matrix in any form that load knows",
-                       cp_lines_name(table->lines));
-    if (table->cols.count > CP_MAX_CELLS)
-        return cp_fail_at(table->lines, line, "more columns than the limit of %d", CP_MAX_CELLS);
-    const int64_t unnamed = cp_words_find(&table->cols, "");
-    if (unnamed >= 0)
-        return cp_fail_at(table->lines, line, "column %" PRId64 " has no name", unnamed + 2);
     return CP_OK;
-}
-
-static cp_status read_rows(reading *table, const cp_words *header)
-{
-    const int64_t header_line = cp_lines_number(table->lines);
-    cp_words first;
-    CP_TRY(cp_next_record(table->lines, cp_splitter_new(table->arena, table->separator), &first));
-    if (first.count == 0)
-        return cp_fail("%s: no rows follow the header", cp_lines_name(table->lines));
-    CP_TRY(name_columns(table, *header, &first, header_line));
-    findings found = {.names = {first.item, 1, 0}, .line = cp_lines_number(table->lines)};
-    cp_triples_reserve(table->arena, &found.triples, first.count);
-    found.problem = parse_fields(table->arena, table, &first, 0, &found.triples);
-    CP_TRY(keep(&(cp_run){.result = &found}, table));
-    return cp_lines_each(table->lines, parse, keep, table);
 }
 
 static cp_status refuse_totals(const char *path, const cp_words *names, const char *what)
@@ -205,6 +206,37 @@ static cp_status refuse_totals(const char *path, const cp_words *names, const ch
             return cp_fail("%s: the last %s, \"%s\", is no gene or cell; remove it", path, what,
                            names->item[names->count - 1]);
     return CP_OK;
+}
+
+static cp_status read_rows(reading *table)
+{
+    const char *path = cp_lines_name(table->lines);
+    table->notes = CP_NEW(table->arena, cp_words, table->heading.notes.count);
+    CP_TRY(cp_lines_each(table->lines, parse, keep, table));
+    if (table->rows.count == 0)
+        return cp_fail("%s: no rows follow the header", path);
+    if (table->points == CP_DOUBTFUL_POINT)
+        return cp_fail_at(table->lines, table->doubtful_line,
+                          "a point as in 1.234 may be separating thousands; save the table "
+                          "without such separators, or with a decimal comma");
+    CP_TRY(refuse_totals(path, &table->rows, "row"));
+    return refuse_totals(path, &table->heading.values, "column");
+}
+
+static void add_notes(const reading *table, bool of_genes, cp_dataset *out)
+{
+    const cp_words *names = &table->heading.notes;
+    for (int64_t n = 0; n < names->count; n++) {
+        const char *name = names->item[n];
+        if (of_genes && !out->name && (strcasestr(name, "symbol") || strcasestr(name, "name")))
+            out->name = table->notes[n].item;
+        else
+            cp_columns_add(table->arena, of_genes ? &out->feature_columns : &out->cell_columns,
+                           (cp_column){name, .text = table->notes[n].item});
+    }
+    if (names->count > 0)
+        cp_warn("%s: taken as notes on the %s, not as counts: %s", out->path,
+                of_genes ? "genes" : "cells", cp_words_summary(table->arena, names, 8));
 }
 
 cp_status cp_read_count_table(cp_arena *arena, cp_lines *lines, int rows, cp_dataset *out)
@@ -218,21 +250,21 @@ cp_status cp_read_count_table(cp_arena *arena, cp_lines *lines, int rows, cp_dat
         return cp_fail("%s: the file is empty", path);
     if (cp_is_pairs_header(&header))
         return cp_read_pairs(arena, lines, table.separator, &header, out);
-    CP_TRY(read_rows(&table, &header));
-    CP_TRY(refuse_totals(path, &table.rows, "row"));
-    CP_TRY(refuse_totals(path, &table.cols, "column"));
+    CP_TRY(cp_read_heading(arena, lines, table.separator, &header, &table.heading));
+    CP_TRY(read_rows(&table));
 
+    const cp_words *cols = &table.heading.values;
     if (rows == CP_ROWS_BY_NAMES)
-        rows = cp_guess_orientation(table.corner, &table.rows, &table.cols);
+        rows = cp_guess_orientation(table.heading.corner, &table.rows, cols);
     if (rows == CP_ROWS_BY_NAMES)
         return cp_fail("%s: the names do not show whether rows (\"%s\") or columns (\"%s\") are "
                        "genes; give --rows genes or --rows cells",
-                       path, table.rows.item[0], table.cols.item[0]);
+                       path, table.rows.item[0], cols->item[0]);
     const bool turned = rows == CP_ROWS_ARE_GENES;
-    const cp_words *cells = turned ? &table.cols : &table.rows;
-    const cp_words *genes = turned ? &table.rows : &table.cols;
+    const cp_words *cells = turned ? cols : &table.rows;
+    const cp_words *genes = turned ? &table.rows : cols;
     CP_TRY(cp_check_shape(path, cells->count, genes->count));
-    const cp_sparse x = cp_entries_finish(&table.entries, table.rows.count, table.cols.count);
+    const cp_sparse x = cp_entries_finish(&table.entries, table.rows.count, cols->count);
     *out = (cp_dataset){.path = path,
                         .source = turned ? "table, genes in rows" : "table, cells in rows",
                         .cells = cells->count,
@@ -240,6 +272,7 @@ cp_status cp_read_count_table(cp_arena *arena, cp_lines *lines, int rows, cp_dat
                         .barcode = cells->item,
                         .id = genes->item,
                         .matrix = turned ? cp_sparse_transpose(arena, &x) : x};
+    add_notes(&table, turned, out);
     if (turned) {
         cp_release(x.index);
         cp_release(x.value);

@@ -31,9 +31,9 @@ static cp_status choose(cp_arena *arena, const char *path, cp_candidates found,
             CP_TRY(cp_check_bundle(&next->bundle));
         out->item[i] =
             (cp_input){.sample = found.count > 1 ? next->sample : cp_sample_name(arena, path),
-                        .path = next->bundle.matrix->path,
-                        .read = next->hdf5 ? cp_read_hdf5 : NULL,
-                        .bundle = next->bundle};
+                       .path = next->bundle.matrix->path,
+                       .read = next->hdf5 ? cp_read_hdf5 : NULL,
+                       .bundle = next->bundle};
     }
     return CP_OK;
 }
@@ -128,7 +128,7 @@ static cp_status find_in_file(cp_arena *arena, const char *path, bool regular,
 }
 
 cp_status cp_find_inputs(cp_arena *arena, const char *path, const cp_read_options *options,
-                          cp_inputs *out)
+                         cp_inputs *out)
 {
     struct stat about = {0};
     if (strcmp(path, "-") != 0 && stat(path, &about) != 0)
@@ -148,7 +148,7 @@ cp_status cp_find_inputs(cp_arena *arena, const char *path, const cp_read_option
 }
 
 cp_status cp_read_input(cp_arena *arena, const cp_input *input, const cp_read_options *options,
-                         cp_dataset *out)
+                        cp_dataset *out)
 {
     *out = (cp_dataset){0};
     if (input->read)

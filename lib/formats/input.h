@@ -23,8 +23,8 @@ typedef struct {
 /* `path` is a file, a folder, a tar archive, "-" for standard input, or the prefix of one sample's
  * files. A folder or an archive may hold several samples. */
 cp_status cp_find_inputs(cp_arena *arena, const char *path, const cp_read_options *options,
-                          cp_inputs *out);
+                         cp_inputs *out);
 cp_status cp_read_input(cp_arena *arena, const cp_input *input, const cp_read_options *options,
-                         cp_dataset *out);
+                        cp_dataset *out);
 
 #endif

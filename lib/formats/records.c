@@ -116,7 +116,7 @@ typedef struct {
     outline line[SAMPLE];
     int count;
     int64_t fields; /* the most usual number */
-    int64_t filled; /* the most that a line has */
+    int64_t filled; /* the most that a line has, up to that */
     int agreement;
 } sketch;
 
@@ -161,6 +161,7 @@ static void score(sketch *lines)
             lines->fields = fields;
         }
     }
+    lines->filled = CP_MIN(lines->filled, lines->fields);
 }
 
 static bool is_title(const sketch *lines, int at)
@@ -170,7 +171,8 @@ static bool is_title(const sketch *lines, int at)
         return true;
     if (line->filled < 0 || line->filled > 2 || line->filled >= lines->filled)
         return false;
-    if (line->starts_filled && (line->filled < lines->filled - 1 || line->fields > line->filled))
+    const bool padded = line->filled == 1 && line->fields > 1;
+    if (line->starts_filled && (line->filled < lines->filled - 1 || padded))
         return true;
     /* It could be a header one field short, unless a blank line sets it off from the table. */
     while (at < lines->count && lines->line[at].filled > 0 &&
@@ -209,6 +211,32 @@ cp_status cp_find_header(cp_arena *arena, cp_lines *lines, char *separator)
     return CP_OK;
 }
 
+bool cp_is_missing(const char *text)
+{
+    static const char *const words[] = {"", "NA", "NaN", "N/A", "#N/A", "<NA>", "null"};
+    for (int i = 0; i < CP_LENGTH(words); i++)
+        if (strcasecmp(text, words[i]) == 0)
+            return true;
+    return false;
+}
+
+/* True for text such as "12,345", where `mark` could be separating thousands. */
+static bool could_be_thousands(const char *text, const char *mark)
+{
+    const char *digits = text + (*text == '-');
+    return mark > digits && mark - digits <= 3 && *digits != '0' &&
+           strspn(mark + 1, "0123456789") == 3 && !mark[4];
+}
+
+cp_point cp_judge_point(const char *text, char separator)
+{
+    const char *point = strchr(text, '.');
+    if (!point)
+        return CP_NO_POINT;
+    return separator == ';' && could_be_thousands(text, point) ? CP_DOUBTFUL_POINT
+                                                               : CP_DECIMAL_POINT;
+}
+
 bool cp_parse_field(const char *text, char separator, double *value)
 {
     const char *comma = strchr(text, ',');
@@ -216,9 +244,7 @@ bool cp_parse_field(const char *text, char separator, double *value)
         return cp_parse_number(text, value);
     char pointed[64];
     const size_t size = strlen(text) + 1;
-    const char *digits = text + (*text == '-');
-    const bool thousands = comma - digits <= 3 && *digits != '0' && strlen(comma) == 4;
-    if (size > sizeof pointed || (thousands && separator != ';'))
+    if (size > sizeof pointed || (separator != ';' && could_be_thousands(text, comma)))
         return false;
     memcpy(pointed, text, size);
     pointed[comma - text] = '.';

@@ -31,5 +31,13 @@ cp_status cp_find_header(cp_arena *arena, cp_lines *lines, char *separator);
 /* One finite number. A comma is a decimal mark in a file of semicolons, and elsewhere if it
  * cannot be separating thousands. */
 bool cp_parse_field(const char *text, char separator, double *value);
+/* True for "", "NA" and their like. */
+bool cp_is_missing(const char *text);
+
+/* In a file of semicolons "1.234" may mean 1234, unless another value, such as "0.5", shows that
+ * the point is a decimal mark. So the greatest verdict holds for all. */
+typedef enum { CP_NO_POINT, CP_DOUBTFUL_POINT, CP_DECIMAL_POINT } cp_point;
+
+cp_point cp_judge_point(const char *text, char separator);
 
 #endif

@@ -134,25 +134,20 @@ cp_status cp_table_lacks(cp_arena *arena, const cp_table *table, const char *nam
                    cp_words_summary(arena, &(cp_words){table->name, table->cols, 0}, 12));
 }
 
-static bool is_missing(const char *text)
-{
-    static const char *const words[] = {"", "NA", "NaN", "N/A", "#N/A", "<NA>", "null"};
-    for (int i = 0; i < CP_LENGTH(words); i++)
-        if (strcasecmp(text, words[i]) == 0)
-            return true;
-    return false;
-}
-
 /* Returns how many fields are neither numbers nor missing, and gives the row of the first. */
 static int64_t convert(const cp_table *table, int64_t column, double *number, int64_t *first)
 {
     int64_t others = 0;
+    cp_point points = CP_NO_POINT;
+    for (int64_t r = 0; r < table->rows; r++)
+        points = CP_MAX(points, cp_judge_point(table->field[column][r], table->separator));
     for (int64_t r = 0; r < table->rows; r++) {
         const char *text = table->field[column][r];
-        if (cp_parse_field(text, table->separator, &number[r]))
+        if (!(points == CP_DOUBTFUL_POINT && strchr(text, '.')) &&
+            cp_parse_field(text, table->separator, &number[r]))
             continue;
         number[r] = NAN;
-        if (!is_missing(text) && others++ == 0)
+        if (!cp_is_missing(text) && others++ == 0)
             *first = r;
     }
     return others;
@@ -219,7 +214,7 @@ cp_column cp_table_column(cp_arena *arena, const cp_table *table, int64_t column
         out.number = number;
     else
         out.text = text;
-    if (others > 0 && numbers > others)
+    if (others > 0 && numbers >= others)
         cp_warn("%s: column \"%s\" is kept as text, since \"%s\" in line %" PRId64
                 " is not a plain number",
                 table->path, out.name, text[row], table->line[row]);
