@@ -1,0 +1,75 @@
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from support import refusal, run, table, write_tenx
+
+
+@pytest.fixture(autouse=True)
+def two_batches(own_folder):
+    write_tenx("A", np.ones((2, 2), int), ["x", "y"], names=["ACTB", "CD4"])
+    write_tenx("B", np.ones((2, 2), int), ["x", "z"], names=["ACTB", "CD4"])
+
+
+def annotated(text, options="", before="", after="show cells"):
+    Path("t.csv").write_text(text)
+    return table(f"load A B | {before} annotate {options} t.csv | {after}", text=True)
+
+
+@pytest.mark.parametrize("before", ["", "pool |"])
+def test_one_barcode_in_two_batches(before):
+    cells = annotated("type,Barcode,batch\nT,x,B\nNK,x,A\nB,z,B\nB,q,B\n", before=before)
+    assert list(cells.type.replace("NA", "")) == ["NK", "", "T", "B"]
+
+
+def test_barcode_alone_warns_when_batches_share_it():
+    assert list(annotated("barcode,n\nx,1\nz,2.5\n").n) == ["1", "NA", "1", "2.5"]
+    assert "several batches" in run("load A B | annotate t.csv").stderr
+
+
+def test_row_names_of_r_with_the_batch_in_front():
+    cells = annotated('"n" "ok"\n"A_x" 1 TRUE\n"A_y" 2 FALSE\n"B_x" 3 TRUE\n"B_z" 4 TRUE\n')
+    assert list(cells.n) == ["1", "2", "3", "4"] and list(cells.ok)[:2] == ["true", "false"]
+
+
+def test_joining_on_another_column():
+    Path("first.csv").write_text("barcode,cluster\nx,0\ny,1\nz,1\n")
+    cells = annotated("cluster\ttype\n1\tCD4 T\n0\tB\n", "--on cluster", "annotate first.csv |")
+    assert list(cells.type) == ["B", "CD4 T", "B", "CD4 T"]
+    assert list(annotated("batch,day\nB,2\nA,1\n", "--on batch").day) == ["1", "1", "2", "2"]
+
+
+def test_second_table_replaces_only_the_cells_that_it_lists():
+    Path("first.csv").write_text("barcode,type\nx,old\ny,old\nz,old\n")
+    cells = annotated("barcode,type\nz,new\n", before="annotate first.csv |")
+    assert list(cells.type) == ["old", "old", "old", "new"]
+
+
+def test_labels_that_look_like_numbers_stay_as_written():
+    cells = annotated("barcode,a,b\nx,01,1.1\ny,1,1.10\nz,2,2\n")
+    assert list(cells.a)[:2] == ["01", "1"] and list(cells.b)[:2] == ["1.1", "1.10"]
+
+
+def test_features_and_embeddings():
+    features = annotated("gene,set\nCD4,T\n", "--features", after="show features")
+    assert list(features.set[features.name == "CD4"]) == ["T", "T"]
+    text = "barcode,u,v,w\nx,1,2,a\ny,3,4,b\nz,5,6,c\n"
+    points = annotated(text, "--embedding mine --columns u,v", after="pool | show embedding mine")
+    assert points.values[:, 2:].astype(float).tolist() == [[1, 2], [3, 4], [1, 2], [5, 6]]
+
+
+@pytest.mark.parametrize(
+    "text, cause",
+    [
+        ("barcode,type\nx,T\nx,B\n", 'lines 2 and 3 are both for barcode "x"'),
+        ("barcode,type\nx-1,T\n", 'the table has "x-1", the stream "x"'),
+        ("well,type\nx,T\n", 'no column "barcode"; the header has well, type'),
+        ("barcode,type\n,T\n", "line 2: the row has no barcode"),
+        ("barcode\nx\n", "no column to add"),
+    ],
+)
+def test_faulty_table(text, cause):
+    Path("t.csv").write_text(text)
+    assert cause in refusal("load A B | annotate t.csv -o out.cells")
+    assert not Path("out.cells").exists()
