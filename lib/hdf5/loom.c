@@ -1,4 +1,5 @@
 /* A loom file: a dense matrix of genes by cells, with attributes for its rows and columns. */
+#include "base/log.h"
 #include "hdf5/dataframe.h"
 #include "hdf5/layouts.h"
 #include "hdf5/matrix.h"
@@ -111,6 +112,15 @@ static void take_names(cp_arena *arena, cp_dataset *out)
     out->id = take_first(arena, &out->feature_columns, ids, out->features);
     out->name = take_first(arena, &out->feature_columns, names, out->features);
     out->type = cp_h5_take_column(arena, &out->feature_columns, "feature_types", out->features);
+    /* Serial numbers start again in each of the files that loompy combined. They are no names. */
+    const char *repeat = out->barcode ? cp_first_repeat(out->barcode, out->cells) : NULL;
+    if (repeat && !repeat[strspn(repeat, "0123456789")]) {
+        cp_warn("%s: the cells' numbers repeat, so they are numbered anew; the column number has "
+                "the file's",
+                out->path);
+        cp_columns_add(arena, &out->cell_columns, (cp_column){"number", .text = out->barcode});
+        out->barcode = NULL;
+    }
     if (!out->barcode)
         out->barcode = number_from_zero(arena, out->cells);
     if (!out->id)
