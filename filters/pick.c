@@ -1,0 +1,117 @@
+#include "select/pick.h"
+#include "program/filter.h"
+#include "stream/subset.h"
+
+typedef struct {
+    cp_words where, feature_where;
+    cp_conditions cell_conditions, feature_conditions;
+    cp_patterns modalities, features, frames;
+    int sample;
+} settings;
+
+static void prepare_patterns(cp_arena *arena, cp_patterns *patterns)
+{
+    patterns->keep = cp_split_commas(arena, &patterns->keep);
+    patterns->drop = cp_split_commas(arena, &patterns->drop);
+    patterns->matched = cp_index_new(arena);
+}
+
+static cp_status prepare(cp_job *job, void *context)
+{
+    settings *options = context;
+    prepare_patterns(job->arena, &options->modalities);
+    prepare_patterns(job->arena, &options->features);
+    prepare_patterns(job->arena, &options->frames);
+    CP_TRY(cp_parse_conditions(job->arena, &options->where, &options->cell_conditions));
+    return cp_parse_conditions(job->arena, &options->feature_where, &options->feature_conditions);
+}
+
+static cp_status pick(cp_job *job, cp_block *block, void *context)
+{
+    settings *options = context;
+    const int64_t cells = block->cells;
+    int64_t features;
+    bool *keep;
+    CP_TRY(cp_choose_cells(block, &options->cell_conditions, &keep));
+    if (options->sample)
+        cp_thin_flags(keep, cells, options->sample, cp_job_random(job, block));
+    CP_TRY(cp_pick_features(block, &options->modalities, &options->features,
+                            &options->feature_conditions, &features));
+    const int64_t frames = cp_pick_frames(block, &options->frames), before = block->frames;
+    CP_TRY(cp_keep_cells(block, keep));
+    cp_note("%s: kept %lld of %lld cells; dropped %lld features and %lld frames%s", block->name,
+            (long long)block->cells, (long long)cells, (long long)features, (long long)frames,
+            block->frames < before ? ", and the graphs and tables of the old cells" : "");
+    return CP_OK;
+}
+
+/* A list to keep that matches nothing at all is a mistake; any other idle pattern may be one. */
+static cp_status check_patterns(const cp_patterns *patterns, const char *kind)
+{
+    bool any_kept = !patterns->keep.count;
+    for (int64_t i = 0; i < patterns->keep.count; i++)
+        any_kept |= cp_index_find(patterns->matched, patterns->keep.item[i]) >= 0;
+    if (!any_kept)
+        return cp_fail("no %s matches \"%s\"", kind, patterns->keep.item[0]);
+    const cp_words *lists[] = {&patterns->keep, &patterns->drop};
+    for (int l = 0; l < CP_LENGTH(lists); l++)
+        for (int64_t i = 0; i < lists[l]->count; i++)
+            if (cp_index_find(patterns->matched, lists[l]->item[i]) < 0)
+                cp_warn("no %s matches \"%s\"", kind, lists[l]->item[i]);
+    return CP_OK;
+}
+
+static cp_status finish(cp_job *job, void *context)
+{
+    settings *options = context;
+    cp_pick_frames(job->common, &options->frames);
+    for (int64_t c = 0; c < options->cell_conditions.count; c++)
+        if (!options->cell_conditions.item[c].hits)
+            cp_warn("no cell has %s", options->cell_conditions.item[c].text);
+    CP_TRY(check_patterns(&options->modalities, "modality"));
+    CP_TRY(check_patterns(&options->features, "feature"));
+    return check_patterns(&options->frames, "frame");
+}
+
+int main(int argc, char **argv)
+{
+    settings chosen = {0};
+    const cp_option options[] = {
+        {"where", 'w', CP_LIST(&chosen.where, "CONDITION"), "keep the cells that meet it"},
+        {"sample", 0, CP_COUNT(&chosen.sample), "keep at most N cells of each block, at random"},
+        {"features", 0, CP_LIST(&chosen.features.keep, "NAMES"),
+         "keep these, by id or name; a modality that has none of them stays whole"},
+        {"drop-features", 0, CP_LIST(&chosen.features.drop, "NAMES"), "drop these features"},
+        {"features-where", 0, CP_LIST(&chosen.feature_where, "CONDITION"),
+         "keep the features that meet it, in the modalities that have the column"},
+        {"modality", 0, CP_LIST(&chosen.modalities.keep, "NAMES"), "keep these, such as rna"},
+        {"drop-modality", 0, CP_LIST(&chosen.modalities.drop, "NAMES"), "drop these modalities"},
+        {"keep", 0, CP_LIST(&chosen.frames.keep, "FRAMES"), "keep only these frames"},
+        {"drop", 0, CP_LIST(&chosen.frames.drop, "FRAMES"), "drop these frames"},
+        {0},
+    };
+    const cp_filter filter = {
+        .name = "pick",
+        .summary = "keep some cells, features or frames",
+        .description =
+            "A condition is COLUMN=VALUE, or has one of != < <= > >= in place of =. Several = "
+            "conditions on one column are alternatives; all others must hold together. Removing "
+            "cells drops the graphs, matches and other tables that were made from them. A batch "
+            "with no cell left is dropped.\n\n"
+            "NAMES and FRAMES are separated by commas, and * stands for any text. A frame is "
+            "named as a bare show lists it, or by its column or table alone, as in cluster, "
+            "X_pca or markers; matrix stands for the counts. The names of cells and features "
+            "always stay. Every option may be repeated.",
+        .example = "pick --where 'type=CD4 T' --where 'type=CD8 T' --where 'percent_mito<10'\n"
+                   "pick --drop-features 'HTO*,*_control'\n"
+                   "pick --drop matrix,snn,distances joint.cells > reference.cells",
+        .options = options,
+        .draws = true,
+        .reads = CP_FRAMES("*"),
+        .prepare = prepare,
+        .each_block = pick,
+        .finish = finish,
+        .context = &chosen,
+    };
+    return cp_filter_run(&filter, argc, argv);
+}

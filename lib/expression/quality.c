@@ -1,0 +1,93 @@
+#include "expression/quality.h"
+
+#include "base/order.h"
+#include "linalg/moments.h"
+
+#include <math.h>
+#include <string.h>
+#include <strings.h>
+
+bool cp_is_mitochondrial(const char *name)
+{
+    const char *symbol = strrchr(name, '_') ? strrchr(name, '_') + 1 : name;
+    return !strncasecmp(symbol, "mt-", 3) || !strncasecmp(symbol, "mt:", 3);
+}
+
+cp_status cp_measure_quality(cp_arena *arena, const cp_rows *counts, const char *const *names,
+                             cp_quality *out)
+{
+    *out = (cp_quality){.cells = counts->rows, .mito_percent = CP_NEW(arena, double, counts->rows)};
+    CP_TRY(cp_row_totals(arena, counts, &out->total, &out->genes));
+    bool *mito = CP_NEW(arena, bool, counts->cols);
+    for (int64_t i = 0; i < counts->cols; i++)
+        out->mito_features += mito[i] = cp_is_mitochondrial(names[i]);
+    if (!out->mito_features)
+        return CP_OK;
+    double *part;
+    CP_TRY(cp_row_totals(arena, cp_rows_keep_columns(arena, counts, mito), &part, NULL));
+    for (int64_t i = 0; i < counts->rows; i++)
+        out->mito_percent[i] = out->total[i] > 0 ? 100 * part[i] / out->total[i] : 0;
+    return CP_OK;
+}
+
+/* Flags the kept cells whose value is too far from the kept cells' median. A measure on which
+ * most cells agree exactly has no spread, and flags none. */
+static void flag_outliers(cp_arena *arena, const double *value, const bool *keep, int64_t cells,
+                          double mads, bool both_sides, bool *outlier)
+{
+    const double normal_scale = 1.4826;
+    double *work = CP_RAW(arena, double, cells);
+    int64_t count = 0;
+    for (int64_t i = 0; i < cells; i++)
+        if (keep[i])
+            work[count++] = value[i];
+    if (!count)
+        return;
+    const double median = cp_quantile(work, count, 0.5);
+    for (int64_t i = 0; i < count; i++)
+        work[i] = fabs(work[i] - median);
+    const double reach = mads * normal_scale * cp_quantile(work, count, 0.5);
+    for (int64_t i = 0; reach > 0 && i < cells; i++)
+        outlier[i] |= keep[i] && (both_sides ? fabs(value[i] - median) : value[i] - median) > reach;
+}
+
+static int32_t drop_outliers(cp_arena *arena, const cp_quality *quality, double mads, bool *keep)
+{
+    const int64_t cells = quality->cells;
+    double *total = CP_RAW(arena, double, cells), *genes = CP_RAW(arena, double, cells);
+    for (int64_t i = 0; i < cells; i++) {
+        total[i] = log1p(fmax(quality->total[i], 0));
+        genes[i] = log1p(quality->genes[i]);
+    }
+    bool *outlier = CP_NEW(arena, bool, cells);
+    flag_outliers(arena, total, keep, cells, mads, true, outlier);
+    flag_outliers(arena, genes, keep, cells, mads, true, outlier);
+    flag_outliers(arena, quality->mito_percent, keep, cells, mads, false, outlier);
+    int32_t dropped = 0;
+    for (int64_t i = 0; i < cells; i++) {
+        dropped += outlier[i];
+        keep[i] &= !outlier[i];
+    }
+    return dropped;
+}
+
+bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality,
+                       const double limit[CP_QUALITY_LIMITS], int32_t failed[CP_QUALITY_LIMITS])
+{
+    bool *keep = CP_NEW(arena, bool, quality->cells);
+    memset(failed, 0, CP_QUALITY_LIMITS * sizeof *failed);
+    for (int64_t i = 0; i < quality->cells; i++) {
+        const double value[CP_MAX_MADS] = {quality->genes[i], quality->genes[i], quality->total[i],
+                                           quality->total[i], quality->mito_percent[i]};
+        keep[i] = true;
+        for (int l = 0; keep[i] && l < CP_MAX_MADS; l++) {
+            const bool floor = l == CP_MIN_GENES || l == CP_MIN_COUNTS;
+            const bool off = floor ? limit[l] <= 0 : limit[l] < 0;
+            keep[i] = off || (floor ? value[l] >= limit[l] : value[l] <= limit[l]);
+            failed[l] += !keep[i];
+        }
+    }
+    if (limit[CP_MAX_MADS] > 0)
+        failed[CP_MAX_MADS] = drop_outliers(arena, quality, limit[CP_MAX_MADS], keep);
+    return keep;
+}

@@ -1,0 +1,37 @@
+/* Judging cells by their counts. */
+#ifndef CP_EXPRESSION_QUALITY_H
+#define CP_EXPRESSION_QUALITY_H
+
+#include "linalg/rows.h"
+
+typedef enum {
+    CP_MIN_GENES,
+    CP_MAX_GENES,
+    CP_MIN_COUNTS,
+    CP_MAX_COUNTS,
+    CP_MAX_MITO,
+    CP_MAX_MADS,
+    CP_QUALITY_LIMITS
+} cp_quality_limit;
+
+typedef struct {
+    int64_t cells;
+    double *total, *mito_percent;
+    int32_t *genes;
+    int64_t mito_features;
+} cp_quality;
+
+/* True for MT-CO1, mt-Co1 and mt:CoI, also after a genome's prefix as in GRCh38_MT-CO1. */
+bool cp_is_mitochondrial(const char *name);
+
+cp_status cp_measure_quality(cp_arena *arena, const cp_rows *counts, const char *const *names,
+                             cp_quality *out);
+
+/* Flags the cells within every limit; a negative limit is none. failed[] counts each other cell
+ * under the first limit that it breaks. CP_MAX_MADS is applied last, among the cells left: their
+ * log total and log number of genes may lie that many scaled median absolute deviations from the
+ * median, and their mitochondrial share that many above it. */
+bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality,
+                       const double limit[CP_QUALITY_LIMITS], int32_t failed[CP_QUALITY_LIMITS]);
+
+#endif

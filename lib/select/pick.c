@@ -1,0 +1,132 @@
+#include "select/pick.h"
+
+#include "stream/subset.h"
+
+#include <string.h>
+
+static bool *all_set(cp_arena *arena, int64_t count)
+{
+    return memset(CP_RAW(arena, bool, count), true, (size_t)count);
+}
+
+static cp_status cell_column(void *context, const char *column, cp_array *out)
+{
+    cp_block *block = context;
+    if (block->pooled || strcmp(column, "batch") != 0)
+        return cp_get_array(block, CP_NAME(block, "obs/%s", column), out);
+    *out = (cp_array){CP_UTF8, 1, 1, &block->name};
+    return CP_OK;
+}
+
+cp_status cp_choose_cells(cp_block *block, cp_conditions *where, bool **keep)
+{
+    *keep = all_set(block->scratch, block->cells);
+    return cp_apply_conditions(block->scratch, where, cell_column, block, *keep, block->cells);
+}
+
+void cp_thin_flags(bool *keep, int64_t count, int64_t most, cp_random random)
+{
+    int64_t left = 0;
+    for (int64_t i = 0; i < count; i++)
+        left += keep[i];
+    for (int64_t i = 0; i < count; i++)
+        if (keep[i]) {
+            keep[i] = cp_random_below(&random, left--) < most;
+            most -= keep[i];
+        }
+}
+
+/* Whether a pattern of the list matches either name. */
+static bool listed(const cp_words *list, cp_index *matched, const char *name, const char *alias)
+{
+    bool any = false;
+    for (int64_t i = 0; i < list->count; i++)
+        if (cp_name_matches(list->item[i], name) || cp_name_matches(list->item[i], alias)) {
+            cp_index_add(matched, list->item[i]);
+            any = true;
+        }
+    return any;
+}
+
+static bool wanted(cp_patterns *patterns, const char *name, const char *alias)
+{
+    const bool kept =
+        listed(&patterns->keep, patterns->matched, name, alias) || !patterns->keep.count;
+    return !listed(&patterns->drop, patterns->matched, name, alias) && kept;
+}
+
+typedef struct {
+    cp_block *block;
+    const char *modality;
+} feature_table;
+
+static cp_status feature_column(void *context, const char *column, cp_array *out)
+{
+    const feature_table *table = context;
+    return cp_get_array(table->block, CP_NAME(table->block, "var/%s/%s", table->modality, column),
+                        out);
+}
+
+static cp_status filter_features(feature_table *table, cp_patterns *features, cp_conditions *where,
+                                 bool *keep, int64_t count)
+{
+    cp_block *block = table->block;
+    cp_array id, name;
+    CP_TRY(feature_column(table, "id", &id));
+    CP_TRY(feature_column(table, "name", &name));
+    const char *const *ids = id.data, *const *names = name.data;
+    bool any = false;
+    for (int64_t i = 0; i < count; i++)
+        any |= keep[i] = listed(&features->keep, features->matched, ids[i], names[i]);
+    for (int64_t i = 0; i < count; i++)
+        keep[i] =
+            !listed(&features->drop, features->matched, ids[i], names[i]) && (keep[i] || !any);
+
+    for (int64_t c = 0; c < where->count; c++) {
+        const char *column = where->item[c].column;
+        if (!cp_block_newest(block, CP_NAME(block, "var/*/%s", column), NULL))
+            return cp_fail("no feature column \"%s\" in %s", column, cp_block_title(block));
+        if (!cp_block_find(block, CP_NAME(block, "var/%s/%s", table->modality, column)))
+            return CP_OK;
+    }
+    return cp_apply_conditions(block->scratch, where, feature_column, table, keep, count);
+}
+
+cp_status cp_pick_features(cp_block *block, cp_patterns *modalities, cp_patterns *features,
+                           cp_conditions *where, int64_t *removed)
+{
+    const cp_words present = cp_block_list(block, "X/");
+    *removed = 0;
+    for (int64_t m = 0; m < present.count; m++) {
+        feature_table table = {block, present.item[m]};
+        const int64_t count = cp_block_find(block, CP_NAME(block, "X/%s", table.modality))->cols;
+        bool *keep = CP_NEW(block->scratch, bool, count);
+        if (wanted(modalities, table.modality, table.modality))
+            CP_TRY(filter_features(&table, features, where, keep, count));
+        for (int64_t i = 0; i < count; i++)
+            *removed += !keep[i];
+        CP_TRY(cp_keep_features(block, table.modality, keep));
+    }
+    if (present.count && !cp_block_newest(block, "X/*", NULL))
+        return cp_fail("no features are left in %s", cp_block_title(block));
+    return CP_OK;
+}
+
+int64_t cp_pick_frames(cp_block *block, cp_patterns *frames)
+{
+    static const char *essential[] = {"obs/barcode", "obs/batch", "var/*/id", "var/*/name",
+                                      "uns/history"};
+    const int64_t before = block->frames;
+    for (int64_t f = block->frames - 1; f >= 0; f--) {
+        const char *name = block->frame[f]->name, *rest = strchr(name, '/') + 1;
+        const char *alias = strrchr(name, '/') + 1;
+        if (cp_starts_with(name, "uns/"))
+            alias = CP_NAME(block, "%.*s", (int)strcspn(rest, "/"), rest);
+        else if (cp_starts_with(name, "X/"))
+            alias = "matrix";
+        if (!wanted(frames, name, alias) &&
+            !cp_name_matches_any(&(cp_words){essential, CP_LENGTH(essential), 0}, name))
+            cp_block_remove(block, block->frame[f]);
+    }
+    return before - block->frames;
+}
