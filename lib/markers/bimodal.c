@@ -55,7 +55,7 @@ cp_status cp_sum_groups(cp_arena *arena, const cp_rows *values, const int32_t *g
         if (group[r] >= 0)
             cells[group[r]]++;
 
-    *out = (cp_group_sums){groups, features, CP_RAW(arena, cp_sums, groups * features),
+    *out = (cp_group_sums){groups, features, scale, CP_RAW(arena, cp_sums, groups * features),
                            CP_NEW(arena, cp_sums, features)};
     for (int64_t at = 0; at < groups * features; at++) {
         const double *t = terms + at * TERMS;

@@ -23,6 +23,7 @@ typedef struct {
 typedef struct {
     int32_t groups;
     int64_t features;
+    cp_value_scale scale;
     cp_sums *sums;  /* group g's features begin at sums + g * features */
     cp_sums *total; /* each feature over all groups */
 } cp_group_sums;

@@ -1,0 +1,146 @@
+"""markers, against SciPy."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from pytest import approx
+from scipy import stats
+from support import INTEGRATE, planted, refusal, run, table, write_planted, write_tenx
+
+COLUMNS = "cluster id name modality log2_fold_change share_in share_out statistic p p_adjusted"
+
+
+def write_groups(groups):
+    barcodes = [f"c{i}" for i in range(len(groups))]
+    pd.DataFrame({"barcode": barcodes, "cluster": groups}).to_csv("groups.csv", index=False)
+
+
+@pytest.fixture
+def groups():
+    """in.cells: 60 genes and 5 proteins with many ties, in three groups and some cells of none."""
+    rng = np.random.default_rng(0)
+    kind = rng.choice(["a", "b", "c", ""], 240, p=[0.4, 0.3, 0.2, 0.1])
+    mean = np.r_[np.geomspace(0.02, 4, 60), [20] * 5] * rng.gamma(3, 1 / 3, (4, 65))
+    counts = rng.poisson(mean[pd.factorize(kind)[0]])
+    counts[:, 0] = 0
+    counts[:, 1] = 3 * (kind == "a")
+    write_tenx("in", counts, types=["Gene Expression"] * 60 + ["Antibody Capture"] * 5)
+    write_groups(kind)
+    run("load in | annotate groups.csv | normalize > in.cells")
+    return kind
+
+
+def values_of(cells):
+    entries = table("show matrix in.cells").pivot(index="barcode", columns="id", values="value")
+    ids = [f"g{i}" for i in range(65)]
+    return entries.reindex(index=[f"c{i}" for i in range(cells)], columns=ids).fillna(0)
+
+
+def benjamini_hochberg(p):
+    scaled = p * len(p) / stats.rankdata(p, "max")
+    return np.array([min(1, scaled[p >= own].min()) for own in p])
+
+
+@pytest.mark.parametrize("against", [None, "c"])
+def test_wilcoxon_equals_scipys(groups, against):
+    x = values_of(len(groups))
+    option = f"--against {against}" if against else ""
+    got = table(f"markers --all {option} in.cells | show markers")
+    assert list(got.columns) == COLUMNS.split()
+    assert len(got) == 65 * (2 if against else 3)
+    for (cluster, modality), rows in got.groupby(["cluster", "modality"]):
+        other = groups == against if against else (groups != cluster) & (groups != "")
+        a, b = x.loc[groups == cluster, rows.id].to_numpy(), x.loc[other, rows.id].to_numpy()
+        varies = np.ptp(np.r_[a, b], axis=0) > 0
+        u, p = stats.mannwhitneyu(a[:, varies], b[:, varies], method="asymptotic")
+        assert rows.p[varies].to_numpy() == approx(p, rel=1e-9, abs=0)
+        assert (rows.p[~varies] == 1).all()
+        assert (rows.statistic[varies] * (u - len(a) * len(b) / 2) >= 0).all()
+        adjusted = benjamini_hochberg(rows.p.to_numpy())
+        assert rows.p_adjusted.to_numpy() == approx(adjusted, rel=1e-9, abs=0)
+        assert rows.share_in.to_numpy() == approx((a > 0).mean(0))
+        assert rows.share_out.to_numpy() == approx((b > 0).mean(0))
+        level = (lambda v: np.log(np.exp(v).mean(0))) if modality == "rna" else lambda v: v.mean(0)
+        fold = (level(a) - level(b)) / np.log(2)
+        assert rows.log2_fold_change.to_numpy() == approx(fold, abs=1e-5)
+        assert rows.statistic.is_monotonic_decreasing
+
+
+def log_likelihood(values):
+    above = values[values > 0]
+    share = np.clip(len(above) / len(values), 1e-5, 1 - 1e-5)
+    drawn = stats.bernoulli.logpmf(values > 0, share).sum()
+    return drawn + stats.norm.logpdf(above, above.mean(), above.std(ddof=1)).sum()
+
+
+def test_bimodal_is_the_likelihood_ratio(groups):
+    x = values_of(len(groups))
+    got = table("markers --all --test bimodal --group b --modality rna in.cells | show markers")
+    assert set(got.cluster) == {"b"} and len(got) == 60
+    for row in got[(got.share_in > 0.1) & (got.share_out > 0.1)].itertuples():
+        sides = groups == "b", np.isin(groups, ["a", "c"]), groups != ""
+        own, rest, both = (log_likelihood(x[row.id][side].to_numpy()) for side in sides)
+        assert row.statistic == approx(max(2 * (own + rest - both), 0), abs=1e-3)
+        assert row.p == approx(stats.chi2.sf(row.statistic, 3), rel=1e-9, abs=0)
+
+
+def test_limits_select_rows_and_change_none(groups):
+    every = table("markers --all in.cells | show markers")
+    kept = every.query("p_adjusted <= 0.05 and log2_fold_change >= 0.25 and share_in >= 0.1")
+    assert 0 < len(kept) < len(every) / 2
+    assert table("markers in.cells | show markers").equals(kept.reset_index(drop=True))
+    top = kept.groupby(["cluster", "modality"]).head(2).reset_index(drop=True)
+    assert table("markers --top 2 in.cells | show markers").equals(top)
+    down = table("markers --direction down --max-p 1e-4 in.cells | show markers")
+    lower = every.query("p_adjusted <= 1e-4 and log2_fold_change <= -0.25 and share_out >= 0.1")
+    assert sorted(down.cluster + down.id) == sorted(lower.cluster + lower.id)
+    both = table("markers --direction both --group a --modality rna in.cells | show markers")
+    assert both.p.is_monotonic_increasing and both.statistic.min() < 0 < both.statistic.max()
+
+
+def test_memory_and_threads_do_not_change_the_result():
+    counts, kind = planted((400, 300, 200))
+    write_tenx("in", counts)
+    write_groups(kind)
+    run("load in | annotate groups.csv | normalize > in.cells")
+    ways = "--threads 1", "--threads 5 --memory 1"
+    assert len({run(f"markers --all {way} in.cells | show markers").stdout for way in ways}) == 1
+
+
+def test_correction_does_not_touch_the_values_tested():
+    write_planted("A"), write_planted("B", shifted=True)
+    run(f"load A B | {INTEGRATE} | snn | leiden -r 0.3 > joint.cells")
+    cells = table("show cells joint.cells")
+    cells[["batch", "barcode", "cluster"]].to_csv("found.csv", index=False)
+    got = table("markers joint.cells | show markers")
+    plain = table("load A B | normalize | pool | annotate found.csv | markers | show markers")
+    assert got.equals(plain)
+    for _, rows in got.groupby("cluster"):
+        assert (rows.id[:50].str[1:].astype(int) // 50).nunique() == 1
+
+
+@pytest.mark.parametrize("test", ["wilcoxon", "bimodal"])
+def test_a_gene_absent_outside_its_cluster_has_a_finite_fold_change(groups, test):
+    got = table(f"markers --test {test} in.cells | show markers")
+    assert np.isfinite(got.select_dtypes("number")).all(axis=None)
+    first = got.iloc[0]
+    assert (first.id, first.share_in, first.share_out) == ("g1", 1, 0)
+    assert first.log2_fold_change > 5
+
+
+def test_only_features_measured_everywhere_are_tested():
+    counts = np.random.default_rng(1).poisson(5, (2, 20, 3))
+    write_tenx("A", counts[0], ids=["g1", "g2", "g3"])
+    write_tenx("B", counts[1], ids=["g4", "g3", "g2"])
+    done = run("load A B | normalize | pool | markers --by batch --all -o out.cells")
+    assert "left out 2 of 4" in done.stderr
+    assert set(table("show markers out.cells").id) == {"g2", "g3"}
+
+
+def test_wrong_calls_name_their_cause(groups):
+    assert "normalize" in refusal("load in | annotate groups.csv | markers")
+    assert "leiden" in refusal("load in | normalize | markers")
+    assert "a, b, c" in refusal("markers --group d in.cells")
+    assert "itself" in refusal("markers --group a --against a in.cells", status=2)
+    assert "fewer than two" in run("markers -q --by batch in.cells -o out.cells").stderr
+    assert table("show markers out.cells").empty
