@@ -1,0 +1,14 @@
+/* Counts summed over groups of cells. */
+#ifndef CP_COMPARE_PSEUDOBULK_H
+#define CP_COMPARE_PSEUDOBULK_H
+
+#include "linalg/rows.h"
+
+/* Gives sums[group * counts->cols + feature]. Rows with a negative code are left out. A table
+ * of over 250 million entries is refused. */
+cp_status cp_pseudobulk(cp_arena *arena, const cp_rows *counts, const int32_t *code, int32_t groups,
+                        double **sums);
+
+double cp_total(const double *values, int64_t count);
+
+#endif
