@@ -1,0 +1,37 @@
+/* Colours that stay apart for readers with any of the common kinds of colour blindness. */
+#ifndef CP_DRAW_COLOUR_H
+#define CP_DRAW_COLOUR_H
+
+#include "base/arena.h"
+
+/* 0xAARRGGBB in sRGB. Zero paints nothing. */
+typedef uint32_t cp_colour;
+
+#define CP_WHITE 0xffffffffu
+#define CP_FAINT 0xffdededeu /* items with no value, and those in the background */
+#define CP_GREY 0xff666666u
+#define CP_INK 0xff1a1a1au
+
+/* The most groups that a figure tells apart. */
+enum { CP_MOST_GROUPS = 250 };
+
+/* A colour for each of `count` groups. The first seven are Okabe and Ito's. Each further one is
+ * as far as possible from all before it, in the worst of normal, protan, deutan and tritan
+ * sight. A longer palette starts with every shorter one. */
+cp_colour *cp_palette(cp_arena *arena, int count);
+
+typedef enum {
+    CP_VIRIDIS,   /* any quantity */
+    CP_GLOW,      /* a quantity whose low end means absent: pale grey to dark blue */
+    CP_DIVERGING, /* a signed quantity: blue, white, red */
+} cp_ramp;
+
+/* The colour `share` of the way along; shares outside 0 to 1 take the nearer end. */
+cp_colour cp_ramp_colour(cp_ramp ramp, double share);
+
+/* `share` of the way from one colour to another. The result is opaque. */
+cp_colour cp_blend(cp_colour from, cp_colour to, double share);
+/* Red, green, blue or opacity (0 to 3), from 0 to 1. */
+double cp_channel(cp_colour colour, int channel);
+
+#endif

@@ -1,0 +1,19 @@
+/* Keys to a figure's colours, lines and sizes, each on a canvas of its own. */
+#ifndef CP_DRAW_LEGEND_H
+#define CP_DRAW_LEGEND_H
+
+#include "draw/axes.h"
+
+/* A disc if the paint has a fill, and otherwise a line. */
+typedef struct {
+    const char *name;
+    cp_paint paint;
+    double radius; /* of the disc; 0 for the usual one */
+} cp_key;
+
+/* The keys run down columns of about `height`, which grow longer rather than too many. */
+cp_canvas *cp_legend(const cp_canvas *model, const char *title, const cp_key *keys, int count,
+                     double height);
+cp_canvas *cp_colour_bar(const cp_canvas *model, const char *title, cp_ramp ramp, cp_span span);
+
+#endif

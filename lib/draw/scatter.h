@@ -1,0 +1,63 @@
+/* Items as coloured dots in a panel. */
+#ifndef CP_DRAW_SCATTER_H
+#define CP_DRAW_SCATTER_H
+
+#include "draw/legend.h"
+#include "linalg/matrix.h"
+
+/* Something known of each item: its group, or a number. */
+typedef struct {
+    const char *name;
+    const char *unit; /* of the numbers, or NULL */
+    cp_labels groups; /* if `value` is NULL; at most CP_MOST_GROUPS of them */
+    const char *rest; /* what to call the items in no group; NULL for "missing" */
+    const float *value;
+    cp_ramp ramp;
+} cp_variable;
+
+/* A variable as colours. */
+typedef struct {
+    const cp_variable *variable;
+    int64_t count;
+    cp_colour *colour; /* for each item */
+    /* The order of drawing. It is shuffled, so that no group hides another by coming later in
+     * the data; but items with nothing to show come first. */
+    int32_t *order;
+    cp_colour *palette; /* for each group */
+    cp_span span;       /* of the colour bar */
+} cp_shading;
+
+cp_shading cp_shade(cp_arena *arena, const cp_variable *variable, int64_t count);
+cp_canvas *cp_shading_legend(const cp_canvas *model, const cp_shading *shading, double height);
+
+/* Draws the first two columns of `points`, and must come first in its panel. If `shown` is not
+ * NULL, the items that it does not flag form a grey background. A radius of 0 is chosen to suit
+ * the number of dots. */
+void cp_axes_scatter(const cp_axes *panel, const cp_dense *points, const cp_shading *shading,
+                     const bool *shown, double radius);
+
+typedef struct {
+    const char *text;
+    cp_point at; /* in the units of the scales */
+    bool beside; /* must not cover its point */
+} cp_tag;
+
+/* Writes each tag at the free place nearest to its point, with a line to it if that is far.
+ * A tag for which the panel has no room left is not drawn. */
+void cp_axes_tags(const cp_axes *panel, const cp_tag *tags, int count);
+
+typedef struct {
+    const char *x_title, *y_title;
+    const char *title;      /* of a map that is not split */
+    const cp_labels *split; /* a panel for each group, or NULL */
+    double side, radius;
+    int columns; /* of panels; see cp_canvas_grid */
+    bool tagged; /* write each group's name, or its number in the legend, where it is densest */
+    bool no_legend;
+} cp_map_style;
+
+/* A square map of the items, and its legend. */
+cp_canvas *cp_draw_map(const cp_canvas *model, const cp_dense *points, const cp_variable *colour,
+                       const cp_map_style *style);
+
+#endif

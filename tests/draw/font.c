@@ -1,0 +1,42 @@
+#include "draw/font.h"
+#include "support/suite.h"
+
+START_TEST(any_bytes_become_one_printable_line)
+{
+    ck_assert_str_eq(cp_printable(test_arena, "γδ T <b>&\"x"), "γδ T <b>&\"x");
+    ck_assert_str_eq(cp_printable(test_arena, "a\tb\nc\x1b"), "a b c ");
+    ck_assert_str_eq(cp_printable(test_arena, "na\xefve"), "na\uFFFDve");
+    ck_assert_str_eq(cp_printable(test_arena, "a\u2028b\xef\xbf\xbf"), "a b ");
+}
+END_TEST
+
+START_TEST(numbers_are_grouped_in_thousands)
+{
+    ck_assert_str_eq(cp_grouped(test_arena, 999, 0), "999");
+    ck_assert_str_eq(cp_grouped(test_arena, -1234567.891, 2), "−1,234,567.89");
+    ck_assert_str_eq(cp_grouped(test_arena, 0.12345, 5), "0.12345");
+    ck_assert_str_eq(cp_grouped(test_arena, -0.001, 1), "0.0");
+    ck_assert_str_eq(cp_counted(test_arena, 1, "batch"), "1 batch");
+    ck_assert_str_eq(cp_counted(test_arena, 2000, "batch"), "2,000 batches");
+}
+END_TEST
+
+START_TEST(lines_break_between_words_or_else_inside_them)
+{
+    const cp_face face = {10, false};
+    cp_font *font = cp_font_open(test_arena, CP_FONT_FAMILY);
+    const double width = cp_font_width(font, face, "0000") + 1;
+    const cp_words lines = cp_font_wrap(test_arena, font, face, "00 000 000000", width);
+    const char *const expected[] = {"00", "000", "0000", "00"};
+    ck_assert_int_eq(lines.count, 4);
+    for (int i = 0; i < 4; i++)
+        ck_assert_str_eq(lines.item[i], expected[i]);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, any_bytes_become_one_printable_line);
+    tcase_add_test(tests, numbers_are_grouped_in_thousands);
+    tcase_add_test(tests, lines_break_between_words_or_else_inside_them);
+}
