@@ -1,0 +1,115 @@
+/* Violins and composition: plots with a row for each group of cells. */
+#include "base/groups.h"
+#include "draw/grid.h"
+#include "draw/violin.h"
+#include "plot/plot.h"
+#include "plot/variables.h"
+
+#include <string.h>
+
+static cp_status list_quality_columns(cp_block *block, cp_words *names)
+{
+    static const char *const columns[] = {"total_counts", "n_features", "percent_mito"};
+    for (int i = 0; i < CP_LENGTH(columns); i++)
+        if (cp_block_find(block, CP_NAME(block, "obs/%s", columns[i])))
+            cp_words_add(block->scratch, names, columns[i]);
+    if (names->count == 0)
+        return cp_fail("nothing to show: name columns or features with --genes, or run qc first");
+    return CP_OK;
+}
+
+/* Divides each group by the values of a second column, which then give the colours. */
+static cp_status subdivide(cp_block *block, const char *column, cp_variable *by, cp_colour **colour)
+{
+    cp_variable split;
+    CP_TRY(cp_get_grouping(block, column, &split));
+    const cp_labels factors[] = {by->groups, split.groups};
+    const cp_crossing cross = cp_cross(block->scratch, factors, 2);
+    if (cross.groups == 0 || cross.groups > CP_MOST_GROUPS)
+        return cp_fail("\"%s\" and \"%s\" make %d groups, and a plot shows 1 to %d", by->name,
+                       column, cross.groups, CP_MOST_GROUPS);
+    const char **name = CP_NEW(block->scratch, const char *, cross.groups);
+    const cp_colour *palette = cp_palette(block->scratch, split.groups.levels);
+    *colour = CP_NEW(block->scratch, cp_colour, cross.groups);
+    for (int32_t g = 0; g < cross.groups; g++) {
+        const int32_t outer = factors[0].code[cross.first[g]],
+                      inner = factors[1].code[cross.first[g]];
+        name[g] = CP_NAME(block, "%s, %s", factors[0].name[outer], factors[1].name[inner]);
+        (*colour)[g] = palette[inner];
+    }
+    by->name = CP_NAME(block, "%s, %s", by->name, column);
+    by->groups = (cp_labels){block->cells, cross.groups, cross.code, name, cross.size};
+    return CP_OK;
+}
+
+cp_status cp_plot_violins(const cp_plot *plot, cp_canvas **out)
+{
+    cp_block *block = plot->block;
+    const cp_plot_options *options = plot->options;
+    cp_words names = options->names;
+    const char *column =
+        options->by || names.count ? cp_grouping_column(block, options->by) : "batch";
+    if (names.count == 0)
+        CP_TRY(list_quality_columns(block, &names));
+    cp_variable by, *variables;
+    CP_TRY(cp_get_grouping(block, column, &by));
+    cp_colour *colour = cp_palette(block->scratch, by.groups.levels);
+    if (options->split)
+        CP_TRY(subdivide(block, options->split, &by, &colour));
+    CP_TRY(cp_get_variables(block, &names, options->modality, true, &variables));
+    *out = cp_draw_violins(plot->model, variables, (int)names.count, &by, colour, options->columns);
+    return CP_OK;
+}
+
+/* Adds what `compare` found to the note of each cluster, if it made just one comparison. */
+static cp_status add_verdicts(cp_block *block, const char **note)
+{
+    cp_labels judged;
+    const char **status, **side;
+    CP_TRY(cp_get_labels(block, "uns/compare/cluster", &judged));
+    CP_TRY(cp_get_text(block, "uns/compare/status", &status));
+    CP_TRY(cp_get_text(block, "uns/compare/specific_to", &side));
+    for (int64_t row = 0; judged.count == judged.levels && row < judged.count; row++) {
+        const int32_t g = judged.code[row];
+        note[g] =
+            CP_NAME(block, "%s, %s%s%s", note[g], status[row], *side[row] ? " to " : "", side[row]);
+    }
+    return CP_OK;
+}
+
+cp_status cp_plot_composition(const cp_plot *plot, cp_canvas **out)
+{
+    cp_block *block = plot->block;
+    const char *column = cp_grouping_column(block, plot->options->by),
+               *split = plot->options->split;
+    const char *compared = "", *conditions = "batch";
+    CP_TRY(cp_find_compared_columns(block, &compared, &conditions));
+    if (!split)
+        split = strcmp(column, conditions) != 0 && strcmp(column, "batch") != 0
+                    ? conditions
+                    : cp_grouping_column(block, NULL);
+    cp_variable by, parts;
+    CP_TRY(cp_get_grouping(block, column, &by));
+    CP_TRY(cp_get_grouping(block, split, &parts));
+
+    const cp_labels *rows = &by.groups, *cols = &parts.groups;
+    int64_t *cells = CP_NEW(block->scratch, int64_t, (int64_t)rows->levels * (cols->levels + 1));
+    int64_t *totals = cells + (int64_t)rows->levels * cols->levels;
+    for (int64_t i = 0; i < block->cells; i++)
+        if (rows->code[i] >= 0 && cols->code[i] >= 0) {
+            cells[rows->code[i] * cols->levels + cols->code[i]]++;
+            totals[rows->code[i]]++;
+        }
+    const cp_dense counts = cp_dense_new(block->scratch, rows->levels, cols->levels);
+    for (int64_t i = 0; i < counts.rows * counts.cols; i++)
+        counts.value[i] = (float)cells[i];
+    const char **note = CP_NEW(block->scratch, const char *, rows->levels);
+    for (int32_t g = 0; g < rows->levels; g++)
+        note[g] = cp_counted(block->scratch, totals[g], "cell");
+    if (!strcmp(column, compared) && !strcmp(split, conditions))
+        CP_TRY(add_verdicts(block, note));
+    *out = cp_draw_shares(plot->model, &counts, cp_scale_of_names(column, rows->name, rows->levels),
+                          cp_scale_of_names(split, cols->name, cols->levels), "share of cells (%)",
+                          note);
+    return CP_OK;
+}

@@ -1,0 +1,81 @@
+/* What `brem` found: its vague cells, the course of its fit, and its choice of K. */
+#include "draw/lines.h"
+#include "plot/maps.h"
+
+static cp_status need(const cp_block *block, const char *frame, const char *what, const char *stage)
+{
+    if (cp_block_find(block, frame))
+        return CP_OK;
+    return cp_fail("no %s in %s: run %s first", what, cp_block_title(block), stage);
+}
+
+cp_status cp_plot_vague(const cp_plot *plot, cp_canvas **out)
+{
+    cp_block *block = plot->block;
+    cp_dense points;
+    cp_map_style style;
+    cp_variable clusters;
+    bool *vague;
+    CP_TRY(need(block, "obs/vague", "vague cells", "brem"));
+    CP_TRY(cp_get_flags(block, "obs/vague", &vague));
+    CP_TRY(cp_get_map(plot, &points, &style));
+    CP_TRY(cp_get_grouping(block, cp_grouping_column(block, NULL), &clusters));
+
+    cp_canvas *map[2];
+    style.title = "All cells";
+    style.tagged = cp_wants_tags(plot, &clusters);
+    map[0] = cp_draw_map(plot->model, &points, &clusters, &style);
+
+    const char **status = CP_NEW(block->scratch, const char *, block->cells);
+    for (int64_t i = 0; i < block->cells; i++)
+        status[i] = vague[i] ? "vague" : "";
+    cp_variable flagged = {.name = "assignment", .rest = "clear"};
+    flagged.groups = cp_labels_from_text(block->scratch, status, block->cells, CP_FIRST_SEEN);
+    style.title = cp_counted(block->scratch, flagged.groups.levels ? flagged.groups.size[0] : 0,
+                             "vague cell");
+    style.tagged = false;
+    map[1] = cp_draw_map(plot->model, &points, &flagged, &style);
+    *out = cp_canvas_grid(map, 2, plot->options->columns);
+    return CP_OK;
+}
+
+cp_status cp_plot_trace(const cp_plot *plot, cp_canvas **out)
+{
+    cp_block *block = plot->block;
+    cp_variable chains = {.name = "chain"};
+    double *sweep, *loglik, *sigma2;
+    CP_TRY(need(block, "uns/trace/chain", "trace of a fit", "brem"));
+    CP_TRY(cp_get_labels(block, "uns/trace/chain", &chains.groups));
+    CP_TRY(cp_get_doubles(block, "uns/trace/sweep", &sweep));
+    CP_TRY(cp_get_doubles(block, "uns/trace/loglik", &loglik));
+    CP_TRY(cp_get_doubles(block, "uns/trace/sigma2", &sigma2));
+    const int64_t count = chains.groups.count;
+    const cp_lines lines[] = {
+        {sweep, loglik, count, "sweep", "log likelihood", &chains, .legend = false},
+        {sweep, sigma2, count, "sweep", "σ² of the random effect", &chains, .legend = true},
+    };
+    cp_canvas *part[2];
+    for (int i = 0; i < 2; i++)
+        part[i] = cp_draw_lines(plot->model, &lines[i], plot->options->size);
+    *out = cp_canvas_grid(part, 2, plot->options->columns);
+    return CP_OK;
+}
+
+cp_status cp_plot_selection(const cp_plot *plot, cp_canvas **out)
+{
+    static const char *const criteria[][2] = {{"uns/selection/aic", "AIC"},
+                                              {"uns/selection/bic", "BIC"}};
+    cp_block *block = plot->block;
+    double *k, *value;
+    CP_TRY(need(block, "uns/selection/k", "choice of K", "brem over a range of K"));
+    CP_TRY(cp_get_doubles(block, "uns/selection/k", &k));
+    cp_canvas *part[2];
+    for (int i = 0; i < 2; i++) {
+        CP_TRY(cp_get_doubles(block, criteria[i][0], &value));
+        const cp_lines lines = {k, value, cp_block_find(block, criteria[i][0])->rows,
+                                "clusters (K)", .y_title = criteria[i][1]};
+        part[i] = cp_draw_lines(plot->model, &lines, plot->options->size);
+    }
+    *out = cp_canvas_grid(part, 2, plot->options->columns);
+    return CP_OK;
+}
