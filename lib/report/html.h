@@ -1,0 +1,32 @@
+/* One self-contained HTML page, built in memory. Only cp_html_markup takes markup; all other text
+ * is escaped, whatever it holds. */
+#ifndef CP_REPORT_HTML_H
+#define CP_REPORT_HTML_H
+
+#include "draw/render.h"
+
+typedef struct cp_html cp_html;
+
+/* Writes the head, and opens the body. */
+cp_html *cp_html_begin(cp_arena *arena, const char *title);
+/* The whole page. It lives as long as the arena. */
+const char *cp_html_end(cp_html *page);
+
+void cp_html_markup(cp_html *page, const char *markup);
+/* An element that holds the formatted text. `tag` is a literal, and may have attributes. */
+void cp_html_element(cp_html *page, const char *tag, const char *format, ...) CP_PRINTF(3, 4);
+
+/* A table is opened with its headings, which end with NULL. Each row is then cp_html_row and its
+ * cells. A `summary` that is not NULL folds the table away under that line. */
+void cp_html_open_table(cp_html *page, const char *summary, const char *const *headings);
+void cp_html_row(cp_html *page);
+void cp_html_cell(cp_html *page, const char *text);
+/* Whole numbers in full, others to three digits, and NaN as a dash. */
+void cp_html_number(cp_html *page, double value);
+void cp_html_close_table(cp_html *page);
+
+/* Embeds the canvas as an SVG image. */
+cp_status cp_html_figure(cp_html *page, const cp_canvas *canvas, const cp_render_options *options,
+                         const char *caption);
+
+#endif

@@ -1,0 +1,235 @@
+#include "report/report.h"
+
+#include "plot/features.h"
+#include "plot/variables.h"
+#include "report/parts.h"
+#include "stream/merge.h"
+
+#define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})
+#define MISSING "p class=\"missing\""
+
+/* Batches that are not merged have results of their own. This many are shown. */
+enum { MOST_BLOCKS = 12 };
+
+/* The figure is left out if the batches, or the groups of `options.by`, are too many to draw. */
+static cp_status add_figure(const cp_report *report, cp_block *block, cp_plotter *draw,
+                            cp_plot_options options, const char *caption)
+{
+    cp_labels groups = report->batches;
+    if (options.by && groups.levels <= CP_MOST_GROUPS)
+        CP_TRY(cp_get_groups(block, options.by, &groups));
+    if (groups.levels > CP_MOST_GROUPS) {
+        cp_html_element(report->page, MISSING, "A figure is left out: it would have %d groups.",
+                        groups.levels);
+        return CP_OK;
+    }
+    cp_canvas *figure;
+    options.size = report->options->plot.size;
+    options.seed = report->options->plot.seed;
+    CP_TRY(draw(&(cp_plot){block, &options, report->model, &report->sample}, &figure));
+    return cp_html_figure(report->page, figure, &report->options->render, caption);
+}
+
+static cp_plot_options by_cluster(const cp_block *block)
+{
+    return (cp_plot_options){.by = cp_grouping_column(block, NULL)};
+}
+
+static cp_status show_correction(const cp_report *report, cp_block *block)
+{
+    return add_figure(report, block, cp_plot_integration, by_cluster(block),
+                      "The same cells before and after correction. Batches should overlap where "
+                      "they have the same cell type, and nowhere else.");
+}
+
+static cp_status show_matches(const cp_report *report, cp_block *block)
+{
+    CP_TRY(add_figure(report, block, cp_plot_matches, (cp_plot_options){0},
+                      "Each batch’s own clusters, found before correction, and the pairs taken to "
+                      "be one cell type. The correction rests on these alone, and mixes a wrong "
+                      "pair as well as a right one: check the weakest."));
+    return cp_report_table(report, block, "matches", NULL);
+}
+
+static cp_status show_comparison(const cp_report *report, cp_block *block)
+{
+    cp_plot_options options = {0};
+    CP_TRY(cp_find_compared_columns(block, &options.by, &options.split));
+    if (options.by)
+        CP_TRY(add_figure(report, block, cp_plot_composition, options,
+                          "Where the cells of each cluster come from."));
+    CP_TRY(cp_report_table(report, block, "compare",
+                           COLUMNS("cluster", "status", "specific_to", "evidence", "reference",
+                                   "condition", "share_reference", "share_condition", "p_adjusted",
+                                   "genes_up", "genes_down")));
+    return cp_report_changed_genes(report, block);
+}
+
+static cp_status show_cells(const cp_report *report, cp_block *block)
+{
+    cp_plot_options options = by_cluster(block);
+    options.names = report->options->plot.names;
+    CP_TRY(add_figure(report, block, cp_plot_embedding, options, "All the cells."));
+    if (!block->pooled || !cp_block_find(block, "obs/cluster") ||
+        cp_block_find(block, "uns/compare/cluster"))
+        return CP_OK;
+    return add_figure(report, block, cp_plot_composition, by_cluster(block),
+                      "The batches that the cells of each cluster come from.");
+}
+
+static cp_status show_markers(const cp_report *report, cp_block *block)
+{
+    const cp_plot_options options = {.by = cp_marker_column(block)};
+    cp_feature_list markers = {.block = block};
+    CP_TRY(cp_add_markers(&markers, 1, NULL));
+    bool drawable = options.by && markers.count > 0;
+    for (int64_t i = 0; i < markers.count; i++)
+        drawable &= cp_is_normalized(block, markers.item[i].modality);
+    if (drawable)
+        CP_TRY(add_figure(report, block, cp_plot_dots, options,
+                          "The strongest markers of each cluster, on uncorrected values."));
+    if (cp_block_find(block, "uns/markers/cluster")->rows > 0)
+        return cp_report_markers(report, block);
+    cp_html_element(report->page, "p", "No cluster has a marker.");
+    return CP_OK;
+}
+
+static cp_status show_mixture(const cp_report *report, cp_block *block)
+{
+    if (cp_block_newest(block, "obsm/*", CP_ROLE_EMBEDDING))
+        CP_TRY(add_figure(report, block, cp_plot_vague, by_cluster(block),
+                          "Vague cells are those whose cluster is least certain."));
+    if (cp_block_find(block, "uns/trace/chain"))
+        CP_TRY(add_figure(report, block, cp_plot_trace, (cp_plot_options){0},
+                          "The course of the fit. Lines should level off."));
+    return cp_report_table(report, block, "selection", NULL);
+}
+
+static cp_status show_lineages(const cp_report *report, cp_block *block)
+{
+    cp_plot_options options = by_cluster(block);
+    const char *modality;
+    options.top = 3;
+    if (cp_find_modality(block, NULL, &modality) == CP_OK && cp_is_normalized(block, modality) &&
+        cp_block_find(block, "uns/lineages/column")->rows <= MOST_BLOCKS)
+        CP_TRY(add_figure(report, block, cp_plot_pseudotime, options,
+                          "The features that change most along the first lineage."));
+    return cp_report_table(report, block, "lineages", NULL);
+}
+
+static cp_status show_metrics(const cp_report *report, cp_block *block)
+{
+    CP_TRY(cp_report_metrics(report, block));
+    cp_html_element(report->page, "p class=\"aside\"",
+                    "Higher is better. “metrics --help” says what each one measures.");
+    return CP_OK;
+}
+
+static cp_status show_quality(const cp_report *report, cp_block *block)
+{
+    if (cp_block_find(block, "obs/n_features")->kind == CP_DENSE)
+        CP_TRY(add_figure(report, block, cp_plot_violins, (cp_plot_options){0},
+                          "The cells that were kept, with their quartiles and median."));
+    return cp_report_table(report, block, "qc", NULL);
+}
+
+static cp_status show_settings(const cp_report *report, cp_block *block)
+{
+    (void)block;
+    return cp_report_history(report);
+}
+
+typedef enum { OF_ALL_CELLS, OF_EACH_BLOCK, OF_MATCHES } subject;
+
+typedef struct {
+    const char *title;
+    subject of;
+    const char *needs; /* a pattern of frames */
+    const char *hint;  /* what to say without them; NULL to leave the section out */
+    cp_status (*show)(const cp_report *report, cp_block *block);
+} section;
+
+static const section sections[] = {
+    {"Before and after", OF_ALL_CELLS, CP_UNCORRECTED_FRAME, "Add eigcorrect to see this.",
+     show_correction},
+    {"Matches", OF_MATCHES, "uns/clusters/batch", "Add bipartite to see this.", show_matches},
+    {"Shared and specific", OF_EACH_BLOCK, "uns/compare/cluster", "Add compare to see this.",
+     show_comparison},
+    {"Clusters", OF_EACH_BLOCK, "obsm/X_*", "Add pca, snn, leiden and umap to see this.",
+     show_cells},
+    {"Markers", OF_EACH_BLOCK, "uns/markers/cluster", "Add markers to see this.", show_markers},
+    {"Mixture model", OF_EACH_BLOCK, "obs/vague", NULL, show_mixture},
+    {"Pseudotime", OF_EACH_BLOCK, "uns/lineages/column", NULL, show_lineages},
+    {"Metrics", OF_EACH_BLOCK, "uns/metrics/value", "Add metrics to see this.", show_metrics},
+    {"Quality control", OF_ALL_CELLS, "obs/n_features", "Add qc, after load, to see this.",
+     show_quality},
+    {"Settings", OF_ALL_CELLS, "uns/history", NULL, show_settings},
+};
+
+static cp_status add_section(const cp_report *report, const section *part, cp_block *const *blocks,
+                             int64_t count)
+{
+    int64_t found = 0;
+    for (int64_t b = 0; b < count; b++) {
+        if (!blocks[b] || !cp_block_newest(blocks[b], part->needs, NULL))
+            continue;
+        if (found++ == 0)
+            cp_html_element(report->page, "h2", "%s", part->title);
+        if (found > MOST_BLOCKS)
+            continue;
+        if (count > 1)
+            cp_html_element(report->page, "h3", "%s", blocks[b]->name);
+        CP_TRY(part->show(report, blocks[b]));
+    }
+    if (found > MOST_BLOCKS)
+        cp_html_element(report->page, MISSING, "These are the first %d of %lld batches.",
+                        MOST_BLOCKS, (long long)found);
+    if (found == 0 && part->hint) {
+        cp_html_element(report->page, "h2", "%s", part->title);
+        cp_html_element(report->page, MISSING, "%s", part->hint);
+    }
+    return CP_OK;
+}
+
+static cp_status gather(cp_report *report, cp_block *common)
+{
+    cp_block *block = report->block;
+    CP_TRY(cp_get_batches(block, &report->batches));
+    if (cp_block_find(block, "uns/clusters/batch"))
+        report->matching = block;
+    else if (cp_block_find(common, "uns/clusters/batch"))
+        report->matching = common;
+    if (report->matching)
+        CP_TRY(cp_get_match_graph(report->matching, &report->graph));
+    report->corrected = cp_block_find(block, CP_UNCORRECTED_FRAME);
+    if (!report->corrected)
+        return CP_OK;
+    return cp_get_before_after(&(cp_plot){block, &report->options->plot, report->model, NULL},
+                               &report->sample);
+}
+
+cp_status cp_write_report(cp_arena *arena, cp_block *const *blocks, int64_t count, cp_block *common,
+                          const cp_report_options *options, const char **html)
+{
+    if (count == 0)
+        return cp_fail("the stream holds no cells");
+    cp_report report = {arena, options, cp_html_begin(arena, options->title),
+                        .model = cp_canvas_new(arena, CP_FONT_FAMILY)};
+    CP_TRY(cp_merge_blocks(arena, blocks, count, &report.block));
+    CP_TRY(gather(&report, common));
+    const cp_words batches = {report.batches.name, report.batches.levels, 0};
+    cp_html_element(report.page, "p class=\"aside\"", "%s in %s: %s.",
+                    cp_counted(arena, report.block->cells, "cell"),
+                    cp_counted(arena, batches.count, "batch"),
+                    cp_words_summary(arena, &batches, 8));
+    CP_TRY(cp_report_answers(&report));
+    for (const section *part = sections; part < sections + CP_LENGTH(sections); part++)
+        if (part->of == OF_EACH_BLOCK)
+            CP_TRY(add_section(&report, part, blocks, count));
+        else
+            CP_TRY(add_section(&report, part,
+                               part->of == OF_MATCHES ? &report.matching : &report.block, 1));
+    cp_html_element(report.page, "p class=\"aside\"", "Made by cellpipe " CP_VERSION ".");
+    *html = cp_html_end(report.page);
+    return CP_OK;
+}

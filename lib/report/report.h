@@ -1,0 +1,23 @@
+/* One page on a run: the plain answers first, then the figures and tables behind them. */
+#ifndef CP_REPORT_REPORT_H
+#define CP_REPORT_REPORT_H
+
+#include "draw/render.h"
+#include "plot/plot.h"
+
+typedef struct {
+    const char *title;
+    int top; /* names to list for each cluster */
+    cp_plot_options plot;
+    cp_render_options render; /* for each figure */
+} cp_report_options;
+
+#define CP_REPORT_DEFAULTS                                                                         \
+    ((cp_report_options){"cellpipe report", 10, CP_PLOT_DEFAULTS, {CP_SVG, 200, 1.2}})
+
+/* Shows what the stream holds; a section with nothing to show names the stage that would fill it.
+ * `common` holds the frames outside the blocks. */
+cp_status cp_write_report(cp_arena *arena, cp_block *const *blocks, int64_t count, cp_block *common,
+                          const cp_report_options *options, const char **html);
+
+#endif
