@@ -1,7 +1,6 @@
 #include "load/load.h"
+#include "formats/bytes.h"
 #include "program/filter.h"
-
-#include <unistd.h>
 
 typedef struct {
     cp_load_options load;
@@ -22,7 +21,7 @@ static cp_status list_samples(cp_job *job, void *context)
         set->load.only = NULL;
         return cp_read_sheet(job->arena, set->sheet, only, &set->samples);
     }
-    if (paths.count == 0 && isatty(STDIN_FILENO))
+    if (paths.count == 0 && !cp_stdin_has_data())
         return cp_misuse("name a folder or file of counts, or a sample sheet with --sheet");
     if (paths.count == 0)
         cp_words_add(job->arena, &paths, "-");

@@ -3,7 +3,9 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <isa-l/igzip_lib.h>
+#include <poll.h>
 #include <string.h>
+#include <sys/ioctl.h>
 #include <unistd.h>
 
 enum {
@@ -150,4 +152,13 @@ cp_status cp_bytes_read(cp_bytes *bytes, void *to, int64_t room, int64_t *got)
     CP_TRY((bytes->gzip ? read_inflated : read_stored)(bytes, rest, room - held, got));
     *got += held;
     return CP_OK;
+}
+
+bool cp_stdin_has_data(void)
+{
+    if (isatty(STDIN_FILENO))
+        return false;
+    int waiting = 0;
+    poll(&(struct pollfd){.fd = STDIN_FILENO, .events = POLLIN}, 1, -1);
+    return ioctl(STDIN_FILENO, FIONREAD, &waiting) == 0 && waiting != 0;
 }

@@ -28,4 +28,7 @@ bool cp_bytes_is_text(const cp_bytes *bytes);
 /* Fills `to` unless the data ends first. Cut or damaged gzip data is an error. */
 cp_status cp_bytes_read(cp_bytes *bytes, void *to, int64_t room, int64_t *got);
 
+/* Waits for a pipe's first byte or its end. False for a terminal. Nothing is consumed. */
+bool cp_stdin_has_data(void);
+
 #endif

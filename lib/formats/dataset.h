@@ -28,6 +28,7 @@ typedef struct {
     int min_fragments;  /* --min-fragments: barcodes with fewer are left out */
     int rows;           /* --rows: a cp_orientation, for dense tables */
     int splicing;       /* --splicing: a cp_splicing, for alevin-fry */
+    cp_words barcodes;  /* of the file that this one is paired with, if any */
 } cp_read_options;
 
 /* A value for each cell or feature. Exactly one of the three arrays is set. */

@@ -239,7 +239,8 @@ static void add_notes(const reading *table, bool of_genes, cp_dataset *out)
                 of_genes ? "genes" : "cells", cp_words_summary(table->arena, names, 8));
 }
 
-cp_status cp_read_count_table(cp_arena *arena, cp_lines *lines, int rows, cp_dataset *out)
+cp_status cp_read_count_table(cp_arena *arena, cp_lines *lines, const cp_read_options *options,
+                              cp_dataset *out)
 {
     const char *path = cp_lines_name(lines);
     reading table = {.arena = arena, .lines = lines, .entries = {.arena = arena}};
@@ -254,6 +255,9 @@ cp_status cp_read_count_table(cp_arena *arena, cp_lines *lines, int rows, cp_dat
     CP_TRY(read_rows(&table));
 
     const cp_words *cols = &table.heading.values;
+    int rows = cp_orientation_by_barcodes(arena, &options->barcodes, &table.rows, cols);
+    if (rows == CP_ROWS_BY_NAMES)
+        rows = options->rows;
     if (rows == CP_ROWS_BY_NAMES)
         rows = cp_guess_orientation(table.heading.corner, &table.rows, cols);
     if (rows == CP_ROWS_BY_NAMES)

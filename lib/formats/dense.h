@@ -6,7 +6,8 @@
 #include "formats/lines.h"
 
 /* Reads a table with a name for each row and column, genes either way round, or the long form of
- * UMI-tools: columns gene, cell and count. `rows` is a cp_orientation. */
-cp_status cp_read_count_table(cp_arena *arena, cp_lines *lines, int rows, cp_dataset *out);
+ * UMI-tools: columns gene, cell and count. */
+cp_status cp_read_count_table(cp_arena *arena, cp_lines *lines, const cp_read_options *options,
+                              cp_dataset *out);
 
 #endif

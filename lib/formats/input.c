@@ -6,6 +6,7 @@
 #include "formats/market.h"
 #include "formats/paths.h"
 #include "hdf5/read.h"
+#include "stream/record.h"
 
 #include <errno.h>
 #include <stdio.h>
@@ -95,6 +96,29 @@ static bool holds_fragments(cp_arena *arena, const char *text, int64_t size)
     return end > 0;
 }
 
+static cp_status refuse_other_formats(const cp_bytes *bytes)
+{
+    static const char hdf5[] =
+        "HDF5 cannot be read from a pipe or through gzip; save it as a plain "
+        "file first";
+    static const char r_data[] = "R data cannot be read; export the counts as a 10x folder or h5ad";
+    static const struct {
+        int offset;
+        const char *magic, *advice;
+    } known[] = {
+        {0, "\x89HDF", hdf5},
+        {512, "\x89HDF", hdf5},
+        {0, "X\n", r_data},
+        {0, "RDX", r_data},
+        {0, "PK\3\4", "a zip archive or a workbook; unpack it, or save the sheet as \"CSV UTF-8\""},
+        {0, CP_MAGIC, "already a cellpipe stream; give it to the next stage as it is"},
+    };
+    for (int i = 0; i < CP_LENGTH(known) && !cp_bytes_is_text(bytes); i++)
+        if (cp_bytes_match(bytes, known[i].offset, known[i].magic))
+            return cp_fail("%s: %s", cp_bytes_name(bytes), known[i].advice);
+    return CP_OK;
+}
+
 static cp_status find_in_file(cp_arena *arena, const char *path, bool regular,
                               const cp_read_options *options, cp_inputs *out)
 {
@@ -106,10 +130,7 @@ static cp_status find_in_file(cp_arena *arena, const char *path, bool regular,
         CP_TRY(cp_list_archive(arena, bytes, &files));
         return choose(arena, path, cp_find_matrices(arena, &files, strlen(name)), options, out);
     }
-    if (cp_bytes_match(bytes, 0, "\x89HDF") || cp_bytes_match(bytes, 512, "\x89HDF"))
-        return cp_fail("%s: HDF5 cannot be read from a pipe or through gzip; save it as a plain "
-                       "file first",
-                       name);
+    CP_TRY(refuse_other_formats(bytes));
     cp_lines *lines = cp_lines_of(arena, bytes);
     const char *text;
     int64_t size;
@@ -154,6 +175,6 @@ cp_status cp_read_input(cp_arena *arena, const cp_input *input, const cp_read_op
     if (input->read)
         return input->read(arena, input->path, options, out);
     if (input->table)
-        return cp_read_count_table(arena, input->table, options->rows, out);
+        return cp_read_count_table(arena, input->table, options, out);
     return cp_read_bundle(arena, &input->bundle, options, out);
 }

@@ -59,11 +59,34 @@ static int lean_of_corner(const char *corner)
     return genes - (strcasestr(corner, "cell") || strcasestr(corner, "barcode"));
 }
 
+static cp_orientation by_sign(int lean_of_rows)
+{
+    return lean_of_rows > 0   ? CP_ROWS_ARE_GENES
+           : lean_of_rows < 0 ? CP_ROWS_ARE_CELLS
+                              : CP_ROWS_BY_NAMES;
+}
+
 cp_orientation cp_guess_orientation(const char *corner, const cp_words *rows, const cp_words *cols)
 {
     const int of_rows = lean(rows), of_cols = lean(cols);
-    const int verdict = of_rows || of_cols ? of_rows - of_cols : lean_of_corner(corner);
-    return verdict > 0 ? CP_ROWS_ARE_GENES : verdict < 0 ? CP_ROWS_ARE_CELLS : CP_ROWS_BY_NAMES;
+    return by_sign(of_rows || of_cols ? of_rows - of_cols : lean_of_corner(corner));
+}
+
+static bool has_any(const cp_index *known, const cp_words *names)
+{
+    for (int64_t i = 0; i < names->count; i++)
+        if (cp_index_find(known, names->item[i]) >= 0)
+            return true;
+    return false;
+}
+
+cp_orientation cp_orientation_by_barcodes(cp_arena *arena, const cp_words *barcodes,
+                                          const cp_words *rows, const cp_words *cols)
+{
+    cp_index *known = cp_index_new(arena);
+    for (int64_t i = 0; i < barcodes->count; i++)
+        cp_index_add(known, barcodes->item[i]);
+    return by_sign(has_any(known, cols) - has_any(known, rows));
 }
 
 static bool is_peak(const char *name)

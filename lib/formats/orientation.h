@@ -6,6 +6,9 @@
 
 /* CP_ROWS_BY_NAMES if the names do not decide. `corner` heads the column of row names. */
 cp_orientation cp_guess_orientation(const char *corner, const cp_words *rows, const cp_words *cols);
+/* The side that alone has some of the known barcodes holds the cells. */
+cp_orientation cp_orientation_by_barcodes(cp_arena *arena, const cp_words *barcodes,
+                                          const cp_words *rows, const cp_words *cols);
 
 /* True if every name reads like "chr1:100-200". */
 bool cp_are_peaks(const char *const *names, int64_t count);

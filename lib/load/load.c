@@ -1,5 +1,6 @@
 #include "load/load.h"
 
+#include "base/log.h"
 #include "formats/input.h"
 #include "load/blocks.h"
 #include "load/modality.h"
@@ -28,7 +29,8 @@ static void call_antibodies(cp_arena *arena, cp_dataset *data)
 static cp_status add_proteins(cp_arena *arena, const char *path, const cp_read_options *given,
                               cp_dataset *data)
 {
-    const cp_read_options options = {.rows = given->rows};
+    const cp_read_options options = {.rows = given->rows,
+                                     .barcodes = {data->barcode, data->cells, 0}};
     cp_inputs inputs;
     cp_dataset *proteins = CP_NEW(arena, cp_dataset, 1);
     if (has_modality(arena, data, "protein"))
@@ -46,7 +48,7 @@ static cp_status add_proteins(cp_arena *arena, const char *path, const cp_read_o
 }
 
 static cp_status load_input(cp_loader *loader, const cp_sample *sample, const cp_input *input,
-                             const cp_load_options *options)
+                            const cp_load_options *options)
 {
     cp_arena *arena = cp_arena_new(loader->arena);
     cp_dataset data;
@@ -57,6 +59,10 @@ static cp_status load_input(cp_loader *loader, const cp_sample *sample, const cp
     CP_TRY(cp_plan_cells(arena, &data, sample->name ? sample->name : input->sample, options->batch,
                          options->only, &plan));
     CP_TRY(cp_load_blocks(arena, loader, &plan, sample->row));
+    for (int64_t c = 0; !options->batch && c < data.cell_columns.count; c++)
+        if (strcmp(data.cell_columns.item[c].name, "batch") == 0)
+            cp_note("%s was loaded as one batch; --batch batch would split it by its own column",
+                    data.path);
     cp_arena_free(arena);
     return CP_OK;
 }

@@ -155,6 +155,11 @@ def test_proteins_are_paired_by_barcode():
     assert "paired 2 cells" in said and "1 rna + 1 protein + 1 unmapped" in said
     write_tenx("other", [[1]], ["z"])
     assert '"a-1", the other "z"' in refusal("load rna --protein other")
+    Path("adt.csv").write_text(",first,second\nb-1,7,0\n")
+    assert values("load rna --protein adt.csv") == {
+        ("rna", "b-1", "g0"): 2,
+        ("rna", "b-1", "first"): 7,
+    }
     refusal("load rna other --protein adt", status=2)
 
 

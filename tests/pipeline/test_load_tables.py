@@ -64,13 +64,20 @@ def test_saved_another_way(text):
         ("ACTB,3,0\nCD4,1,2\n", "line 1: expected a header"),
         (f",{A},{B}\n", "no rows"),
         ("", "empty"),
+        ("X\n\0\0\0\3", "R data"),
+        ("a\0,\0b\0", "UTF-8"),
         ("chr1\t10\t90\tAAAC-1\t1\n", "--peaks"),
         ("%%MatrixMarket matrix coordinate integer general\n1 1 0\n", "has no names"),
     ],
 )
 def test_faults_are_named(text, cause):
-    said = refusal("load", stdin=text.encode())
+    said = refusal("load -", stdin=text.encode())
     assert cause in said and "standard input" in said
+
+
+def test_no_path_and_no_input_is_a_wrong_call():
+    assert "name a folder" in refusal("load", status=2)
+    assert "already a cellpipe stream" in refusal("load | load", stdin=CLEAN.encode())
 
 
 def test_names_that_do_not_decide_need_the_option():
