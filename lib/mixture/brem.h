@@ -1,0 +1,65 @@
+/* BREM-SC from counts to clusters: the order in which the parts of this folder are used. */
+#ifndef CP_MIXTURE_BREM_H
+#define CP_MIXTURE_BREM_H
+
+#include "mixture/assign.h"
+#include "mixture/search.h"
+
+typedef struct {
+    /* K, or the range from which BIC chooses it. Both 0 leave the choice to modularity. */
+    int least_clusters, most_clusters;
+    int components; /* 0 for the default */
+    bool no_random_effect;
+
+    cp_search_options search;
+    int settle; /* rounds of cp_settle */
+    int sample; /* cells on which the starts, the space and the neighbours are found */
+
+    bool mcmc;
+    int chains, sweeps;
+    double burn_in; /* a share of the sweeps, below 1 */
+
+    int dims, neighbours;
+    double slack, resolution; /* see join.h */
+    double vague;             /* the share of cells to flag */
+} cp_brem_options;
+
+#define CP_BREM_DEFAULTS                                                                           \
+    ((cp_brem_options){                                                                            \
+        .search =                                                                                  \
+            {.starts = 8, .rounds = 30, .tolerance = 0.02, .pseudocount = 0.1, .sigma2 = 0.25},    \
+        .settle = 4,                                                                               \
+        .sample = 10000,                                                                           \
+        .chains = 3,                                                                               \
+        .sweeps = 500,                                                                             \
+        .burn_in = 0.5,                                                                            \
+        .dims = 20,                                                                                \
+        .neighbours = 15,                                                                          \
+        .slack = 0.001,                                                                            \
+        .resolution = 0.5,                                                                         \
+        .vague = 0.05})
+
+/* The model with K components, for each K of a range. */
+typedef struct {
+    int count, best; /* the best has the lowest BIC */
+    int32_t *k;
+    double *loglik, *parameters, *aic, *bic;
+} cp_selection;
+
+typedef struct {
+    cp_selection selection; /* empty unless a range was given */
+    cp_fit fit;
+    cp_trace trace;
+    cp_space space;
+    cp_joins joins;
+    int step; /* of the joins, that gave the clusters */
+    cp_assignment cells;
+    double *confidence;
+    cp_evidence *evidence; /* of each source */
+} cp_brem_result;
+
+/* There may be fewer clusters than were asked for, if the cells do not fill that many. */
+cp_status cp_brem(cp_arena *arena, const cp_mixture_data *data, const cp_brem_options *options,
+                  cp_random random, cp_brem_result *out);
+
+#endif

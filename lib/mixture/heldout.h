@@ -1,0 +1,16 @@
+/* Posteriors in which a cell does not vote for itself.
+ *
+ * A component has a parameter for every gene, often more than it has cells, so it fits its own
+ * cells better than new ones and EM's posteriors are too sure. Here a cell's draws (see tally.h)
+ * are taken out of each profile before the cell is scored against it. */
+#ifndef CP_MIXTURE_HELDOUT_H
+#define CP_MIXTURE_HELDOUT_H
+
+#include "mixture/em.h"
+
+/* Rounds of an M step, with sigma2 free and the profiles shrunk as in shrink.h, and an E step of
+ * this kind. A component that only fitted noise may lose its cells, but a round that would leave
+ * fewer than `least` with any is not made. fit->loglik remains that of the whole model. */
+void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit, int rounds, int least);
+
+#endif

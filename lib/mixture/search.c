@@ -1,0 +1,76 @@
+#include "mixture/search.h"
+
+#include "base/log.h"
+#include "base/order.h"
+#include "linalg/kmeans.h"
+
+enum { KMEANS_ROUNDS = 20, FACTOR_ROUNDS = 4, FACTOR_COMPONENTS = 8 };
+
+cp_fit cp_start_from_kmeans(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
+                            int components, const cp_search_options *options, cp_random random)
+{
+    const cp_dense own = cp_row_range(points, 0, data->cells);
+    const cp_kmeans_result start = cp_kmeans(arena, &own, components, KMEANS_ROUNDS, random);
+    return cp_fit_start(arena, data, start.nearest, components, options->sigma2,
+                        options->pseudocount);
+}
+
+static void record(cp_run *run, const cp_fit *fit)
+{
+    run->step[run->steps++] = (cp_step){fit->loglik, fit->model.sigma2, fit->objective};
+    run->loglik = fit->loglik;
+}
+
+cp_fit cp_search_fit(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
+                     int components, const cp_search_options *options, cp_random random,
+                     cp_trace *trace)
+{
+    const int starts = options->starts;
+    cp_fit *fit = CP_NEW(arena, cp_fit, starts);
+    double *loss = CP_NEW(arena, double, starts);
+    *trace = (cp_trace){.run = CP_NEW(arena, cp_run, starts), .runs = starts};
+    for (int s = 0; s < starts; s++) {
+        fit[s] = cp_start_from_kmeans(arena, data, points, components, options,
+                                      cp_random_fork(&random, (uint64_t)s));
+        trace->run[s].step = CP_NEW(arena, cp_step, options->rounds + 1);
+        record(&trace->run[s], &fit[s]);
+        loss[s] = -fit[s].objective;
+        cp_progress("starting", s + 1, starts);
+    }
+
+    /* A dropped start keeps its last loss, which those that go on can only better. */
+    const int32_t *rank = cp_order(arena, loss, starts);
+    for (int round = 0, left = starts; round < options->rounds; round++) {
+        left = (left + 1) / 2;
+        double gain = 0;
+        for (int r = 0; r < left; r++) {
+            gain += cp_em_round(arena, data, &fit[rank[r]]);
+            record(&trace->run[rank[r]], &fit[rank[r]]);
+            loss[rank[r]] = -fit[rank[r]].objective;
+        }
+        rank = cp_order(arena, loss, starts);
+        if (gain < options->tolerance * (double)data->cells)
+            break;
+        cp_progress("fitting", round + 1, options->rounds);
+    }
+    trace->best = rank[0];
+    return fit[trace->best];
+}
+
+cp_status cp_first_factors(cp_arena *arena, const cp_mixture_data *data, int dims,
+                           const cp_search_options *options, cp_random random, cp_mixture *out)
+{
+    cp_dense points = cp_dense_new(arena, data->cells, 1);
+    for (int k = 1; k <= CP_MIN(FACTOR_COMPONENTS, data->cells); k *= 2) {
+        if (k > 1) {
+            cp_space space;
+            CP_TRY(cp_joint_space(arena, data, out, dims, data->cells, random, &space));
+            points = space.points;
+        }
+        cp_fit fit = cp_start_from_kmeans(arena, data, &points, k, options, random);
+        for (int round = 0; round < FACTOR_ROUNDS; round++)
+            cp_em_round(arena, data, &fit);
+        *out = fit.model;
+    }
+    return CP_OK;
+}

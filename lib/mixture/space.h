@@ -1,0 +1,32 @@
+/* The joint space: each source's principal components, side by side.
+ *
+ * A dense source enters as ln(1 + x / geometric mean), any other as scaled log-normalised values.
+ * Counts are first divided by their batch's factors, and each source is given unit total variance,
+ * so that a dozen antibodies weigh as much as a thousand genes. */
+#ifndef CP_MIXTURE_SPACE_H
+#define CP_MIXTURE_SPACE_H
+
+#include "base/random.h"
+#include "base/status.h"
+#include "mixture/model.h"
+
+typedef struct {
+    cp_dense points;
+    int64_t *first; /* source s has the columns first[s] .. first[s + 1] */
+} cp_space;
+
+/* At most `dims` components of each source, learnt from the first `sample` cells. `model` gives
+ * the batch factors, or is NULL. */
+cp_status cp_joint_space(cp_arena *arena, const cp_mixture_data *data, const cp_mixture *model,
+                         int dims, int64_t sample, cp_random random, cp_space *out);
+
+typedef struct {
+    double explained; /* the share of the source's variance that lies between clusters */
+    double p;         /* of so great a difference by chance (Pillai's trace) */
+} cp_evidence;
+
+/* How far one source tells the clusters apart. */
+cp_evidence cp_source_evidence(cp_arena *arena, const cp_space *space, int source,
+                               const int32_t *cluster, int clusters);
+
+#endif
