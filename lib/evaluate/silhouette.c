@@ -48,17 +48,32 @@ static sample draw(cp_arena *arena, const cp_dense *points, const cp_labels *gro
  * the square for a matrix product would lose the digits of short distances. */
 CP_VECTORISED static void sum_distances(const float *tile, const cp_dense *others, double *sum)
 {
-    for (int64_t j = 0; j < others->rows; j++) {
-        const float *other = cp_row(others, j);
-        float squared[LANES] = {0};
-        for (int64_t d = 0; d < others->cols; d++)
-#pragma GCC unroll 64
-            for (int i = 0; i < LANES; i++) {
-                const float gap = tile[d * LANES + i] - other[d];
-                squared[i] += gap * gap;
-            }
-        for (int i = 0; i < LANES; i++)
-            sum[i] += sqrtf(squared[i]);
+    const int64_t last = others->rows - 1, cols = others->cols;
+    /* Four at a time, for independent sums. Past the end the last is repeated, and not counted. */
+    for (int64_t j = 0; j <= last; j += 4) {
+        const float *a = cp_row(others, j), *b = cp_row(others, CP_MIN(j + 1, last));
+        const float *c = cp_row(others, CP_MIN(j + 2, last));
+        const float *d = cp_row(others, CP_MIN(j + 3, last));
+        float squared[4][LANES];
+#pragma omp simd simdlen(16)
+        for (int i = 0; i < LANES; i++) {
+            float to_a = 0, to_b = 0, to_c = 0, to_d = 0;
+            int64_t k = 0;
+            do {
+                const float x = tile[k * LANES + i];
+                to_a += (x - a[k]) * (x - a[k]);
+                to_b += (x - b[k]) * (x - b[k]);
+                to_c += (x - c[k]) * (x - c[k]);
+                to_d += (x - d[k]) * (x - d[k]);
+            } while (++k < cols);
+            squared[0][i] = to_a;
+            squared[1][i] = to_b;
+            squared[2][i] = to_c;
+            squared[3][i] = to_d;
+        }
+        for (int64_t other = 0; other < 4 && j + other <= last; other++)
+            for (int i = 0; i < LANES; i++)
+                sum[i] += sqrtf(squared[other][i]);
     }
 }
 

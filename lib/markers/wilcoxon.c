@@ -79,11 +79,18 @@ static uint32_t key_in(uint64_t word)
 static int64_t gather_feature(const slab *s, int64_t feature, uint64_t *words)
 {
     int64_t count = 0;
-    for (const piece *p = s->pieces; p < s->pieces + s->filled; p++)
-        for (uint32_t e = p->start[feature]; e < p->start[feature + 1]; e++) {
-            words[count] = (uint64_t)p->entries[e].key << 32 | p->entries[e].group;
-            count += p->entries[e].key != ZERO_KEY;
+    for (int64_t i = 0; i < s->filled; i++) {
+        /* The pieces lie far apart, so each would otherwise cost two cache misses. */
+        const piece *p = &s->pieces[i], *soon = &s->pieces[CP_MIN(i + 8, s->filled - 1)];
+        __builtin_prefetch(s->pieces[CP_MIN(i + 16, s->filled - 1)].start + feature);
+        __builtin_prefetch(soon->entries + soon->start[feature]);
+        __builtin_prefetch(soon->entries + soon->start[feature + 1]);
+        const entry *end = p->entries + p->start[feature + 1];
+        for (const entry *e = p->entries + p->start[feature]; e < end; e++) {
+            words[count] = (uint64_t)e->key << 32 | e->group;
+            count += e->key != ZERO_KEY;
         }
+    }
     return count;
 }
 
