@@ -6,9 +6,11 @@ enum {
     CP_MAX_CELLS = 100000000,   /* barcodes in one block */
     CP_MAX_FEATURES = 20000000, /* features of one modality */
     CP_MAX_BATCHES = 10000,
-    CP_MAX_FRAMES = 10000,  /* in one block; each cell column is a frame */
-    CP_MAX_COUNT = 1 << 24, /* the largest whole number below which a float is exact */
-    CP_MAX_NAME = 1000,     /* bytes in the name of a batch or a frame */
+    CP_MAX_PUBLISHED_FEATURES = 10000, /* its eigenproblem is dense in them */
+    CP_MAX_BATCH_CLUSTERS = 1000,      /* in one batch, for matching */
+    CP_MAX_FRAMES = 10000,             /* in one block; each cell column is a frame */
+    CP_MAX_COUNT = 1 << 24,            /* the largest whole number below which a float is exact */
+    CP_MAX_NAME = 1000,                /* bytes in the name of a batch or a frame */
 };
 
 #endif

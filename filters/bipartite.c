@@ -1,0 +1,115 @@
+#include "base/limits.h"
+#include "integrate/match_frames.h"
+#include "integrate/profile.h"
+#include "program/filter.h"
+#include "stream/catalogue.h"
+
+enum { MUTUAL, ALL };
+
+typedef struct {
+    cp_marker_rule markers;
+    double threshold;
+    int match;
+    const char *column;
+    /* What is kept of each batch. */
+    const char *modality;
+    cp_catalogue *catalogue;
+    cp_matching matching;
+    cp_words stamps;
+    cp_profile *profile;
+    cp_feature_places *features;
+} state;
+
+static cp_status prepare(cp_job *job, void *context)
+{
+    state *s = context;
+    s->features = CP_NEW(job->arena, cp_feature_places, CP_MAX_BATCHES);
+    cp_job_reads(job, "obs/%s", s->column);
+    return CP_OK;
+}
+
+static cp_status summarise_batch(cp_job *job, cp_block *block, void *context)
+{
+    state *s = context;
+    cp_batch_clusters own;
+    CP_TRY(cp_get_batch_clusters(block, s->column, &own));
+    if (own.clusters.levels > CP_MAX_BATCH_CLUSTERS)
+        return cp_fail("%s has %d clusters, and at most %d can be matched", cp_block_title(block),
+                       own.clusters.levels, CP_MAX_BATCH_CLUSTERS);
+    if (!s->catalogue) {
+        CP_TRY(cp_find_modality(block, NULL, &s->modality));
+        s->modality = cp_format(job->arena, "%s", s->modality);
+        s->catalogue = cp_catalogue_new(job->arena, s->modality);
+    }
+    const cp_rows *values;
+    cp_feature_places *features = &s->features[s->stamps.count];
+    CP_TRY(cp_get_expression(block, s->modality, NULL, &values));
+    CP_TRY(cp_catalogue_add(s->catalogue, block, &features->place));
+    features->count = values->cols;
+
+    const int64_t first = s->matching.clusters;
+    const cp_frame *sizes = cp_block_find(block, CP_NAME(block, "obs/size_%s", s->modality));
+    const bool logs = sizes && cp_frame_has_role(sizes, CP_ROLE_LOG1P);
+    cp_add_batch(job->arena, &s->matching, block->name, &own);
+    cp_words_add(job->arena, &s->stamps, cp_format(job->arena, "%s", own.stamp));
+    s->profile = cp_resize(job->arena, s->profile, s->matching.clusters, sizeof *s->profile);
+    return cp_profile_clusters(job->arena, values, logs ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
+                               own.core, own.clusters.levels, &s->markers, s->profile + first);
+}
+
+static cp_status match_clusters(cp_job *job, void *context)
+{
+    state *s = context;
+    cp_matching *matching = &s->matching;
+    cp_match_by_markers(job->arena, matching, s->profile, s->features,
+                        cp_catalogue_common(job->arena, s->catalogue),
+                        cp_catalogue_ids(s->catalogue)->count, s->threshold, s->match == MUTUAL);
+    cp_put_matching(job->common, matching);
+    cp_put_stamps(job->common, matching, s->column, &s->stamps);
+
+    const int32_t *degree = cp_match_degrees(job->arena, matching);
+    int64_t shared = 0;
+    for (int64_t c = 0; c < matching->clusters; c++)
+        shared += degree[c] > 0;
+    cp_note("%lld matched pair%s; %lld of %lld clusters have a match in another batch",
+            (long long)matching->matches, cp_plural(matching->matches), (long long)shared,
+            (long long)matching->clusters);
+    return CP_OK;
+}
+
+int main(int argc, char **argv)
+{
+    state s = {.markers = CP_MARKER_RULE, .threshold = 0.6, .match = MUTUAL, .column = "cluster"};
+    const cp_option options[] = {
+        {"threshold", 'T', CP_FRACTION(&s.threshold), "similarity that a match must exceed"},
+        {"match", 0, CP_CHOICE(&s.match, "mutual|all"),
+         "keep the pairs that are each other's best, or all as published"},
+        {"max-p", 0, CP_FRACTION(&s.markers.most_p), "a marker's p is below this"},
+        {"min-fold", 0, CP_AMOUNT(&s.markers.least_fold), "its natural-log fold change above this"},
+        {"min-share", 0, CP_FRACTION(&s.markers.least_share),
+         "and the share of the cluster that expresses it above this"},
+        {"by", 0, CP_TEXT(&s.column, "COLUMN"), "the cell column that holds the clusters"},
+        {0},
+    };
+    const cp_filter filter = {
+        .name = "bipartite",
+        .summary = "match clusters between batches by their marker genes",
+        .description =
+            "Each cluster's markers are found among the confident cells of its own batch, by a "
+            "likelihood-ratio test, so the batch effect plays no part in them. The similarity of "
+            "two clusters is the mean of two figures: the overlap of their markers, as a share of "
+            "the shorter list, and the cosine of their mean expression over the markers of "
+            "either. Only genes that every batch measured count.\n\n"
+            "The batches pass through unchanged. After them come the tables matches, with each "
+            "pair and its evidence, and clusters, with a row for each cluster.",
+        .example = "cat ctrl.cells stim.cells | bipartite | show matches",
+        .options = options,
+        .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/confident"),
+        .writes = CP_FRAMES(CP_MATCH_FRAMES),
+        .prepare = prepare,
+        .each_block = summarise_batch,
+        .finish = match_clusters,
+        .context = &s,
+    };
+    return cp_filter_run(&filter, argc, argv);
+}

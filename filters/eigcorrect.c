@@ -1,0 +1,114 @@
+#include "base/limits.h"
+#include "integrate/correction_frames.h"
+#include "integrate/match_frames.h"
+#include "program/filter.h"
+#include "stream/merge.h"
+
+enum { GAP, PAPER };
+
+typedef struct {
+    int method, features;
+    bool no_rematch;
+    cp_correction_options correction;
+} settings;
+
+static cp_status prepare(cp_job *job, void *context)
+{
+    (void)job;
+    settings *s = context;
+    cp_correction_options *c = &s->correction;
+    c->strength = c->strength >= 0 ? c->strength : s->method == PAPER ? 10 : 3;
+    c->rematch = !s->no_rematch;
+    if (s->method == GAP && c->dimensions > c->pca.components)
+        return cp_misuse("--dimensions %d is more than --components %d", c->dimensions,
+                         c->pca.components);
+    if (s->method == PAPER && s->features > CP_MAX_PUBLISHED_FEATURES)
+        return cp_misuse("--method paper takes at most %d features", CP_MAX_PUBLISHED_FEATURES);
+    return CP_OK;
+}
+
+static void put_matched(cp_block *block, const cp_matching *matching, const int32_t *cluster)
+{
+    const int32_t *degree = cp_match_degrees(block->scratch, matching);
+    bool *matched = CP_NEW(block->scratch, bool, block->cells);
+    for (int64_t i = 0; i < block->cells; i++)
+        matched[i] = cluster[i] >= 0 && degree[cluster[i]] > 0;
+    cp_put_flags(block, "obs/matched", matched, block->cells);
+}
+
+static cp_status correct(cp_job *job, void *context)
+{
+    const settings *s = context;
+    cp_matching matching;
+    cp_stacked_clusters cells;
+    cp_block *merged;
+    const char *modality;
+    bool *used;
+    CP_TRY(cp_get_matching(job->arena, job->common, job->block, job->blocks, &matching, &cells));
+    CP_TRY(cp_find_modality(job->block[0], NULL, &modality));
+    CP_TRY(cp_pool_blocks(job->arena, job->block, job->blocks, &merged));
+    CP_TRY(cp_get_integration_features(merged, modality, s->features, &used));
+
+    cp_correction_input input = {NULL, cells.cluster, cells.core,
+                                 cp_random_seed((uint64_t)job->seed, "")};
+    cp_correction found;
+    CP_TRY(cp_get_expression(merged, modality, used, &input.values));
+    CP_TRY(s->method == PAPER
+               ? cp_correct_published(merged->scratch, &input, &s->correction, &matching, &found)
+               : cp_correct_gaps(merged->scratch, &input, &s->correction, &matching, &found));
+    put_matched(merged, &matching, cells.cluster);
+    cp_put_matching(merged, &matching);
+    cp_put_correction(merged, modality, used, &found);
+    cp_warn_unmatched(
+        job->arena, &matching,
+        "the effect of such a batch cannot be told from biology, and is not estimated");
+    cp_note("%lld cells in %lld dimensions from %lld features and %lld matched pairs; technical "
+            "ratio R = %.3f",
+            (long long)merged->cells, (long long)found.embedding.cols,
+            (long long)input.values->cols, (long long)matching.matches, found.overall_ratio);
+    cp_block_forget(merged);
+    return cp_job_emit(job, merged);
+}
+
+int main(int argc, char **argv)
+{
+    settings s = {.method = GAP,
+                  .features = 2000,
+                  .correction = {.dimensions = 40, .strength = -1, .pca = {100, 0.5, 10, 1}}};
+    cp_correction_options *c = &s.correction;
+    const cp_option options[] = {
+        {"method", 0, CP_CHOICE(&s.method, "gap|paper"), "paper is the published eigenproblem"},
+        {"lambda", 'l', CP_REAL(&c->strength, 0, 1e6),
+         "strength of the correction (default 3; under paper, 10)"},
+        {"dimensions", 'n', CP_INT(&c->dimensions, 1, 1000), "of the result"},
+        {"features", 0, CP_COUNT(&s.features), "use at most this many variable genes"},
+        {"components", 0, CP_INT(&c->pca.components, 1, 1000),
+         "gap: principal components to work in"},
+        {"power", 0, CP_FRACTION(&c->pca.power),
+         "gap: divide each gene by its standard deviation to this power"},
+        {"cap", 0, CP_AMOUNT(&c->pca.cap), "gap: cut scaled values off here; 0 for no limit"},
+        {"no-rematch", 0, CP_FLAG(&s.no_rematch), "gap: use bipartite's matches as they are"},
+        {0},
+    };
+    const cp_filter filter = {
+        .name = "eigcorrect",
+        .summary = "merge the batches in a space where matched clusters meet",
+        .description =
+            "Whatever differs between two matched clusters is taken to be technical. eigcorrect "
+            "finds the directions in gene space that keep the most variation once lambda times "
+            "that technical variation is subtracted, and projects every cell onto them. A cell "
+            "type that only one batch has adds nothing to the penalty, and so stays apart.\n\n"
+            "The result is one merged block, as from pool, with the embeddings X_uncorrected and "
+            "X_eigcorrect, the cell column matched, the loadings correction, and the tables "
+            "matches, clusters and correction.",
+        .example = "cat ctrl.cells stim.cells | bipartite | eigcorrect | show embedding",
+        .options = options,
+        .draws = true,
+        .reads = CP_FRAMES("X/*", "obs/*", "obsm/*", "var*", "uns/*"),
+        .writes = CP_FRAMES(CP_CORRECTION_FRAMES, CP_MATCH_FRAMES, "obs/matched"),
+        .prepare = prepare,
+        .all_blocks = correct,
+        .context = &s,
+    };
+    return cp_filter_run(&filter, argc, argv);
+}

@@ -1,0 +1,23 @@
+/* Removing what one linear map cannot: batch offsets that differ between cell types. */
+#ifndef CP_INTEGRATE_ALIGN_H
+#define CP_INTEGRATE_ALIGN_H
+
+#include "base/names.h"
+#include "base/random.h"
+#include "linalg/matrix.h"
+
+typedef struct {
+    int centres, rounds;
+    double sharpness; /* a cell's weight at a centre is exp(sharpness * cosine) */
+    double shrinkage; /* an offset from this many cells is halved */
+} cp_align_options;
+
+#define CP_ALIGN_DEFAULTS                                                                          \
+    ((cp_align_options){.centres = 100, .rounds = 3, .sharpness = 20, .shrinkage = 5})
+
+/* Cells are softly assigned to centres. At each centre, each batch's offset from the others is
+ * estimated from the matched cells alone, shrunk by its evidence, and subtracted. */
+cp_dense cp_align(cp_arena *arena, const cp_dense *points, const cp_labels *batches,
+                  const bool *matched, const cp_align_options *options, cp_random random);
+
+#endif

@@ -1,0 +1,59 @@
+/* The correction vectors: a linear map from genes to a space in which matched clusters meet. */
+#ifndef CP_INTEGRATE_CORRECTION_H
+#define CP_INTEGRATE_CORRECTION_H
+
+#include "integrate/matching.h"
+#include "linalg/pca.h"
+
+typedef struct {
+    int dimensions;
+    double strength;    /* lambda: the weight of technical against total variation */
+    cp_pca_options pca; /* the default method works within these components */
+    bool rematch;
+} cp_correction_options;
+
+typedef struct {
+    const cp_rows *values;  /* all cells, over the genes to use */
+    const int32_t *cluster; /* each cell's, in the matching; or -1 */
+    const int32_t *core;    /* the same, but -1 unless the cell is confident */
+    cp_random random;
+} cp_correction_input;
+
+typedef struct {
+    cp_scaling scaling;
+    cp_dense vectors;        /* genes by dimensions */
+    cp_dense embedding;      /* the scaled values times the vectors */
+    cp_dense uncorrected;    /* as many plain principal components */
+    double *technical_ratio; /* for each dimension: technical over technical plus total variation */
+    double overall_ratio;    /* the paper's R: the same over all dimensions */
+    double total_variance;   /* of the scaled values */
+} cp_correction;
+
+/* The default. With Z the principal components of all cells, g the gap between the confident
+ * cells of a matched pair, and w the smaller cluster's size over the larger number of matches,
+ * the vectors are the top eigenvectors of
+ *     Z'Z - lambda sum(w g g').
+ * With `rematch`, the matching is then revised in that space and the problem solved again. */
+cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
+                          const cp_correction_options *options, cp_matching *matching,
+                          cp_correction *out);
+
+/* As published. X holds the confident cells, centred, and each column of Y sets one random cell
+ * of a matched pair's first cluster against one of its second. The vectors are the top
+ * eigenvectors, with positive eigenvalues, of
+ *     X'X - lambda X'YY'X. */
+cp_status cp_correct_published(cp_arena *arena, const cp_correction_input *input,
+                               const cp_correction_options *options, const cp_matching *matching,
+                               cp_correction *out);
+
+/* For the two methods. The top `count` eigenvectors of total - strength * technical, as columns,
+ * and the technical ratios. With `positive`, only those with a positive eigenvalue, but at least
+ * one. */
+cp_status cp_solve_correction(cp_arena *arena, const cp_dense *total, const cp_dense *technical,
+                              double strength, int64_t count, bool positive, cp_correction *out);
+
+/* Column j of Y is +1 at cell plus[j] and -1 at cell minus[j]. Returns their number. */
+int64_t cp_pair_cells(cp_arena *arena, const cp_members *cores, const cp_match *match,
+                      cp_random random, int32_t **plus, int32_t **minus);
+
+#endif

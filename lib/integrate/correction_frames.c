@@ -1,0 +1,42 @@
+#include "integrate/correction_frames.h"
+
+#include "stream/components.h"
+
+cp_status cp_get_integration_features(cp_block *block, const char *modality, int64_t most,
+                                      bool **used)
+{
+    const char *name = CP_NAME(block, "var/%s/rank", modality);
+    int32_t *rank;
+    CP_TRY(cp_get_ints(block, name, &rank));
+    CP_TRY(cp_get_flags(block, CP_NAME(block, "var/%s/variable", modality), used));
+    const int64_t features = cp_block_find(block, name)->rows;
+    int64_t count = 0;
+    for (int64_t i = 0; i < features; i++)
+        count += (*used)[i] &= rank[i] < most;
+    if (!count)
+        return cp_fail("no feature is both variable in a batch and measured in all of them");
+    return CP_OK;
+}
+
+void cp_put_correction(cp_block *block, const char *modality, const bool *used,
+                       const cp_correction *correction)
+{
+    const cp_scaling *scaling = &correction->scaling;
+    const cp_dense table = cp_dense_new(block->scratch, correction->vectors.rows, 3);
+    for (int64_t i = 0; i < table.rows; i++) {
+        float *row = cp_row(&table, i);
+        row[0] = scaling->scale[i];
+        row[1] = scaling->ceiling[i];
+        row[2] = scaling->centre[i];
+    }
+    cp_put_loadings(block, modality, "scaling", used, &table);
+    cp_put_loadings(block, modality, "correction", used, &correction->vectors);
+
+    const cp_dense *embedding = &correction->embedding;
+    cp_put_dense(block, "obsm/X_uncorrected", &correction->uncorrected)->role = CP_ROLE_EMBEDDING;
+    cp_put_dense(block, "obsm/X_eigcorrect", embedding)->role = CP_ROLE_EMBEDDING;
+    cp_put_variances(block, "correction", cp_dense_variances(block->scratch, embedding),
+                     embedding->cols, correction->total_variance);
+    cp_put_doubles(block, "uns/correction/technical_ratio", correction->technical_ratio,
+                   embedding->cols, 1);
+}

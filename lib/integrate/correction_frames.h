@@ -1,0 +1,19 @@
+/* A correction as frames of the merged block. */
+#ifndef CP_INTEGRATE_CORRECTION_FRAMES_H
+#define CP_INTEGRATE_CORRECTION_FRAMES_H
+
+#include "integrate/correction.h"
+#include "stream/cells.h"
+
+#define CP_CORRECTION_FRAMES                                                                       \
+    "obsm/X_uncorrected", "obsm/X_eigcorrect", "varm/*/scaling", "varm/*/correction",              \
+        "uns/correction/*"
+
+/* Flags the `most` best-ranked of the variable features that every batch measured. */
+cp_status cp_get_integration_features(cp_block *block, const char *modality, int64_t most,
+                                      bool **used);
+
+void cp_put_correction(cp_block *block, const char *modality, const bool *used,
+                       const cp_correction *correction);
+
+#endif

@@ -1,0 +1,40 @@
+/* What is kept of a cluster in order to match it, and how alike two clusters are. */
+#ifndef CP_INTEGRATE_PROFILE_H
+#define CP_INTEGRATE_PROFILE_H
+
+#include "integrate/matching.h"
+#include "markers/bimodal.h"
+
+typedef struct {
+    double most_p, least_fold, least_share; /* the fold change is a natural log */
+} cp_marker_rule;
+
+#define CP_MARKER_RULE ((cp_marker_rule){.most_p = 0.05, .least_fold = 0.25, .least_share = 0.25})
+
+/* Over a cluster's confident cells. Both are NULL if it has none. */
+typedef struct {
+    float *mean;
+    bool *is_marker;
+} cp_profile;
+
+/* A profile for each cluster of one batch. `core` gives each confident cell's cluster, and is
+ * negative for other cells. A marker passes the rule against the confident cells of all the
+ * batch's other clusters. */
+cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
+                              const int32_t *core, int32_t clusters, const cp_marker_rule *rule,
+                              cp_profile *out);
+
+/* A batch's features as places in the union of all batches' features. */
+typedef struct {
+    const int32_t *place;
+    int64_t count;
+} cp_feature_places;
+
+/* Matches the clusters on the features that `common` flags, out of `features` in the union. The
+ * similarity of two is the mean of their markers' overlap, as a share of the shorter list, and
+ * the cosine of their means over the markers of either. Sets each cluster's count of markers. */
+void cp_match_by_markers(cp_arena *arena, cp_matching *matching, const cp_profile *profile,
+                         const cp_feature_places *of_batch, const bool *common, int64_t features,
+                         double threshold, bool mutual);
+
+#endif
