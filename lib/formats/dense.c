@@ -58,7 +58,7 @@ static const char *scan_values(const char *at, char separator, int64_t cols, int
     cp_triples triples = *out;
     int64_t col = 0;
     for (; *at == separator; col++) {
-        for (int skipped = 4; skipped == 4; at += 2 * skipped, col += skipped) {
+        for (int64_t skipped = 4; skipped == 4; at += 2 * skipped, col += skipped) {
             uint64_t next;
             memcpy(&next, at + 1, sizeof next);
             next = le64toh(next) ^ zeros;

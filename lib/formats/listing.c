@@ -49,31 +49,33 @@ static bool is_folder(const struct dirent *entry, const char *path)
     return stat(path, &about) == 0 && S_ISDIR(about.st_mode);
 }
 
-/* Adds one folder's files, and gives the folders in it that are worth a look. */
-static cp_status read_folder(cp_arena *arena, const char *folder, cp_listing *out, cp_words *inner,
+/* Adds one folder's files, and to `next` the folders in it that are worth a look. */
+static cp_status read_folder(cp_arena *arena, const char *folder, cp_listing *out, cp_words *next,
                              int64_t *seen)
 {
     DIR *open = opendir(*folder ? folder : ".");
     if (!open)
         return cp_fail("%s: %s", *folder ? folder : ".", strerror(errno));
     bool has_matrix = false;
+    cp_words inner = {0};
+    /* cppcheck-suppress readdirCalled ; no other thread has this folder open */
     for (const struct dirent *entry; (entry = readdir(open)); ++*seen) {
         if (*entry->d_name == '.')
             continue;
         const char *path = cp_format(arena, "%s%s", folder, entry->d_name);
         if (is_folder(entry, path)) {
-            cp_words_add(arena, inner, cp_format(arena, "%s/", path));
+            cp_words_add(arena, &inner, cp_format(arena, "%s/", path));
         } else if (is_wanted(entry->d_name)) {
             add(arena, out, (cp_file){.path = path});
             has_matrix |= cp_market_stem(arena, path) != NULL;
         }
     }
     closedir(open);
-    const int64_t outs = cp_words_find(inner, cp_format(arena, "%souts/", folder));
-    if (has_matrix)
-        inner->count = 0;
-    else if (outs >= 0)
-        *inner = (cp_words){inner->item + outs, 1, 0};
+    const char *outs = cp_format(arena, "%souts/", folder);
+    const bool is_run = cp_words_find(&inner, outs) >= 0;
+    for (int64_t i = 0; i < inner.count && !has_matrix; i++)
+        if (!is_run || strcmp(inner.item[i], outs) == 0)
+            cp_words_add(arena, next, inner.item[i]);
     return CP_OK;
 }
 
@@ -88,10 +90,7 @@ cp_status cp_list_folder(cp_arena *arena, const char *folder, int depth, cp_list
             if (seen > MOST_ENTRIES)
                 return cp_fail("%s: too many files to search; name the folder of one sample",
                                folder);
-            cp_words inner = {0};
-            CP_TRY(read_folder(arena, level.item[i], out, &inner, &seen));
-            for (int64_t j = 0; j < inner.count; j++)
-                cp_words_add(arena, &next, inner.item[j]);
+            CP_TRY(read_folder(arena, level.item[i], out, &next, &seen));
         }
         level = next;
     }

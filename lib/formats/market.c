@@ -65,7 +65,7 @@ static bool parse_size(const char *text, int64_t *size)
 cp_status cp_market_header(cp_lines *lines, cp_market *out)
 {
     CP_TRY(read_banner(lines, out));
-    const char *word[3];
+    const char *word[3] = {"", "", ""};
     int words = 0;
     while (words == 0 || *word[0] == '%') {
         char *line;

@@ -15,11 +15,11 @@ struct cp_annotation {
     cp_table table;
     bool features;
     int keys;
-    const char *key_name[MOST_KEYS]; /* in the stream */
-    int64_t key_column[MOST_KEYS];   /* in the table */
-    cp_index *index;                 /* of the rows' keys */
-    int32_t *row;                    /* for each distinct key */
-    int64_t *uses;                   /* for each row */
+    const char *key_name[MOST_KEYS];   /* in the stream */
+    const char **key_field[MOST_KEYS]; /* the table's columns */
+    cp_index *index;                   /* of the rows' keys */
+    int32_t *row;                      /* for each distinct key */
+    int64_t *uses;                     /* for each row */
     cp_columns columns;
     cp_embedding embedding;
     uint32_t origin;
@@ -27,13 +27,13 @@ struct cp_annotation {
     const char *unmatched; /* the first key that found no row */
 };
 
-/* A row's key: its parts, with a control character between them. It lasts until the next call. */
 typedef struct {
     cp_arena *arena;
     char *text;
     int64_t capacity;
 } key_buffer;
 
+/* A row's parts, joined. The text lasts until the next call. */
 static const char *make_key(key_buffer *key, const char **const *part, int parts, int64_t row,
                             char between)
 {
@@ -57,7 +57,7 @@ static cp_status add_key(cp_annotation *self, const char *name, int64_t column)
     if (self->keys == MOST_KEYS)
         return cp_misuse("--on takes at most %d columns", MOST_KEYS);
     self->key_name[self->keys] = name;
-    self->key_column[self->keys++] = column;
+    self->key_field[self->keys++] = self->table.field[column];
     return CP_OK;
 }
 
@@ -91,10 +91,8 @@ static bool rows_agree(const cp_table *table, int64_t a, int64_t b)
 static cp_status index_rows(cp_annotation *self)
 {
     const cp_table *table = &self->table;
-    const char **part[MOST_KEYS];
+    const char **const *part = self->key_field;
     key_buffer key = {.arena = self->arena};
-    for (int k = 0; k < self->keys; k++)
-        part[k] = table->field[self->key_column[k]];
     self->index = cp_index_new(self->arena);
     self->row = CP_RAW(self->arena, int32_t, table->rows);
     self->uses = CP_NEW(self->arena, int64_t, table->rows);
@@ -118,17 +116,18 @@ static cp_status choose_columns(cp_annotation *self, const cp_words *wanted, boo
 {
     const cp_table *table = &self->table;
     bool *chosen = *out = CP_NEW(self->arena, bool, table->cols);
-    for (int64_t c = 0; c < table->cols; c++)
+    for (int64_t c = 0; c < table->cols; c++) {
         chosen[c] = wanted->count == 0 && *table->name[c];
-    for (int k = 0; k < self->keys; k++)
-        chosen[self->key_column[k]] = false;
+        for (int k = 0; k < self->keys; k++)
+            chosen[c] &= table->field[c] != self->key_field[k];
+    }
     for (int64_t i = 0; i < wanted->count; i++) {
         const int64_t column = cp_table_find(table, wanted->item[i]);
         if (column < 0)
             return cp_table_lacks(self->arena, table, wanted->item[i]);
         chosen[column] = true;
     }
-    if (!memchr(chosen, true, table->cols))
+    if (!memchr(chosen, 1, table->cols))
         return cp_fail("%s: has no column to add besides %s", table->path,
                        self->key_name[self->keys - 1]);
     return CP_OK;
@@ -270,17 +269,14 @@ cp_status cp_annotation_finish(cp_annotation *annotation)
     const cp_annotation *self = annotation;
     const cp_table *table = &self->table;
     const char *item = self->features ? "feature" : "cell";
-    const char **part[MOST_KEYS];
-    for (int k = 0; k < self->keys; k++)
-        part[k] = table->field[self->key_column[k]];
     if (self->matched == 0)
-        return cp_fail("%s: no row matches a %s by %s: the table has \"%s\", the stream \"%s\"",
-                       table->path, item,
-                       cp_words_summary(self->arena,
-                                        &(cp_words){annotation->key_name, self->keys, 0},
-                                        MOST_KEYS),
-                       make_key(&(key_buffer){.arena = self->arena}, part, self->keys, 0, ' '),
-                       self->unmatched ? self->unmatched : "");
+        return cp_fail(
+            "%s: no row matches a %s by %s: the table has \"%s\", the stream \"%s\"", table->path,
+            item,
+            cp_words_summary(self->arena, &(cp_words){annotation->key_name, self->keys, 0},
+                             MOST_KEYS),
+            make_key(&(key_buffer){.arena = self->arena}, self->key_field, self->keys, 0, ' '),
+            self->unmatched ? self->unmatched : "");
     int64_t used = 0, shared = 0;
     for (int64_t r = 0; r < table->rows; r++) {
         used += self->uses[r] > 0;

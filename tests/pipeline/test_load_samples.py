@@ -171,3 +171,10 @@ def test_cells_among_three_million_empty_barcodes():
     write_tenx("raw", spread)
     kept = table("load raw | qc | show cells")
     assert list(kept.barcode) == [f"c{i * 10_000}" for i in range(300)]
+
+
+def test_sheet_gives_each_sample_its_own_limits():
+    write_tenx("a", [[1, 0, 0], [1, 1, 0], [1, 1, 1]])
+    Path("samples.csv").write_text("sample,path,min_genes\nx,a,3\ny,a,\n")
+    kept = table("load --sheet samples.csv | qc --min-genes 2 --min-cells 0 | show cells")
+    assert list(kept.batch + kept.barcode) == ["xc2", "yc1", "yc2"]
