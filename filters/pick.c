@@ -1,12 +1,14 @@
 #include "select/pick.h"
 #include "program/filter.h"
+#include "sketch/sketch.h"
 #include "stream/subset.h"
 
 typedef struct {
     cp_words where, feature_where;
     cp_conditions cell_conditions, feature_conditions;
     cp_patterns modalities, features, frames;
-    int sample;
+    int sample, sketch;
+    const char *embedding;
 } settings;
 
 static void prepare_patterns(cp_arena *arena, cp_patterns *patterns)
@@ -19,6 +21,8 @@ static void prepare_patterns(cp_arena *arena, cp_patterns *patterns)
 static cp_status prepare(cp_job *job, void *context)
 {
     settings *options = context;
+    if (options->embedding && !options->sketch)
+        return cp_misuse("--embedding goes with --sketch");
     prepare_patterns(job->arena, &options->modalities);
     prepare_patterns(job->arena, &options->features);
     prepare_patterns(job->arena, &options->frames);
@@ -33,6 +37,11 @@ static cp_status pick(cp_job *job, cp_block *block, void *context)
     int64_t features;
     bool *keep;
     CP_TRY(cp_choose_cells(block, &options->cell_conditions, &keep));
+    if (options->sketch) {
+        cp_dense points;
+        CP_TRY(cp_get_embedding(block, options->embedding, &points));
+        cp_sketch(block->scratch, &points, options->sketch, cp_job_random(job, block), keep);
+    }
     if (options->sample)
         cp_thin_flags(keep, cells, options->sample, cp_job_random(job, block));
     CP_TRY(cp_pick_features(block, &options->modalities, &options->features,
@@ -79,6 +88,8 @@ int main(int argc, char **argv)
     const cp_option options[] = {
         {"where", 'w', CP_LIST(&chosen.where, "CONDITION"), "keep the cells that meet it"},
         {"sample", 0, CP_COUNT(&chosen.sample), "keep at most N cells of each block, at random"},
+        {"sketch", 0, CP_COUNT(&chosen.sketch), "the same, but evenly over an embedding"},
+        {"embedding", 0, CP_TEXT(&chosen.embedding, "NAME"), "sketch this one, not the newest"},
         {"features", 0, CP_LIST(&chosen.features.keep, "NAMES"),
          "keep these, by id or name; a modality that has none of them stays whole"},
         {"drop-features", 0, CP_LIST(&chosen.features.drop, "NAMES"), "drop these features"},
@@ -98,11 +109,15 @@ int main(int argc, char **argv)
             "conditions on one column are alternatives; all others must hold together. Removing "
             "cells drops the graphs, matches and other tables that were made from them. A batch "
             "with no cell left is dropped.\n\n"
+            "A geometric sketch covers the embedding with equal boxes and keeps a cell from each, "
+            "so it thins common types and spares rare ones. Its shares of the types are not "
+            "those of the data.\n\n"
             "NAMES and FRAMES are separated by commas, and * stands for any text. A frame is "
             "named as a bare show lists it, or by its column or table alone, as in cluster, "
             "X_pca or markers; matrix stands for the counts. The names of cells and features "
             "always stay. Every option may be repeated.",
         .example = "pick --where 'type=CD4 T' --where 'type=CD8 T' --where 'percent_mito<10'\n"
+                   "pick --sketch 5000 joint.cells | snn | umap\n"
                    "pick --drop-features 'HTO*,*_control'\n"
                    "pick --drop matrix,snn,distances joint.cells > reference.cells",
         .options = options,

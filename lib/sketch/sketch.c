@@ -72,33 +72,37 @@ static int32_t find_cover(cp_arena *arena, const space *all, int64_t size, int32
     return cover(arena, all, fine, box);
 }
 
-bool *cp_sketch(cp_arena *arena, const cp_dense *points, int64_t size, cp_random random)
+/* Puts the points in the order in which they join the sketch. Every box gives its first point
+ * before any gives a second. */
+static int32_t *take_turns(cp_arena *arena, const cp_dense *points, int64_t size, cp_random *random)
 {
-    const int64_t count = points->rows;
-    bool *keep = CP_NEW(arena, bool, count);
-    if (size >= count) {
-        for (int64_t p = 0; p < count; p++)
-            keep[p] = true;
-        return keep;
-    }
-    cp_arena *scratch = cp_arena_new(arena);
-    const space all = measure(scratch, points, &random);
-    int32_t *box = CP_NEW(scratch, int32_t, count);
-    const int32_t boxes = find_cover(scratch, &all, size, box);
-
-    /* Every box gives its first point before any gives a second. */
-    const cp_members members = cp_group_members(scratch, box, count, boxes);
-    double *turn = CP_NEW(scratch, double, count);
+    const space all = measure(arena, points, random);
+    int32_t *box = CP_NEW(arena, int32_t, points->rows);
+    const int32_t boxes = find_cover(arena, &all, size, box);
+    const cp_members members = cp_group_members(arena, box, points->rows, boxes);
+    double *turn = CP_NEW(arena, double, points->rows);
     for (int32_t b = 0; b < boxes; b++) {
         int32_t *inside = members.item + members.start[b];
         const int64_t held = members.start[b + 1] - members.start[b];
-        cp_random_shuffle(&random, inside, held);
+        cp_random_shuffle(random, inside, held);
         for (int64_t i = 0; i < held; i++)
-            turn[inside[i]] = (double)i + cp_random_uniform(&random);
+            turn[inside[i]] = (double)i + cp_random_uniform(random);
     }
-    const int32_t *order = cp_order(scratch, turn, count);
-    for (int64_t i = 0; i < size; i++)
-        keep[order[i]] = true;
+    return cp_order(arena, turn, points->rows);
+}
+
+void cp_sketch(cp_arena *arena, const cp_dense *points, int64_t size, cp_random random, bool *keep)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    int32_t *flagged = CP_NEW(scratch, int32_t, points->rows), count = 0;
+    for (int32_t p = 0; p < points->rows; p++)
+        if (keep[p])
+            flagged[count++] = p;
+    if (count > size) {
+        const cp_dense candidates = cp_dense_take(scratch, points, flagged, count);
+        const int32_t *order = take_turns(scratch, &candidates, size, &random);
+        for (int64_t i = size; i < count; i++)
+            keep[flagged[order[i]]] = false;
+    }
     cp_arena_free(scratch);
-    return keep;
 }

@@ -11,7 +11,7 @@
 
 #include <stdbool.h>
 
-/* Flags exactly `size` of the finite points, or all if there are no more. */
-bool *cp_sketch(cp_arena *arena, const cp_dense *points, int64_t size, cp_random random);
+/* Leaves `size` of the flagged points flagged, or all if there are no more. They must be finite. */
+void cp_sketch(cp_arena *arena, const cp_dense *points, int64_t size, cp_random random, bool *keep);
 
 #endif
