@@ -54,7 +54,7 @@ int main(int argc, char **argv)
             "    genes_tested, genes_up, genes_down\n"
             "    evidence                 the reason for the status\n\n"
             "`show compare_genes` has each cluster's genes by rising p, or else by falling size "
-            "of the fold change; p is adjusted within the cluster:\n\n"
+            "of the fold change; p is adjusted over all clusters:\n\n"
             "    cluster, id, name, reference, condition, log2_fold_change,\n"
             "    cpm_reference, cpm_condition, statistic, p, p_adjusted",
         .example = "compare --by batch < clustered.cells | show compare\n"

@@ -3,6 +3,7 @@
 #include "base/order.h"
 #include "compare/pseudobulk.h"
 #include "compare/verdict.h"
+#include "stats/tails.h"
 
 #include <math.h>
 
@@ -32,11 +33,14 @@ static cp_status test_shares(const comparison *c, cp_cluster_change *rows)
             counts[k * design.samples + s] = (double)cp_cells_in(study, k, chosen[s]);
     cp_effect *effects;
     CP_TRY(cp_quasi_test(c->arena, counts, clusters, &design, &effects));
+    double *p = CP_RAW(c->arena, double, clusters);
     for (int32_t k = 0; k < clusters; k++) {
         rows[k].log2_fold_change = effects[k].log2_fold_change;
-        rows[k].p = effects[k].p;
-        rows[k].p_adjusted = effects[k].p_adjusted;
+        rows[k].p = p[k] = effects[k].p;
     }
+    const double *adjusted = cp_benjamini_hochberg(c->arena, p, clusters);
+    for (int32_t k = 0; k < clusters; k++)
+        rows[k].p_adjusted = adjusted[k];
     return CP_OK;
 }
 
@@ -134,13 +138,27 @@ static cp_status test_genes(const comparison *c, int32_t cluster, cp_cluster_cha
                                        .cpm_reference = per_million(&t, g, 0),
                                        .cpm_condition = per_million(&t, g, 1),
                                        .statistic = effects[g].statistic,
-                                       .p = effects[g].p,
-                                       .p_adjusted = effects[g].p_adjusted};
+                                       .p = effects[g].p};
     }
     row->genes_tested = (int32_t)t.genes;
-    count_discoveries(*genes, c->options->fdr, row);
     cp_arena_free(scratch);
     return CP_OK;
+}
+
+/* Over all clusters at once, since users read the table as one list of findings. */
+static void adjust_genes(const comparison *c, cp_gene_change *genes, int64_t count,
+                         cp_cluster_change *rows)
+{
+    double *p = CP_RAW(c->arena, double, count);
+    for (int64_t g = 0; g < count; g++)
+        p[g] = genes[g].p;
+    const double *adjusted = cp_benjamini_hochberg(c->arena, p, count);
+    for (int64_t g = 0; g < count; g++)
+        genes[g].p_adjusted = adjusted[g];
+    for (int32_t k = 0; k < c->study->clusters.levels; k++) {
+        count_discoveries(genes, c->options->fdr, &rows[k]);
+        genes += rows[k].genes_tested;
+    }
 }
 
 static cp_status append_genes(cp_arena *arena, const comparison *c, cp_cluster_change *rows,
@@ -154,12 +172,15 @@ static cp_status append_genes(cp_arena *arena, const comparison *c, cp_cluster_c
         failures += test_genes(c, k, &rows[k], &genes[k]) != CP_OK;
     if (failures > 0)
         return cp_fail("the genes' variances could not be fitted");
+    const int64_t first = changes->genes;
     for (int32_t k = 0; k < clusters; k++) {
         changes->gene = cp_reserve(arena, changes->gene, &changes->gene_capacity,
                                    changes->genes + rows[k].genes_tested, sizeof **genes);
         for (int32_t g = 0; g < rows[k].genes_tested; g++)
             changes->gene[changes->genes++] = genes[k][g];
     }
+    if (changes->genes > first)
+        adjust_genes(c, changes->gene + first, changes->genes - first, rows);
     return CP_OK;
 }
 

@@ -151,7 +151,7 @@ static void estimate_folds(cp_arena *arena, const double *counts, int64_t featur
         for (int32_t s = 0; s < design->samples; s++)
             y[s] = counts[f * design->samples + s] + prior * design->size[s];
         fit(&m, y, true);
-        effects[f] = (cp_effect){m.effect / M_LN2, NAN, NAN, NAN};
+        effects[f] = (cp_effect){m.effect / M_LN2, NAN, NAN};
     }
 }
 
@@ -159,7 +159,7 @@ static cp_status test_effects(cp_arena *arena, const double *counts, const doubl
                               int64_t features, model *m, cp_effect *effects)
 {
     double *scale = CP_RAW(arena, double, features), *degrees = CP_RAW(arena, double, features);
-    double *saved = CP_RAW(arena, double, features), *p = CP_RAW(arena, double, features);
+    double *saved = CP_RAW(arena, double, features);
     for (int64_t f = 0; f < features; f++) {
         const double *y = counts + f * m->design->samples;
         const double without = fit(m, y, false), with = fit(m, y, true);
@@ -173,11 +173,8 @@ static cp_status test_effects(cp_arena *arena, const double *counts, const doubl
         const double least = 1 / (1 + m->phi * abundance[f]);
         const double t = copysign(sqrt(fabs(saved[f]) / fmax(scale[f], least)), saved[f]);
         effects[f].statistic = degrees[f] > 0 ? t : NAN;
-        effects[f].p = p[f] = degrees[f] > 0 ? cp_t_two_tails(t, degrees[f]) : NAN;
+        effects[f].p = degrees[f] > 0 ? cp_t_two_tails(t, degrees[f]) : NAN;
     }
-    const double *adjusted = cp_benjamini_hochberg(arena, p, features);
-    for (int64_t f = 0; f < features; f++)
-        effects[f].p_adjusted = adjusted[f];
     return CP_OK;
 }
 

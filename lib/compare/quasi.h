@@ -25,7 +25,7 @@ int32_t cp_replicates(const cp_design *design);
 
 typedef struct {
     double log2_fold_change; /* with half a count added to a sample of mean size, so finite */
-    double statistic, p, p_adjusted; /* NaN unless both sides have two samples */
+    double statistic, p;     /* NaN unless both sides have two samples */
 } cp_effect;
 
 /* counts[feature * samples + sample] in, an effect for each feature out. */

@@ -75,7 +75,8 @@ cp_status cp_moderate(cp_arena *arena, double *variance, double *degrees, const 
         scatter += isnan(y[i]) ? 0 : (y[i] - fit[i]) * (y[i] - fit[i]);
 
     const double excess = scatter / fmax(known - terms, 1) - sampling / known;
-    const double prior = degrees_for(excess, fmin(pooled, MOST_PRIOR_DEGREES));
+    /* A few estimates can look alike by chance, so they cannot make a firm prior. */
+    const double prior = degrees_for(excess, fmin(known / 2, MOST_PRIOR_DEGREES));
     for (int64_t i = 0; i < count; i++) {
         const double scale = exp(fit[i] + log_bias(prior));
         variance[i] = (prior * scale + degrees[i] * variance[i]) / (prior + degrees[i]);

@@ -41,7 +41,7 @@ START_TEST(p_values_are_uniform_without_an_effect)
     for (int f = 0; f < FEATURES; f++) {
         below_half += effects[f].p < 0.5;
         below_5_percent += effects[f].p < 0.05;
-        found += effects[f].p_adjusted < 0.05;
+        found += effects[f].p < 0.05 / FEATURES;
     }
     ck_assert_double_eq_tol(below_half / FEATURES, 0.5, 0.03);
     ck_assert_double_eq_tol(below_5_percent / FEATURES, 0.05, 0.015);
