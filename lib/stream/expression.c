@@ -64,12 +64,19 @@ cp_status cp_get_counts(cp_block *block, const char *modality, const cp_rows **o
     return CP_OK;
 }
 
+/* A user's column of the same name, as in a file that `save` wrote, sets no transform. */
+static bool has_factors(const cp_block *block, const char *name)
+{
+    const cp_frame *frame = cp_block_find(block, name);
+    return frame && !frame->brought;
+}
+
 bool cp_is_normalized(const cp_block *block, const char *modality)
 {
     return cp_block_find(block, CP_NAME(block, "X/%s", modality)) &&
            (!holds_counts(block, modality) ||
-            cp_block_find(block, CP_NAME(block, "obs/size_%s", modality)) ||
-            cp_block_find(block, CP_NAME(block, "var/%s/clr_centre", modality)));
+            has_factors(block, CP_NAME(block, "obs/size_%s", modality)) ||
+            has_factors(block, CP_NAME(block, "var/%s/clr_centre", modality)));
 }
 
 cp_status cp_get_expression(cp_block *block, const char *modality, const bool *keep,
@@ -83,7 +90,9 @@ cp_status cp_get_expression(cp_block *block, const char *modality, const bool *k
 
     const char *sizes = CP_NAME(block, "obs/size_%s", modality);
     const char *centres = CP_NAME(block, "var/%s/clr_centre", modality);
-    const bool by_feature = cp_block_find(block, centres);
+    const bool by_feature = has_factors(block, centres);
+    if (!cp_is_normalized(block, modality) && cp_block_find(block, sizes))
+        return cp_fail("no normalised values in %s: run normalize first", cp_block_title(block));
     factors *transform = CP_NEW(block->scratch, factors, 1);
     cp_dense stored;
     CP_TRY(cp_get_dense(block, by_feature ? centres : sizes, &stored));
