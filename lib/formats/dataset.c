@@ -1,14 +1,30 @@
 #include "formats/dataset.h"
 
 #include "base/limits.h"
+#include "base/number.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 void cp_columns_add(cp_arena *arena, cp_columns *columns, cp_column column)
 {
     columns->item =
         cp_reserve(arena, columns->item, &columns->capacity, columns->count + 1, sizeof column);
     columns->item[columns->count++] = column;
+}
+
+const char **cp_column_text(cp_arena *arena, const cp_column *column, int64_t count)
+{
+    if (column->text)
+        return column->text;
+    const char **text = CP_RAW(arena, const char *, count);
+    char *digits = column->number ? cp_alloc(arena, count, CP_NUMBER_SIZE) : NULL;
+    for (int64_t i = 0; i < count; i++) {
+        text[i] = digits ? digits + i * CP_NUMBER_SIZE : column->flag[i] ? "true" : "false";
+        if (digits && !isnan(column->number[i]))
+            cp_print_double(digits + i * CP_NUMBER_SIZE, column->number[i]);
+    }
+    return text;
 }
 
 void cp_dataset_add_embedding(cp_arena *arena, cp_dataset *dataset, cp_embedding embedding)

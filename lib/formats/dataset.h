@@ -89,6 +89,8 @@ typedef cp_status cp_reader(cp_arena *arena, const char *path, const cp_read_opt
 /* These keep the pointers that they are given. */
 void cp_columns_add(cp_arena *arena, cp_columns *columns, cp_column column);
 void cp_dataset_add_embedding(cp_arena *arena, cp_dataset *dataset, cp_embedding embedding);
+/* Any column as text. */
+const char **cp_column_text(cp_arena *arena, const cp_column *column, int64_t count);
 
 /* Refuses sizes past the limits. Call it before allocating by what a header claims. */
 cp_status cp_check_shape(const char *path, int64_t cells, int64_t features);

@@ -94,7 +94,7 @@ static cp_status read_nullable(cp_arena *arena, cp_h5 group, int64_t *rows, cp_c
         if (!missing[i])
             continue;
         if (out->flag)
-            *out = (cp_column){.text = cp_h5_column_text(arena, out, *rows)};
+            *out = (cp_column){.text = cp_column_text(arena, out, *rows)};
         if (out->text)
             out->text[i] = "";
         else
@@ -199,7 +199,7 @@ cp_status cp_h5_read_dataframe(cp_arena *arena, cp_h5 root, const char *name, cp
     CP_TRY(read_member(arena, &frame, index, &out->rows, &column, &unknown));
     if (unknown)
         return cp_h5_fail(frame.node, "the index has an unknown encoding (%s)", unknown);
-    out->index = cp_h5_column_text(arena, &column, out->rows);
+    out->index = cp_column_text(arena, &column, out->rows);
 
     for (int64_t i = 0; i < names.count; i++) {
         if (frame.records && strcmp(names.item[i], index) == 0)
@@ -221,7 +221,7 @@ const char **cp_h5_take_column(cp_arena *arena, cp_columns *columns, const char 
         cp_column *column = &columns->item[i];
         if (strcmp(column->name, name) != 0)
             continue;
-        const char **text = cp_h5_column_text(arena, column, rows);
+        const char **text = cp_column_text(arena, column, rows);
         memmove(column, column + 1, (--columns->count - i) * sizeof *column);
         return text;
     }

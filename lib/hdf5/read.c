@@ -1,5 +1,6 @@
 #include "hdf5/read.h"
 
+#include "hdf5/guard.h"
 #include "hdf5/layouts.h"
 
 #include <fcntl.h>
@@ -29,6 +30,7 @@ cp_status cp_read_hdf5(cp_arena *arena, const char *path, const cp_read_options 
                        cp_dataset *out)
 {
     cp_h5 root;
+    cp_h5_guard(arena, path);
     CP_TRY(cp_h5_open_file(arena, path, &root));
     *out = (cp_dataset){.path = path};
     if (cp_h5_has(root, "mod"))

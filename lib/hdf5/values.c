@@ -1,6 +1,6 @@
 #include "hdf5/values.h"
 
-#include "base/number.h"
+#include "hdf5/guard.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -91,12 +91,15 @@ static string_buffer expect_strings(cp_arena *arena, hid_t stored, int64_t count
     H5Tset_size(buffer.type, buffer.width ? (size_t)buffer.width : H5T_VARIABLE);
     H5Tset_cset(buffer.type, H5Tget_cset(stored));
     buffer.memory = cp_alloc(arena, count, buffer.width ? (size_t)buffer.width : sizeof(char *));
+    /* A damaged heap of strings can trap the library. A sound one gives a million a second. */
+    cp_h5_limit_time(2 + count / 10000);
     return buffer;
 }
 
 /* Moves the library's strings into the arena, whether or not the read that made them succeeded. */
 static const char **take_strings(cp_arena *arena, const string_buffer *buffer)
 {
+    cp_h5_limit_time(0);
     const char **text = CP_RAW(arena, const char *, buffer->count);
     if (buffer->width) {
         for (int64_t i = 0; i < buffer->count; i++)
@@ -162,7 +165,7 @@ static cp_status read_numbers(cp_arena *arena, const cp_h5_values *values, cp_co
         return CP_OK;
     }
     for (int64_t i = 0; class == H5T_INTEGER && i < values->rows; i++)
-        if (fabs(number[i]) >= 0x1p53)
+        if (fabs(number[i]) >= 1e15)
             return read_long_integers(arena, values, out);
     out->number = number;
     return CP_OK;
@@ -181,24 +184,6 @@ cp_status cp_h5_read_column(cp_arena *arena, const cp_h5_values *values, int64_t
     return status;
 }
 
-const char **cp_h5_column_text(cp_arena *arena, const cp_column *column, int64_t count)
-{
-    if (column->text)
-        return column->text;
-    const char **text = CP_RAW(arena, const char *, count);
-    char *digits = CP_NEW(arena, char, column->flag ? 0 : count *CP_NUMBER_SIZE);
-    for (int64_t i = 0; i < count; i++) {
-        if (column->flag) {
-            text[i] = column->flag[i] ? "true" : "false";
-            continue;
-        }
-        text[i] = digits + i * CP_NUMBER_SIZE;
-        if (!isnan(column->number[i]))
-            cp_print_double(digits + i * CP_NUMBER_SIZE, column->number[i]);
-    }
-    return text;
-}
-
 const char **cp_h5_repeat(cp_arena *arena, const char *text, int64_t count)
 {
     const char **list = CP_RAW(arena, const char *, count);
@@ -212,7 +197,7 @@ cp_status cp_h5_read_text(cp_arena *arena, const cp_h5_values *values, int64_t c
 {
     cp_column column;
     CP_TRY(cp_h5_read_column(arena, values, count, &column));
-    *out = cp_h5_column_text(arena, &column, count);
+    *out = cp_column_text(arena, &column, count);
     return CP_OK;
 }
 

@@ -24,8 +24,8 @@ bool cp_h5_is_numeric(const cp_h5_values *values);
 /* True for a list of numbers, flags or strings. */
 bool cp_h5_is_column(const cp_h5_values *values);
 
-/* Reads a list that must have `count` values. The column's name is left NULL. Integers that a
- * double would round become text. */
+/* Reads a list that must have `count` values. The column's name is left NULL. Integers of more
+ * than 15 digits become text. */
 cp_status cp_h5_read_column(cp_arena *arena, const cp_h5_values *values, int64_t count,
                             cp_column *out);
 cp_status cp_h5_read_text(cp_arena *arena, const cp_h5_values *values, int64_t count,
@@ -34,8 +34,6 @@ cp_status cp_h5_read_integers(cp_arena *arena, const cp_h5_values *values, int64
                               int64_t **out);
 cp_status cp_h5_read_dense(cp_arena *arena, const cp_h5_values *values, cp_dense *out);
 
-/* Any column as text. */
-const char **cp_h5_column_text(cp_arena *arena, const cp_column *column, int64_t count);
 /* A list of `count` copies of `text`. */
 const char **cp_h5_repeat(cp_arena *arena, const char *text, int64_t count);
 

@@ -52,20 +52,6 @@ cp_column cp_column_take(cp_arena *arena, const cp_column *column, const int32_t
     return out;
 }
 
-const char **cp_column_text(cp_arena *arena, const cp_column *column, int64_t count)
-{
-    if (column->text)
-        return column->text;
-    const char **text = CP_RAW(arena, const char *, count);
-    char *digits = column->number ? cp_alloc(arena, count, CP_NUMBER_SIZE) : NULL;
-    for (int64_t i = 0; i < count; i++) {
-        text[i] = digits ? digits + i * CP_NUMBER_SIZE : flag_text(column->flag[i]);
-        if (digits && !isnan(column->number[i]))
-            cp_print_double(digits + i * CP_NUMBER_SIZE, column->number[i]);
-    }
-    return text;
-}
-
 cp_frame *cp_put_column(cp_block *block, const char *frame, const cp_column *column, int64_t count)
 {
     if (column->number)

@@ -15,8 +15,6 @@ const char *cp_column_frame(cp_arena *arena, const char *place, const char *name
 /* Flags with gaps become text. */
 cp_column cp_column_take(cp_arena *arena, const cp_column *column, const int32_t *row,
                          int64_t count);
-/* The values as cp_get_text would give them. */
-const char **cp_column_text(cp_arena *arena, const cp_column *column, int64_t count);
 cp_frame *cp_put_column(cp_block *block, const char *frame, const cp_column *column, int64_t count);
 
 /* Identifies the space, so that a merge can tell the parts of one embedding from strangers. */
