@@ -1,0 +1,173 @@
+#include "export/view.h"
+
+#include "load/modality.h"
+
+#include <string.h>
+
+static cp_status name_cells(cp_view *view)
+{
+    const int64_t cells = view->block->cells;
+    cp_labels batches;
+    CP_TRY(cp_get_batches(view->block, &batches));
+    CP_TRY(cp_get_text(view->block, "obs/barcode", &view->cell));
+    if (batches.levels == 1)
+        return CP_OK;
+    const char **joined = CP_RAW(view->arena, const char *, cells);
+    for (int64_t i = 0; i < cells; i++)
+        joined[i] = cp_format(view->arena, "%s_%s", batches.name[batches.code[i]], view->cell[i]);
+    cp_make_distinct(view->arena, joined, cells);
+    view->cell = joined;
+    return CP_OK;
+}
+
+static const cp_frame *matrix_frame(const cp_view *view, int64_t modality)
+{
+    return cp_block_find(view->block,
+                         CP_NAME(view->block, "X/%s", view->modalities.item[modality]));
+}
+
+/* The type from which `load` would make this modality. */
+static const char *usual_type(const char *modality)
+{
+    static const char *const known[][2] = {{"rna", CP_GENES},
+                                           {"protein", CP_ANTIBODIES},
+                                           {"peaks", CP_PEAKS},
+                                           {"unmapped", CP_UNMAPPED}};
+    for (int i = 0; i < CP_LENGTH(known); i++)
+        if (strcmp(modality, known[i][0]) == 0)
+            return known[i][1];
+    return modality;
+}
+
+static cp_status name_features(cp_view *view, int64_t m)
+{
+    cp_block *block = view->block;
+    const char *modality = view->modalities.item[m];
+    const char **id, **name, **type = NULL;
+    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/id", modality), &id));
+    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/name", modality), &name));
+    if (cp_block_find(block, CP_NAME(block, "var/%s/type", modality)))
+        CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/type", modality), &type));
+    for (int64_t i = 0, at = view->first[m]; at < view->first[m + 1]; i++, at++) {
+        view->id[at] = id[i];
+        view->name[at] = *name[i] ? name[i] : id[i];
+        const bool fits = type && strcmp(cp_modality_of(view->arena, type[i]), modality) == 0;
+        view->type[at] = fits ? type[i] : usual_type(modality);
+    }
+    return CP_OK;
+}
+
+cp_status cp_view_of(cp_arena *arena, cp_block *block, cp_block *common, cp_view *out)
+{
+    *out = (cp_view){.block = block, .common = common, .arena = arena};
+    out->modalities = cp_block_list(block, "X/");
+    const int64_t count = out->modalities.count;
+    out->first = CP_NEW(arena, int64_t, count + 1);
+    for (int64_t m = 0; m < count; m++)
+        out->first[m + 1] = out->first[m] + matrix_frame(out, m)->cols;
+    out->features = out->first[count];
+    out->id = CP_RAW(arena, const char *, out->features);
+    out->name = CP_RAW(arena, const char *, out->features);
+    out->type = CP_RAW(arena, const char *, out->features);
+    for (int64_t m = 0; m < count; m++)
+        CP_TRY(name_features(out, m));
+    return name_cells(out);
+}
+
+bool cp_view_is_transformed(const cp_view *view, int64_t modality)
+{
+    const cp_frame *matrix = matrix_frame(view, modality);
+    return !cp_frame_has_role(matrix, CP_ROLE_GIVEN) &&
+           !cp_frame_has_role(matrix, CP_ROLE_SCORES) &&
+           cp_is_normalized(view->block, view->modalities.item[modality]);
+}
+
+/* Walks through a matrix row by row. */
+typedef struct {
+    const cp_rows *matrix;
+    cp_chunk chunk;
+    int64_t next_chunk;
+} cursor;
+
+/* Adds row `row` of the cursor's matrix to the one row of `joined`, moved right by `shift`. */
+static cp_status extend_row(cursor *from, int64_t row, int64_t shift, cp_chunk *joined)
+{
+    while (row >= from->chunk.first + from->chunk.x.rows)
+        CP_TRY(from->matrix->read(from->matrix, from->next_chunk++, &from->chunk));
+    const cp_sparse *x = &from->chunk.x;
+    const int64_t begin = x->start[row - from->chunk.first];
+    const int64_t count = x->start[row - from->chunk.first + 1] - begin, at = joined->x.start[1];
+    if (count == 0)
+        return CP_OK;
+    cp_chunk_reserve(joined, 1, at + count);
+    for (int64_t i = 0; i < count; i++)
+        joined->x.index[at + i] = x->index[begin + i] + (int32_t)shift;
+    memcpy(joined->x.value + at, x->value + begin, count * sizeof(float));
+    joined->x.start[1] += count;
+    return CP_OK;
+}
+
+/* The modalities are cut into chunks at different rows, so their union is stored anew. */
+static cp_status join(const cp_view *view, cursor *part, const cp_rows **out)
+{
+    cp_block *holder = cp_block_new(view->arena, view->block->name, view->block->cells);
+    cp_matrix_writer *writer = cp_matrix_begin(holder, "X/joined", view->features);
+    cp_chunk joined = {.x = {.rows = 1, .cols = view->features}, .arena = view->arena};
+    cp_chunk_reserve(&joined, 1, 1);
+    for (int64_t row = 0; row < holder->cells; row++) {
+        joined.x.start[0] = joined.x.start[1] = 0;
+        for (int64_t m = 0; m < view->modalities.count; m++)
+            CP_TRY(extend_row(&part[m], row, view->first[m], &joined));
+        cp_matrix_append(writer, &joined.x);
+    }
+    return cp_get_rows(holder, cp_matrix_end(writer)->name, out);
+}
+
+cp_status cp_view_matrix(const cp_view *view, bool normalized, const cp_rows **out)
+{
+    cp_arena *scratch = cp_arena_new(view->arena);
+    cursor *part = CP_NEW(scratch, cursor, view->modalities.count);
+    for (int64_t m = 0; m < view->modalities.count; m++) {
+        part[m].chunk.arena = scratch;
+        CP_TRY(normalized && cp_view_is_transformed(view, m)
+                   ? cp_get_expression(view->block, view->modalities.item[m], NULL, &part[m].matrix)
+                   : cp_get_rows(view->block, matrix_frame(view, m)->name, &part[m].matrix));
+    }
+    if (view->modalities.count == 1)
+        *out = part[0].matrix;
+    else
+        CP_TRY(join(view, part, out));
+    cp_arena_free(scratch);
+    return CP_OK;
+}
+
+cp_words cp_view_loadings(const cp_view *view)
+{
+    const cp_words frames = cp_block_list(view->block, "varm/");
+    cp_words names = {0};
+    for (int64_t i = 0; i < frames.count; i++) {
+        const char *slash = strchr(frames.item[i], '/');
+        if (slash && cp_words_find(&names, slash + 1) < 0)
+            cp_words_add(view->arena, &names, slash + 1);
+    }
+    return names;
+}
+
+cp_status cp_view_get_loadings(const cp_view *view, const char *name, cp_dense *out)
+{
+    cp_block *block = view->block;
+    cp_dense *part = CP_NEW(view->arena, cp_dense, view->modalities.count);
+    int64_t widest = 0;
+    for (int64_t m = 0; m < view->modalities.count; m++) {
+        const char *frame = CP_NAME(block, "varm/%s/%s", view->modalities.item[m], name);
+        if (cp_block_find(block, frame))
+            CP_TRY(cp_get_dense(block, frame, &part[m]));
+        widest = CP_MAX(widest, part[m].cols);
+    }
+    *out = cp_dense_new(view->arena, view->features, widest);
+    for (int64_t m = 0; m < view->modalities.count; m++)
+        for (int64_t row = 0; row < part[m].rows; row++)
+            memcpy(cp_row(out, view->first[m] + row), cp_row(&part[m], row),
+                   part[m].cols * sizeof(float));
+    return CP_OK;
+}

@@ -1,0 +1,31 @@
+/* A block as other tools want it: cells with unique names, and one matrix in which the features
+ * of all modalities stand side by side. */
+#ifndef CP_EXPORT_VIEW_H
+#define CP_EXPORT_VIEW_H
+
+#include "stream/cells.h"
+
+typedef struct {
+    cp_block *block;
+    cp_block *common; /* tables that stand outside any block */
+    cp_arena *arena;
+    const char **cell; /* BATCH_BARCODE if there are several batches */
+    cp_words modalities;
+    int64_t *first; /* each modality's first feature, then the number of features */
+    int64_t features;
+    const char **id, **name, **type;
+} cp_view;
+
+/* The view lasts until the block is told to forget. */
+cp_status cp_view_of(cp_arena *arena, cp_block *block, cp_block *common, cp_view *out);
+
+/* True if `normalize` has given the modality values other than those stored. */
+bool cp_view_is_transformed(const cp_view *view, int64_t modality);
+/* The stored values or, with `normalized`, each modality's under its transform. */
+cp_status cp_view_matrix(const cp_view *view, bool normalized, const cp_rows **out);
+/* The names of the arrays with a row for each feature, such as "PCs". */
+cp_words cp_view_loadings(const cp_view *view);
+/* One of them, with zeros for the features of other modalities. */
+cp_status cp_view_get_loadings(const cp_view *view, const char *name, cp_dense *out);
+
+#endif

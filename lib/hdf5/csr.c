@@ -1,0 +1,180 @@
+/* Writing a sparse matrix of any size. Whole tiles go to the file directly, past the library's
+ * cache and filters, and are compressed on all threads. */
+#include "hdf5/write.h"
+
+#include "base/log.h"
+
+#include <libdeflate.h>
+#include <string.h>
+
+enum {
+    TILE_VALUES = 1 << 16,
+    VALUE_SIZE = 4,  /* of an index, and of a value */
+    GZIP_TILES = 64, /* compressed at once */
+    GZIP_LEVEL = 2,
+};
+
+/* A dataset that grows at its end. */
+typedef struct {
+    cp_h5_writer *writer;
+    hid_t group, type, dataset; /* the dataset is made when the first tile is ready */
+    const char *name;
+    char *waiting, *packed; /* room for `capacity` values in each */
+    int64_t count, capacity, written;
+} growing_list;
+
+static growing_list begin_list(cp_h5_writer *writer, hid_t group, const char *name, hid_t type)
+{
+    const int64_t capacity = (int64_t)TILE_VALUES * (writer->gzip ? GZIP_TILES : 1);
+    return (growing_list){.writer = writer,
+                          .group = group,
+                          .type = type,
+                          .name = name,
+                          .waiting = cp_resize(writer->arena, NULL, capacity, VALUE_SIZE),
+                          .packed = cp_resize(writer->arena, NULL, capacity, VALUE_SIZE),
+                          .capacity = capacity};
+}
+
+static void create_dataset(growing_list *list, hsize_t tile)
+{
+    const hid_t space = H5Screate_simple(1, &(hsize_t){0}, &(hsize_t){H5S_UNLIMITED});
+    const hid_t creation = cp_h5_timeless_dataset();
+    H5Pset_chunk(creation, 1, &tile);
+    if (list->writer->gzip)
+        H5Pset_deflate(creation, GZIP_LEVEL);
+    list->dataset = cp_h5_wrote(list->writer, H5Dcreate2(list->group, list->name, list->type, space,
+                                                         H5P_DEFAULT, creation, H5P_DEFAULT));
+    H5Pclose(creation);
+    H5Sclose(space);
+}
+
+/* The compressed size, or 0 if that would be no smaller. */
+static size_t pack_tile(const char *plain, size_t bytes, char *packed)
+{
+    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
+    const size_t size =
+        compressor ? libdeflate_zlib_compress(compressor, plain, bytes, packed, bytes) : 0;
+    libdeflate_free_compressor(compressor);
+    return size;
+}
+
+static void write_waiting(growing_list *list)
+{
+    cp_h5_writer *writer = list->writer;
+    const int64_t tile =
+        list->written > 0 ? TILE_VALUES : CP_MIN(TILE_VALUES, CP_MAX(list->count, 1));
+    const int64_t tiles = (list->count + tile - 1) / tile, bytes = tile * VALUE_SIZE;
+    memset(list->waiting + list->count * VALUE_SIZE, 0, (tiles * tile - list->count) * VALUE_SIZE);
+    size_t packed_size[GZIP_TILES] = {0};
+    if (writer->gzip) {
+#pragma omp parallel for schedule(dynamic)
+        for (int64_t t = 0; t < tiles; t++)
+            packed_size[t] = pack_tile(list->waiting + t * bytes, bytes, list->packed + t * bytes);
+    }
+
+    cp_h5_start();
+    if (list->written == 0)
+        create_dataset(list, tile);
+    cp_h5_wrote(writer, H5Dset_extent(list->dataset, &(hsize_t){list->written + list->count}));
+    for (int64_t t = 0; t < tiles && writer->status == CP_OK; t++) {
+        const bool packed = packed_size[t] > 0;
+        const uint32_t skipped_filters = writer->gzip && !packed;
+        cp_h5_wrote(writer, H5Dwrite_chunk(list->dataset, H5P_DEFAULT, skipped_filters,
+                                           &(hsize_t){list->written + t * tile},
+                                           packed ? packed_size[t] : (size_t)bytes,
+                                           (packed ? list->packed : list->waiting) + t * bytes));
+    }
+    list->written += list->count;
+    list->count = 0;
+}
+
+static void append(growing_list *list, const void *values, int64_t count)
+{
+    for (int64_t done = 0; done < count && list->writer->status == CP_OK;) {
+        const int64_t taken = CP_MIN(count - done, list->capacity - list->count);
+        memcpy(list->waiting + list->count * VALUE_SIZE, (const char *)values + done * VALUE_SIZE,
+               taken * VALUE_SIZE);
+        done += taken;
+        list->count += taken;
+        if (list->count == list->capacity)
+            write_waiting(list);
+    }
+}
+
+static void end_list(growing_list *list)
+{
+    if (list->writer->status == CP_OK)
+        write_waiting(list);
+    if (list->writer->status == CP_OK)
+        cp_h5_wrote(list->writer, H5Dclose(list->dataset));
+    cp_release(list->waiting);
+    cp_release(list->packed);
+}
+
+/* One pass over the matrix writes either list, or both. */
+typedef struct {
+    cp_h5_writer *writer;
+    growing_list *data, *indices;
+    int64_t *start, rows;
+} pass;
+
+static cp_status write_chunk(const cp_chunk *chunk, void *context)
+{
+    const pass *p = context;
+    const cp_sparse *x = &chunk->x;
+    for (int64_t row = 1; row <= x->rows; row++)
+        p->start[chunk->first + row] = p->start[chunk->first] + x->start[row];
+    if (p->data)
+        append(p->data, x->value, x->start[x->rows]);
+    if (p->indices)
+        append(p->indices, x->index, x->start[x->rows]);
+    cp_progress("writing", chunk->first + x->rows, p->rows);
+    return p->writer->status;
+}
+
+/* Compression needs the threads more than reading ahead does. */
+static cp_status visit_chunks(const cp_rows *matrix, pass *p)
+{
+    if (!p->writer->gzip)
+        return cp_rows_scan(matrix, write_chunk, p);
+    cp_chunk chunk = {.arena = cp_arena_new(p->writer->arena)};
+    for (int64_t number = 0; number < matrix->chunks; number++) {
+        CP_TRY(matrix->read(matrix, number, &chunk));
+        CP_TRY(write_chunk(&chunk, p));
+    }
+    cp_arena_free(chunk.arena);
+    return CP_OK;
+}
+
+static void run_pass(const cp_rows *matrix, pass p)
+{
+    if (p.writer->status == CP_OK)
+        p.writer->status = visit_chunks(matrix, &p);
+    if (p.data)
+        end_list(p.data);
+    if (p.indices)
+        end_list(p.indices);
+}
+
+cp_h5_csr cp_h5_put_csr(cp_h5_writer *writer, hid_t parent, const char *name, const cp_rows *matrix,
+                        const cp_h5_csr *kin)
+{
+    const hid_t group = cp_h5_put_group(writer, parent, name, "csr_matrix", "0.1.0");
+    const hid_t wide = H5T_NATIVE_INT64, narrow = H5T_NATIVE_INT32;
+    const int64_t rows = matrix->rows, shape[] = {rows, matrix->cols};
+    cp_h5_put_attribute(writer, group, "shape", (cp_h5_data){shape, wide, wide, 2, CP_H5_NONE});
+
+    int64_t *start = CP_NEW(writer->arena, int64_t, rows + 1);
+    growing_list data = begin_list(writer, group, "data", H5T_NATIVE_FLOAT);
+    growing_list indices = begin_list(writer, group, "indices", narrow);
+    run_pass(matrix, (pass){writer, &data, kin ? NULL : &indices, start, rows});
+    if (kin && memcmp(start, kin->start, (rows + 1) * sizeof *start) == 0)
+        cp_h5_wrote(writer, H5Lcreate_hard(kin->group, "indices", group, "indices", H5P_DEFAULT,
+                                           H5P_DEFAULT));
+    else if (kin)
+        run_pass(matrix, (pass){writer, NULL, &indices, start, rows});
+    const hid_t stored = start[rows] > INT32_MAX ? wide : narrow;
+    cp_h5_put_data(writer, group, "indptr", NULL,
+                   (cp_h5_data){start, wide, stored, rows + 1, CP_H5_NONE});
+    return (cp_h5_csr){group, start};
+}

@@ -1,0 +1,72 @@
+/* Writing the elements of an AnnData file. Nothing in it depends on the time.
+ *
+ * The first failure is remembered, later calls do nothing, and cp_h5_finish reports it. A name
+ * must hold no slash and be new to its group. */
+#ifndef CP_HDF5_WRITE_H
+#define CP_HDF5_WRITE_H
+
+#include "hdf5/node.h"
+#include "linalg/rows.h"
+
+typedef struct {
+    cp_arena *arena; /* holds the open groups */
+    cp_h5 file;
+    hid_t root, text_type, flag_type;
+    bool gzip;
+    cp_status status;
+} cp_h5_writer;
+
+/* Creates `actual`. Messages call it `path`. */
+cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bool gzip,
+                       cp_h5_writer *out);
+cp_status cp_h5_finish(cp_h5_writer *writer);
+/* Notes the result of a library call, and returns it. */
+int64_t cp_h5_wrote(cp_h5_writer *writer, int64_t result);
+
+/* A group with the given encoding. It stays open until the file is finished. */
+hid_t cp_h5_put_group(cp_h5_writer *writer, hid_t parent, const char *name, const char *encoding,
+                      const char *version);
+hid_t cp_h5_put_dict(cp_h5_writer *writer, hid_t parent, const char *name);
+/* The caller then puts each of `columns` in the result. */
+hid_t cp_h5_put_dataframe(cp_h5_writer *writer, hid_t parent, const char *name,
+                          const char *const *index, int64_t rows, const cp_words *columns);
+
+/* Values in memory, and the type that they are to have in the file. */
+typedef struct {
+    const void *value;
+    hid_t given, stored;
+    int64_t rows, cols; /* CP_H5_NONE where there is no such dimension */
+} cp_h5_data;
+
+enum { CP_H5_NONE = -1 };
+
+/* With no encoding, the dataset is a bare part of a larger element. */
+void cp_h5_put_data(cp_h5_writer *writer, hid_t parent, const char *name, const char *encoding,
+                    cp_h5_data data);
+void cp_h5_put_attribute(cp_h5_writer *writer, hid_t object, const char *name, cp_h5_data data);
+void cp_h5_put_string(cp_h5_writer *writer, hid_t parent, const char *name, const char *text);
+void cp_h5_put_strings(cp_h5_writer *writer, hid_t parent, const char *name,
+                       const char *const *text, int64_t count);
+void cp_h5_put_flags(cp_h5_writer *writer, hid_t parent, const char *name, const bool *flag,
+                     int64_t count);
+void cp_h5_put_categorical(cp_h5_writer *writer, hid_t parent, const char *name,
+                           const cp_labels *labels);
+/* Whole numbers; nullable if any is NaN. */
+void cp_h5_put_integers(cp_h5_writer *writer, hid_t parent, const char *name, const double *value,
+                        int64_t count);
+/* Properties for a new dataset, which the caller closes. */
+hid_t cp_h5_timeless_dataset(void);
+
+/* A matrix that has been written. */
+typedef struct {
+    hid_t group;
+    const int64_t *start;
+} cp_h5_csr;
+
+/* Writes a CSR matrix chunk by chunk. `kin`, unless NULL, is an earlier matrix whose entries in
+ * each row are a subset or superset of this one's; if they prove the same, the two share their
+ * indices in the file. */
+cp_h5_csr cp_h5_put_csr(cp_h5_writer *writer, hid_t parent, const char *name, const cp_rows *matrix,
+                        const cp_h5_csr *kin);
+
+#endif
