@@ -23,7 +23,7 @@ cp_span cp_span_of(const float *values, int64_t count, int64_t stride)
 
 cp_scale cp_scale_over(cp_scale_kind kind, const char *title, cp_span span)
 {
-    if (span.low > span.high)
+    if (span.low > span.high || (span.low == 0 && span.high == 0))
         span = (cp_span){0, 1};
     const double size = fmax(fabs(span.low), fabs(span.high)), range = span.high - span.low;
     const double room = range > 1e-9 * size ? 0.04 * range : fmax(0.5, 0.01 * size);

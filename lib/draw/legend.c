@@ -19,8 +19,8 @@ static cp_canvas *draw_key(const cp_canvas *model, const cp_key *key)
         cp_draw_disc(row, (cp_point){SYMBOL / 2, middle}, key->radius > 0 ? key->radius : 3.5,
                      key->paint);
     else
-        cp_draw_line(row, (cp_point){-2, middle}, (cp_point){SYMBOL, middle}, key->paint);
-    cp_draw_text(row, (cp_point){SYMBOL + 2, 0}, key->name,
+        cp_draw_line(row, (cp_point){0, middle}, (cp_point){SYMBOL, middle}, key->paint);
+    cp_draw_text(row, (cp_point){SYMBOL + 3, 0}, key->name,
                  (cp_lettering){CP_SMALL, .wrap = LONGEST_LINE});
     return row;
 }

@@ -3,6 +3,8 @@
 #include <math.h>
 
 enum { BINS = 16 };
+/* A group with less than one in this many of the items would vanish under its tag. */
+enum { SMALL_GROUP = 12 };
 
 /* The items of one group in one square of a coarse grid. */
 typedef struct {
@@ -58,7 +60,8 @@ static void tag_groups(const cp_axes *panel, const cp_dense *points, const cp_la
     for (int g = 0; g < groups->levels; g++) {
         const cp_point spot = densest_spot(grid[g]);
         if (isfinite(spot.x))
-            tags[count++] = (cp_tag){text[g], spot, false};
+            tags[count++] =
+                (cp_tag){text[g], spot, .beside = groups->size[g] * SMALL_GROUP < groups->count};
     }
     cp_axes_tags(panel, tags, count);
     cp_arena_free(scratch);

@@ -155,7 +155,7 @@ void cp_axes_tags(const cp_axes *panel, const cp_tag *tags, int count)
         taken[placed++] = box;
         const cp_point nearest = {fmin(fmax(home.x, box.left), box.right),
                                   fmin(fmax(home.y, box.top), box.bottom)};
-        if (hypot(nearest.x - home.x, nearest.y - home.y) > 1.5)
+        if (hypot(nearest.x - home.x, nearest.y - home.y) > 4)
             cp_draw_line(canvas, home, nearest, (cp_paint){.line = CP_GREY, .width = 0.4});
         cp_draw_box(lettering, box, (cp_paint){.fill = CP_WHITE & 0xc0ffffff});
         cp_draw_text(lettering, (cp_point){box.left + half.x, box.top + half.y}, tags[i].text,

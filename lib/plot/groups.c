@@ -61,6 +61,28 @@ cp_status cp_plot_violins(const cp_plot *plot, cp_canvas **out)
     return CP_OK;
 }
 
+/* The cells of each pair of groups, with a last row for all. Each row's total goes into `note`. */
+static cp_dense tabulate(cp_arena *arena, const cp_labels *rows, const cp_labels *cols,
+                         const char **note)
+{
+    const cp_dense table = cp_dense_new(arena, rows->levels + 1, cols->levels);
+    int64_t *cells = CP_NEW(arena, int64_t, table.rows * table.cols);
+    for (int64_t i = 0; i < rows->count; i++)
+        if (rows->code[i] >= 0 && cols->code[i] >= 0) {
+            cells[rows->code[i] * table.cols + cols->code[i]]++;
+            cells[rows->levels * table.cols + cols->code[i]]++;
+        }
+    for (int64_t r = 0; r < table.rows; r++) {
+        int64_t total = 0;
+        for (int64_t i = r * table.cols; i < (r + 1) * table.cols; i++) {
+            table.value[i] = (float)cells[i];
+            total += cells[i];
+        }
+        note[r] = cp_counted(arena, total, "cell");
+    }
+    return table;
+}
+
 /* Adds what `compare` found to the note of each cluster, if it made just one comparison. */
 static cp_status add_verdicts(cp_block *block, const char **note)
 {
@@ -92,24 +114,16 @@ cp_status cp_plot_composition(const cp_plot *plot, cp_canvas **out)
     CP_TRY(cp_get_grouping(block, column, &by));
     CP_TRY(cp_get_grouping(block, split, &parts));
 
-    const cp_labels *rows = &by.groups, *cols = &parts.groups;
-    int64_t *cells = CP_NEW(block->scratch, int64_t, (int64_t)rows->levels * (cols->levels + 1));
-    int64_t *totals = cells + (int64_t)rows->levels * cols->levels;
-    for (int64_t i = 0; i < block->cells; i++)
-        if (rows->code[i] >= 0 && cols->code[i] >= 0) {
-            cells[rows->code[i] * cols->levels + cols->code[i]]++;
-            totals[rows->code[i]]++;
-        }
-    const cp_dense counts = cp_dense_new(block->scratch, rows->levels, cols->levels);
-    for (int64_t i = 0; i < counts.rows * counts.cols; i++)
-        counts.value[i] = (float)cells[i];
-    const char **note = CP_NEW(block->scratch, const char *, rows->levels);
-    for (int32_t g = 0; g < rows->levels; g++)
-        note[g] = cp_counted(block->scratch, totals[g], "cell");
+    const int rows = by.groups.levels + 1;
+    const char **name = CP_NEW(block->scratch, const char *, rows);
+    const char **note = CP_NEW(block->scratch, const char *, rows);
+    const cp_dense counts = tabulate(block->scratch, &by.groups, &parts.groups, note);
+    for (int g = 0; g < rows; g++)
+        name[g] = g < by.groups.levels ? by.groups.name[g] : "all";
     if (!strcmp(column, compared) && !strcmp(split, conditions))
         CP_TRY(add_verdicts(block, note));
-    *out = cp_draw_shares(plot->model, &counts, cp_scale_of_names(column, rows->name, rows->levels),
-                          cp_scale_of_names(split, cols->name, cols->levels), "share of cells (%)",
-                          note);
+    *out = cp_draw_shares(plot->model, &counts, cp_scale_of_names(column, name, rows),
+                          cp_scale_of_names(split, parts.groups.name, parts.groups.levels),
+                          "share of cells (%)", note);
     return CP_OK;
 }

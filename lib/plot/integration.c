@@ -59,14 +59,13 @@ static cp_status get_layout(const cp_plot *plot, const cp_before_after *cells, i
     return CP_OK;
 }
 
-/* Every group stays, sampled or not, so that it has the same colour as in other plots. */
+/* Every group stays, sampled or not, with its size, so that it looks as in other plots. */
 static cp_variable sample_of(cp_arena *arena, const cp_variable *whole,
                              const cp_before_after *cells)
 {
     cp_variable part = *whole;
     float *value = CP_NEW(arena, float, cells->count);
     part.value = whole->value ? value : NULL;
-    part.groups.count = cells->count;
     part.groups.code = CP_NEW(arena, int32_t, cells->count);
     for (int64_t i = 0; i < cells->count; i++)
         if (whole->value)

@@ -63,12 +63,8 @@ cp_status cp_plot_dots(const cp_plot *plot, cp_canvas **out)
             *mean = (float)((*mean - span.low) / (span.high - span.low));
         }
     }
-    const cp_grid grid = {chosen.feature_scale,
-                          chosen.group_scale,
-                          summary.mean,
-                          "mean, of the highest",
-                          CP_GLOW,
-                          {0, 1}};
+    const cp_grid grid = {
+        chosen.feature_scale, chosen.group_scale, summary.mean, "scaled mean", CP_GLOW, {0, 1}};
     *out = cp_draw_dot_grid(plot->model, &grid, &summary.share, "cells above 0");
     return CP_OK;
 }

@@ -42,17 +42,26 @@ cp_status cp_plot_vague(const cp_plot *plot, cp_canvas **out)
 cp_status cp_plot_trace(const cp_plot *plot, cp_canvas **out)
 {
     cp_block *block = plot->block;
-    cp_variable chains = {.name = "chain"};
-    double *sweep, *loglik, *sigma2;
+    /* EM, which alone has an objective, speaks of starts and rounds. */
+    const bool em = cp_block_find(block, "uns/trace/objective");
+    const char *step = em ? "round" : "sweep";
+    cp_variable chains = {.name = em ? "start" : "chain"};
+    double *sweep, *loglik, *sigma2, *best;
     CP_TRY(need(block, "uns/trace/chain", "trace of a fit", "brem"));
     CP_TRY(cp_get_labels(block, "uns/trace/chain", &chains.groups));
     CP_TRY(cp_get_doubles(block, "uns/trace/sweep", &sweep));
     CP_TRY(cp_get_doubles(block, "uns/trace/loglik", &loglik));
     CP_TRY(cp_get_doubles(block, "uns/trace/sigma2", &sigma2));
+    CP_TRY(cp_get_doubles(block, "uns/chains/best", &best));
+    const int64_t runs = cp_block_find(block, "uns/chains/best")->rows;
+    for (int32_t c = 0; runs == chains.groups.levels && c < runs; c++)
+        if (best[c] > 0)
+            chains.groups.name[c] = CP_NAME(block, "%s (kept)", chains.groups.name[c]);
+
     const int64_t count = chains.groups.count;
     const cp_lines lines[] = {
-        {sweep, loglik, count, "sweep", "log likelihood", &chains, .legend = false},
-        {sweep, sigma2, count, "sweep", "σ² of the random effect", &chains, .legend = true},
+        {sweep, loglik, count, step, "log likelihood", &chains, .legend = false},
+        {sweep, sigma2, count, step, "σ² of the random effect", &chains, .legend = true},
     };
     cp_canvas *part[2];
     for (int i = 0; i < 2; i++)
@@ -67,7 +76,7 @@ cp_status cp_plot_selection(const cp_plot *plot, cp_canvas **out)
                                               {"uns/selection/bic", "BIC"}};
     cp_block *block = plot->block;
     double *k, *value;
-    CP_TRY(need(block, "uns/selection/k", "choice of K", "brem over a range of K"));
+    CP_TRY(need(block, "uns/selection/k", "choice of K", "brem -k FROM:TO"));
     CP_TRY(cp_get_doubles(block, "uns/selection/k", &k));
     cp_canvas *part[2];
     for (int i = 0; i < 2; i++) {

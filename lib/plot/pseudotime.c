@@ -72,7 +72,7 @@ static cp_status choose_features(const cp_plot *plot, const float *time, cp_word
 }
 
 /* The mean value around each time, under a Gaussian window a twentieth of the span wide. There
- * is a gap where the window holds less than one cell. */
+ * is a gap where the window holds fewer than three cells. */
 static void draw_trend(const cp_axes *panel, const cp_dense *points, cp_span span)
 {
     double sum[STEPS] = {0}, count[STEPS] = {0};
@@ -92,7 +92,7 @@ static void draw_trend(const cp_axes *panel, const cp_dense *points, cp_span spa
             mass += weight * count[j];
         }
         curve[i] = (cp_point){span.low + (span.high - span.low) * (i + 0.5) / STEPS,
-                              mass >= 1 ? total / mass : NAN};
+                              mass >= 3 ? total / mass : NAN};
     }
     cp_axes_curve(panel, curve, STEPS, (cp_paint){.line = CP_WHITE, .width = 2.6});
     cp_axes_curve(panel, curve, STEPS, (cp_paint){.line = CP_INK, .width = 1.3});

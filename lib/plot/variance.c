@@ -67,8 +67,9 @@ cp_status cp_plot_variance(const cp_plot *plot, cp_canvas **out)
     return CP_OK;
 }
 
+/* A column of shares, as percentages. */
 static cp_status draw_by_component(const cp_plot *plot, const char *table, const char *column,
-                                   const char *title, double factor, cp_canvas **out)
+                                   const char *title, cp_canvas **out)
 {
     cp_block *block = plot->block;
     const char *name = CP_NAME(block, "uns/%s/%s", table, column);
@@ -78,7 +79,7 @@ static cp_status draw_by_component(const cp_plot *plot, const char *table, const
     const cp_lines lines = {component,   value, cp_block_find(block, name)->rows,
                             "component", title, .from_zero = true};
     for (int64_t i = 0; i < lines.count; i++)
-        value[i] *= factor;
+        value[i] *= 100;
     *out = cp_draw_lines(plot->model, &lines, plot->options->size);
     return CP_OK;
 }
@@ -86,14 +87,15 @@ static cp_status draw_by_component(const cp_plot *plot, const char *table, const
 cp_status cp_plot_scree(const cp_plot *plot, cp_canvas **out)
 {
     const cp_block *block = plot->block;
-    if (cp_block_find(block, "uns/pca/component"))
-        return draw_by_component(plot, "pca", "variance_ratio", "variance explained (%)", 100, out);
-    if (!cp_block_find(block, "uns/correction/component"))
+    const bool corrected = !cp_block_find(block, "uns/pca/component");
+    if (corrected && !cp_block_find(block, "uns/correction/component"))
         return cp_fail("no principal components in %s: run pca first", cp_block_title(block));
+    const char *table = corrected ? "correction" : "pca";
     cp_canvas *part[2];
-    CP_TRY(draw_by_component(plot, "correction", "variance", "variance", 1, &part[0]));
-    CP_TRY(draw_by_component(plot, "correction", "technical_ratio",
-                             "technical over total variation", 1, &part[1]));
-    *out = cp_canvas_grid(part, 2, plot->options->columns);
+    CP_TRY(draw_by_component(plot, table, "variance_ratio", "variance explained (%)", &part[0]));
+    if (corrected)
+        CP_TRY(
+            draw_by_component(plot, table, "technical_ratio", "technical variation (%)", &part[1]));
+    *out = cp_canvas_grid(part, 1 + corrected, plot->options->columns);
     return CP_OK;
 }

@@ -73,7 +73,7 @@ static cp_status judge_correction(const cp_report *report)
         cp_html_element(
             page, "p",
             "In matched clusters, %.0f%% of a cell’s neighbours are from other batches, "
-            "against %.0f%% before. Perfect mixing would give %.0f%%.",
+            "against %.0f%% before. Full mixing would give about %.0f%%.",
             100 * after.foreign, 100 * before.foreign, 100 * after.ideal);
     if (isfinite(before.faithful + after.faithful))
         cp_html_element(page, "p",

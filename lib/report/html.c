@@ -37,6 +37,7 @@ static const char head[] =
     "  vertical-align: top; max-width: 46em }\n"
     "th { border-bottom-color: #888; vertical-align: bottom }\n"
     "td.number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }\n"
+    "code { display: inline-block; margin-right: .7em }\n"
     "summary { cursor: pointer; color: #0072b2; margin: .6em 0 }\n"
     "</style>\n";
 
@@ -110,12 +111,12 @@ void cp_html_cell(cp_html *page, const char *text)
     cp_html_element(page, "td", "%s", *text ? text : "–");
 }
 
-void cp_html_number(cp_html *page, double value)
+void cp_html_number(cp_html *page, double value, bool count)
 {
     const char *text = "–";
-    if (isfinite(value) && (value == floor(value) || fabs(value) >= 100))
+    if (isfinite(value) && (count || fabs(value) >= 100))
         text = cp_grouped(page->arena, value, 0);
-    else if (fabs(value) < 0.001)
+    else if (value != 0 && fabs(value) < 0.001)
         text = cp_format(page->arena, "%.1e", value);
     else if (isfinite(value))
         text = cp_grouped(page->arena, value, fabs(value) < 1 ? 3 : fabs(value) < 10 ? 2 : 1);

@@ -21,8 +21,8 @@ void cp_html_element(cp_html *page, const char *tag, const char *format, ...) CP
 void cp_html_open_table(cp_html *page, const char *summary, const char *const *headings);
 void cp_html_row(cp_html *page);
 void cp_html_cell(cp_html *page, const char *text);
-/* Whole numbers in full, others to three digits, and NaN as a dash. */
-void cp_html_number(cp_html *page, double value);
+/* A count in full, any other number to about three digits, and NaN as a dash. */
+void cp_html_number(cp_html *page, double value, bool count);
 void cp_html_close_table(cp_html *page);
 
 /* Embeds the canvas as an SVG image. */

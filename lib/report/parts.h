@@ -23,7 +23,8 @@ typedef struct {
 /* Did it work, what was matched, what is specific. */
 cp_status cp_report_answers(const cp_report *report);
 
-/* Every column of "uns/TABLE", or those listed before a NULL. A long table is folded away. */
+/* Every column of "uns/TABLE", or those listed before a NULL; but no empty one. A long table
+ * is folded away. */
 cp_status cp_report_table(const cp_report *report, cp_block *block, const char *table,
                           const char *const *columns);
 /* The best markers of each cluster. */

@@ -102,6 +102,7 @@ static cp_status show_mixture(const cp_report *report, cp_block *block)
     if (cp_block_find(block, "uns/trace/chain"))
         CP_TRY(add_figure(report, block, cp_plot_trace, (cp_plot_options){0},
                           "The course of the fit. Lines should level off."));
+    CP_TRY(cp_report_table(report, block, "sources", NULL));
     return cp_report_table(report, block, "selection", NULL);
 }
 
@@ -121,7 +122,7 @@ static cp_status show_metrics(const cp_report *report, cp_block *block)
 {
     CP_TRY(cp_report_metrics(report, block));
     cp_html_element(report->page, "p class=\"aside\"",
-                    "Higher is better. “metrics --help” says what each one measures.");
+                    "Higher is better. The manual’s page on judging defines each one.");
     return CP_OK;
 }
 

@@ -28,6 +28,30 @@ static const char *spaced(cp_arena *arena, const char *name)
     return words;
 }
 
+/* One of `text` and `number` is set. */
+typedef struct {
+    const char **text;
+    double *number;
+    int64_t rows;
+    bool whole, blank;
+} column;
+
+static cp_status get_column(cp_block *block, const char *name, column *out)
+{
+    cp_frame *frame;
+    CP_TRY(cp_block_need(block, name, &frame));
+    *out = (column){.rows = frame->rows, .whole = true, .blank = true};
+    if (frame->kind == CP_STRINGS || frame->type == CP_BOOL)
+        CP_TRY(cp_get_text(block, name, &out->text));
+    else
+        CP_TRY(cp_get_doubles(block, name, &out->number));
+    for (int64_t r = 0; r < out->rows; r++) {
+        out->blank &= out->text ? !*out->text[r] : isnan(out->number[r]);
+        out->whole &= !out->text && !(out->number[r] > floor(out->number[r]));
+    }
+    return CP_OK;
+}
+
 cp_status cp_report_table(const cp_report *report, cp_block *block, const char *table,
                           const char *const *columns)
 {
@@ -36,29 +60,23 @@ cp_status cp_report_table(const cp_report *report, cp_block *block, const char *
     for (; columns && *columns; columns++)
         cp_words_add(report->arena, &names, *columns);
     const char **heading = CP_NEW(report->arena, const char *, names.count + 1);
-    const char ***text = CP_NEW(report->arena, const char **, names.count);
-    double **number = CP_NEW(report->arena, double *, names.count);
-    int64_t rows = 0;
+    column *shown = CP_NEW(report->arena, column, names.count);
+    int count = 0;
     for (int64_t c = 0; c < names.count; c++) {
-        cp_frame *frame;
-        CP_TRY(cp_block_need(block, CP_NAME(block, "uns/%s/%s", table, names.item[c]), &frame));
-        if (frame->kind == CP_STRINGS || frame->type == CP_BOOL)
-            CP_TRY(cp_get_text(block, frame->name, &text[c]));
-        else
-            CP_TRY(cp_get_doubles(block, frame->name, &number[c]));
-        heading[c] = spaced(report->arena, names.item[c]);
-        rows = frame->rows;
+        CP_TRY(get_column(block, CP_NAME(block, "uns/%s/%s", table, names.item[c]), &shown[count]));
+        if (!shown[count].blank)
+            heading[count++] = spaced(report->arena, names.item[c]);
     }
-    if (rows == 0)
+    if (count == 0)
         return CP_OK;
-    cp_html_open_table(report->page, fold(report, table, rows), heading);
-    for (int64_t r = 0; r < CP_MIN(rows, MOST_ROWS); r++) {
+    cp_html_open_table(report->page, fold(report, table, shown->rows), heading);
+    for (int64_t r = 0; r < CP_MIN(shown->rows, MOST_ROWS); r++) {
         cp_html_row(report->page);
-        for (int64_t c = 0; c < names.count; c++)
-            if (text[c])
-                cp_html_cell(report->page, text[c][r]);
+        for (int c = 0; c < count; c++)
+            if (shown[c].text)
+                cp_html_cell(report->page, shown[c].text[r]);
             else
-                cp_html_number(report->page, number[c][r]);
+                cp_html_number(report->page, shown[c].number[r], shown[c].whole);
     }
     cp_html_close_table(report->page);
     return CP_OK;
@@ -177,7 +195,7 @@ cp_status cp_report_metrics(const cp_report *report, cp_block *block)
             double found = NAN;
             for (int64_t m = entries.start[r]; m < entries.start[r + 1]; m++)
                 found = cols.code[entries.item[m]] == c ? value[entries.item[m]] : found;
-            cp_html_number(report->page, found);
+            cp_html_number(report->page, found, false);
         }
     }
     cp_html_close_table(report->page);
@@ -190,10 +208,17 @@ cp_status cp_report_history(const cp_report *report)
     CP_TRY(cp_get_text(report->block, "uns/history", &line));
     cp_html_open_table(report->page, NULL, HEADINGS("stage", "settings"));
     for (int64_t i = 0; i < cp_block_find(report->block, "uns/history")->rows; i++) {
-        const int length = (int)strcspn(line[i], " ");
+        const char *end = strchrnul(line[i], ' ');
         cp_html_row(report->page);
-        cp_html_element(report->page, "td", "%.*s", length, line[i]);
-        cp_html_cell(report->page, line[i] + length + (line[i][length] == ' '));
+        cp_html_element(report->page, "td", "%.*s", (int)(end - line[i]), line[i]);
+        /* An element for each option keeps it on one line with its value. */
+        cp_html_markup(report->page, "<td>");
+        while (*end) {
+            const char *start = end + 1, *next = strstr(start, " --");
+            end = next ? next : strchr(start, '\0');
+            cp_html_element(report->page, "code", "%.*s", (int)(end - start), start);
+        }
+        cp_html_markup(report->page, "</td>");
     }
     cp_html_close_table(report->page);
     return CP_OK;
