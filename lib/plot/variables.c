@@ -20,23 +20,9 @@ const char *cp_grouping_column(const cp_block *block, const char *wanted)
     return cp_block_find(block, "obs/cluster") ? "cluster" : "batch";
 }
 
-/* The cell columns, other than size factors, from which a frame was made. */
-static cp_words source_columns(const cp_block *block, const char *name)
-{
-    const cp_frame *frame = cp_block_find(block, name);
-    cp_words columns = {0};
-    for (int64_t i = 0; frame && i < frame->from.count; i++) {
-        const char *source = frame->from.item[i];
-        if (cp_starts_with(source, "obs/") && !cp_starts_with(source, "obs/size_") &&
-            cp_block_find(block, source))
-            cp_words_add(block->scratch, &columns, source + strlen("obs/"));
-    }
-    return columns;
-}
-
 const char *cp_marker_column(const cp_block *block)
 {
-    const cp_words columns = source_columns(block, "uns/markers/cluster");
+    const cp_words columns = cp_block_sources(block, "uns/markers/cluster", "obs/");
     return columns.count > 0 ? columns.item[0] : NULL;
 }
 
@@ -53,7 +39,7 @@ static bool has_levels(const cp_labels *groups, const cp_labels *part, int more)
 /* The table does not say which source played which part, but its values do. */
 cp_status cp_find_compared_columns(cp_block *block, const char **clusters, const char **conditions)
 {
-    const cp_words columns = source_columns(block, "uns/compare/cluster");
+    const cp_words columns = cp_block_sources(block, "uns/compare/cluster", "obs/");
     if (columns.count == 0)
         return CP_OK;
     cp_labels judged, tested, groups;

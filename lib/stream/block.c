@@ -259,3 +259,16 @@ cp_status cp_block_check(const cp_block *block)
     }
     return CP_OK;
 }
+
+cp_words cp_block_sources(const cp_block *block, const char *name, const char *prefix)
+{
+    const cp_frame *frame = cp_block_find(block, name);
+    cp_words found = {0};
+    for (int64_t i = 0; frame && i < frame->from.count; i++) {
+        const char *source = frame->from.item[i];
+        if (cp_starts_with(source, prefix) && !cp_starts_with(source, "obs/size_") &&
+            cp_block_find(block, source))
+            cp_words_add(block->scratch, &found, source + strlen(prefix));
+    }
+    return found;
+}

@@ -45,6 +45,8 @@ cp_frame *cp_block_newest(const cp_block *block, const char *pattern, const char
 /* What follows `prefix` in the name of each frame that has it, oldest first: "obs/" gives the
  * cell columns, "X/" the modalities. */
 cp_words cp_block_list(const cp_block *block, const char *prefix);
+/* The same for the frames, other than size factors, from which frame `name` was made. */
+cp_words cp_block_sources(const cp_block *block, const char *name, const char *prefix);
 
 /* Appends a frame. One of the same name is dropped first. */
 void cp_block_add(cp_block *block, cp_frame *frame);
