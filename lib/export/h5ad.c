@@ -139,7 +139,7 @@ static cp_status put_arrays(cp_h5_writer *writer, const cp_view *view)
 }
 
 /* What scanpy needs to use the graph. A cell counts as one of its own neighbours. */
-static void put_neighbors(cp_h5_writer *writer, hid_t uns, const cp_frame *graph,
+static void put_neighbors(cp_h5_writer *writer, hid_t uns, const cp_block *block,
                           const int64_t *distances)
 {
     const hid_t neighbors = cp_h5_put_dict(writer, uns, "neighbors");
@@ -147,13 +147,13 @@ static void put_neighbors(cp_h5_writer *writer, hid_t uns, const cp_frame *graph
     cp_h5_put_string(writer, neighbors, "connectivities_key", "connectivities");
     cp_h5_put_string(writer, neighbors, "distances_key", "distances");
     cp_h5_put_string(writer, params, "method", "snn");
-    const char *embedding = cp_source_under(graph, "obsm/");
-    if (embedding)
-        cp_h5_put_string(writer, params, "use_rep", embedding);
+    const cp_words embeddings = cp_block_sources(block, "obsp/snn", "obsm/");
+    if (embeddings.count > 0)
+        cp_h5_put_string(writer, params, "use_rep", embeddings.item[0]);
     if (!distances)
         return;
     int64_t count = 1;
-    for (int64_t row = 0; row < graph->rows; row++)
+    for (int64_t row = 0; row < block->cells; row++)
         count = CP_MAX(count, distances[row + 1] - distances[row] + 1);
     cp_h5_put_data(writer, params, "n_neighbors", "numeric-scalar",
                    (cp_h5_data){&count, whole, whole, CP_H5_NONE, CP_H5_NONE});
@@ -176,9 +176,8 @@ static cp_status put_graphs(cp_h5_writer *writer, const cp_view *view, hid_t uns
         if (strcmp(name, "distances") == 0)
             distances = written.start;
     }
-    const cp_frame *snn = cp_block_find(block, "obsp/snn");
-    if (snn)
-        put_neighbors(writer, uns, snn, distances);
+    if (cp_block_find(block, "obsp/snn"))
+        put_neighbors(writer, uns, block, distances);
     return CP_OK;
 }
 

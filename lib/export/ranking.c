@@ -8,14 +8,6 @@
 /* HDF5 allows the description of a record 64 KB. */
 enum { RECORD_LIMIT = 60000, FIELD_OVERHEAD = 32 };
 
-const char *cp_source_under(const cp_frame *frame, const char *prefix)
-{
-    for (int64_t i = 0; i < frame->from.count; i++)
-        if (cp_starts_with(frame->from.item[i], prefix))
-            return frame->from.item[i] + strlen(prefix);
-    return NULL;
-}
-
 typedef struct {
     cp_h5_writer *writer;
     hid_t group;
@@ -69,24 +61,12 @@ static void put_names(const ranking *r, const cp_view *view, const char **modali
     cp_arena_free(scratch);
 }
 
-/* The cell column whose groups were compared: a source of the markers that is not a number. */
-static const char *grouping(const cp_block *block)
-{
-    const cp_frame *markers = cp_block_find(block, "uns/markers/cluster");
-    for (int64_t i = 0; markers && i < markers->from.count; i++) {
-        const char *source = markers->from.item[i];
-        if (cp_starts_with(source, "obs/") && !cp_starts_with(source, "obs/size_") &&
-            strcmp(source, "obs/batch") != 0 && strcmp(source, "obs/barcode") != 0)
-            return source + strlen("obs/");
-    }
-    return "batch";
-}
-
 static void put_params(const ranking *r, const cp_view *view)
 {
     cp_h5_writer *writer = r->writer;
     const hid_t params = cp_h5_put_dict(writer, r->group, "params"), flag = writer->flag_type;
-    cp_h5_put_string(writer, params, "groupby", grouping(view->block));
+    const cp_words columns = cp_block_sources(view->block, "uns/markers/cluster", "obs/");
+    cp_h5_put_string(writer, params, "groupby", columns.count > 0 ? columns.item[0] : "batch");
     cp_h5_put_string(writer, params, "reference", "rest");
     cp_h5_put_string(writer, params, "method", "cellpipe");
     cp_h5_put_data(writer, params, "use_raw", "numeric-scalar",

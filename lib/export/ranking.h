@@ -11,7 +11,4 @@
 void cp_put_ranking(cp_h5_writer *writer, hid_t uns, const cp_view *view, const cp_sheet *markers,
                     const char *const *index);
 
-/* What follows `prefix` in the name of the first such frame that `frame` was made from, or NULL. */
-const char *cp_source_under(const cp_frame *frame, const char *prefix);
-
 #endif

@@ -67,8 +67,9 @@ static cp_status offer(cp_arena *arena, cp_h5 group, const char *path, const cha
     return CP_OK;
 }
 
-static cp_status list_matrices(cp_arena *arena, cp_h5 root, cp_words *out)
+cp_status cp_h5_list_matrices(cp_arena *arena, cp_h5 root, cp_words *out)
 {
+    *out = (cp_words){0};
     cp_h5 group;
     CP_TRY(offer(arena, root, "X", "X", out));
     CP_TRY(offer(arena, root, "raw.X", "raw", out));
@@ -109,19 +110,27 @@ static cp_status choose_counts(cp_arena *arena, cp_h5 root, const cp_words *offe
     return CP_OK;
 }
 
+const char *cp_h5_find_matrix(cp_arena *arena, const cp_words *offered, const char *wanted)
+{
+    const char *spellings[] = {strcmp(wanted, "raw/X") == 0 ? "raw" : wanted,
+                               cp_format(arena, "layers/%s", wanted)};
+    for (int i = 0; i < CP_LENGTH(spellings); i++)
+        if (cp_words_find(offered, spellings[i]) >= 0)
+            return spellings[i];
+    return NULL;
+}
+
 static cp_status choose(cp_arena *arena, cp_h5 root, const char *wanted, int64_t cells, choice *out)
 {
-    cp_words offered = {0};
-    CP_TRY(list_matrices(arena, root, &offered));
+    cp_words offered;
+    CP_TRY(cp_h5_list_matrices(arena, root, &offered));
     if (offered.count == 0)
         return cp_h5_fail(root, "holds no matrix: no X, raw or layer");
     if (!wanted)
         return choose_counts(arena, root, &offered, cells, out);
-    const char *spellings[] = {strcmp(wanted, "raw/X") == 0 ? "raw" : wanted,
-                               cp_format(arena, "layers/%s", wanted)};
-    for (int i = 0; i < CP_LENGTH(spellings); i++)
-        if (cp_words_find(&offered, spellings[i]) >= 0)
-            return open_choice(arena, root, spellings[i], cells, out);
+    const char *name = cp_h5_find_matrix(arena, &offered, wanted);
+    if (name)
+        return open_choice(arena, root, name, cells, out);
     return cp_h5_fail(root, "has no matrix \"%s\": --layer takes %s", wanted,
                       cp_words_summary(arena, &offered, 20));
 }

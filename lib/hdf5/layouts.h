@@ -14,6 +14,11 @@ cp_status cp_h5_read_loom(cp_arena *arena, cp_h5 root, const cp_read_options *op
 cp_status cp_h5_read_tenx(cp_arena *arena, cp_h5 root, const cp_read_options *options,
                           cp_dataset *out);
 
+/* The matrices of an AnnData tree: "X", "raw" and "layers/NAME". */
+cp_status cp_h5_list_matrices(cp_arena *arena, cp_h5 root, cp_words *out);
+/* The one that a user means by `wanted`, or NULL. */
+const char *cp_h5_find_matrix(cp_arena *arena, const cp_words *offered, const char *wanted);
+
 /* Adds what the "obsm" of an AnnData or MuData tree holds: embeddings, and proteins as a further
  * part. What is no embedding is left out. */
 cp_status cp_h5_read_obsm(cp_arena *arena, cp_h5 root, cp_dataset *out);

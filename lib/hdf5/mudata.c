@@ -1,4 +1,5 @@
 /* An h5mu file: an AnnData tree for each modality, and cell columns and embeddings for all. */
+#include "base/log.h"
 #include "hdf5/dataframe.h"
 #include "hdf5/layouts.h"
 #include "hdf5/matrix.h"
@@ -35,21 +36,59 @@ static cp_status list_modalities(cp_arena *arena, cp_h5 mod, cp_words *out)
     for (int64_t i = 0; i < stated.count; i++)
         if (cp_words_find(&names, stated.item[i]) >= 0 && cp_words_find(out, stated.item[i]) < 0)
             cp_words_add(arena, out, stated.item[i]);
-    return out->count > 0 ? CP_OK : cp_h5_fail(mod, "holds no modality");
+    return CP_OK;
 }
 
-/* Keeps a part apart from the earlier ones: hashtags and antibodies share a feature type, and
- * each modality may have an "X_pca". */
-static void set_apart(cp_arena *arena, const cp_dataset *first, const char *name, cp_dataset *part)
+typedef struct {
+    const char *name;
+    cp_h5 tree;
+    bool has_layer; /* the one that the user asked for */
+    cp_dataset *part;
+} modality;
+
+/* Leaves out those with no matrix, such as receptor sequences. */
+static cp_status open_modalities(cp_arena *arena, cp_h5 root, const char *layer, modality **out,
+                                 int64_t *count)
 {
-    if (!part->type)
-        part->type = cp_h5_repeat(arena, type_of_modality(name), part->features);
-    for (const cp_dataset *earlier = first; earlier != part; earlier = earlier->next)
-        if (earlier->features > 0 && part->features > 0 &&
-            strcmp(earlier->type[0], part->type[0]) == 0)
-            part->type = cp_h5_repeat(arena, name, part->features);
-    for (int64_t i = 0; part != first && i < part->embeddings; i++)
-        part->embedding[i].name = cp_format(arena, "%s_%s", part->embedding[i].name, name);
+    cp_h5 mod;
+    cp_words names, matrices;
+    CP_TRY(cp_h5_open(arena, root, "mod", &mod));
+    CP_TRY(list_modalities(arena, mod, &names));
+    *out = CP_NEW(arena, modality, names.count);
+    *count = 0;
+    for (int64_t i = 0; i < names.count; i++) {
+        modality next = {.name = names.item[i]};
+        CP_TRY(cp_h5_open(arena, mod, next.name, &next.tree));
+        CP_TRY(cp_h5_list_matrices(arena, next.tree, &matrices));
+        next.has_layer = layer && cp_h5_find_matrix(arena, &matrices, layer);
+        if (matrices.count > 0)
+            (*out)[(*count)++] = next;
+        else
+            cp_warn("%s: %s left out: it has no matrix", root.file, next.tree.path);
+    }
+    return *count > 0 ? CP_OK : cp_h5_fail(mod, "holds no matrix");
+}
+
+static const char *first_type(const modality *m)
+{
+    return m->part->features > 0 ? m->part->type[0] : "";
+}
+
+/* Hashtags and antibodies share a feature type, yet must stay apart. The type goes to the
+ * modality whose name stands for it, else to the first; the others' names become their types. */
+static void separate_types(cp_arena *arena, const modality *all, int64_t count)
+{
+    for (const modality *a = all; a < all + count; a++) {
+        for (const modality *b = a + 1; b < all + count; b++) {
+            const char *type = first_type(a);
+            if (strcmp(type, first_type(b)) != 0)
+                continue;
+            const bool b_owns = strcmp(type_of_modality(b->name), type) == 0 &&
+                                strcmp(type_of_modality(a->name), type) != 0;
+            const modality *other = b_owns ? a : b;
+            other->part->type = cp_h5_repeat(arena, other->name, other->part->features);
+        }
+    }
 }
 
 static cp_dataset *append_part(cp_arena *arena, cp_dataset *first)
@@ -79,21 +118,36 @@ static cp_status read_joint(cp_arena *arena, cp_h5 root, const char *first_name,
     return CP_OK;
 }
 
+static cp_status read_modality(cp_arena *arena, const modality *m, const char *layer, bool first)
+{
+    cp_dataset *part = m->part;
+    CP_TRY(cp_h5_read_anndata(arena, m->tree, &(cp_read_options){.layer = layer}, part));
+    if (!part->type)
+        part->type = cp_h5_repeat(arena, type_of_modality(m->name), part->features);
+    /* Each modality may have an "X_pca". */
+    for (int64_t i = 0; !first && i < part->embeddings; i++)
+        part->embedding[i].name = cp_format(arena, "%s_%s", part->embedding[i].name, m->name);
+    return CP_OK;
+}
+
 cp_status cp_h5_read_mudata(cp_arena *arena, cp_h5 root, const cp_read_options *options,
                             cp_dataset *out)
 {
-    cp_h5 mod;
-    cp_words names, sources = {0};
-    CP_TRY(cp_h5_open(arena, root, "mod", &mod));
-    CP_TRY(list_modalities(arena, mod, &names));
-    for (int64_t i = 0; i < names.count; i++) {
-        cp_dataset *part = i == 0 ? out : append_part(arena, out);
-        cp_h5 tree;
-        CP_TRY(cp_h5_open(arena, mod, names.item[i], &tree));
-        CP_TRY(cp_h5_read_anndata(arena, tree, options, part));
-        set_apart(arena, out, names.item[i], part);
-        cp_words_add(arena, &sources, ((const cp_h5_matrix *)part->state)->node.path);
+    modality *all;
+    int64_t count;
+    CP_TRY(open_modalities(arena, root, options->layer, &all, &count));
+    bool any_has_layer = false;
+    for (int64_t i = 0; i < count; i++)
+        any_has_layer |= all[i].has_layer;
+
+    cp_words sources = {0};
+    for (int64_t i = 0; i < count; i++) {
+        all[i].part = i == 0 ? out : append_part(arena, out);
+        const char *layer = all[i].has_layer || !any_has_layer ? options->layer : NULL;
+        CP_TRY(read_modality(arena, &all[i], layer, i == 0));
+        cp_words_add(arena, &sources, ((const cp_h5_matrix *)all[i].part->state)->node.path);
     }
+    separate_types(arena, all, count);
     out->source = cp_format(arena, "h5mu, %s", cp_words_summary(arena, &sources, 6));
-    return cp_h5_has(root, "obs") ? read_joint(arena, root, names.item[0], out) : CP_OK;
+    return cp_h5_has(root, "obs") ? read_joint(arena, root, all[0].name, out) : CP_OK;
 }

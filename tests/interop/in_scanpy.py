@@ -51,7 +51,8 @@ assert list(data.var["gene_ids"][ranked["names"]]) == list(markers["id"])
 np.testing.assert_allclose(ranked["logfoldchanges"], markers["log2_fold_change"], rtol=1e-5)
 
 data.write_h5ad("again.h5ad", compression="gzip")
-for name, layer in ("csc", data.layers["counts"].tocsc()), ("dense", data.layers["counts"].toarray()):
+counts = data.layers["counts"]
+for name, layer in ("csc", counts.tocsc()), ("dense", counts.toarray()):
     packed.layers["counts"] = layer
     packed.write_h5ad(f"again_{name}.h5ad", compression="lzf")
 
@@ -61,7 +62,8 @@ sc.pl.rank_genes_groups_dotplot(data, n_genes=3, dendrogram=False, show=False)
 sc.pl.pca(single, show=False)
 sc.pl.pca_loadings(single, show=False)
 sc.pl.pca_variance_ratio(single, show=False)
-sc.tl.paga(data, groups="cluster")
+sc.tl.leiden(data, flavor="igraph", n_iterations=2)
+assert data.obs.groupby("leiden", observed=True)["cluster"].nunique().max() == 1
 sc.tl.rank_genes_groups(data, "cluster", method="wilcoxon")
 for cluster, own in markers.groupby("cluster"):
     theirs = data.var["gene_ids"][data.uns["rank_genes_groups"]["names"][cluster][:20]]

@@ -82,7 +82,8 @@ def main():
     with tempfile.TemporaryDirectory() as folder:
         source = options.counts.resolve() if options.counts else Path(folder, "simulated.h5ad")
         if not options.counts:
-            line = f"./simulate --batches 1 --cells {options.cells} | ./save {shlex.quote(str(source))}"
+            line = f"./simulate --batches 1 --cells {options.cells} | ./save "
+            line += shlex.quote(str(source))
             subprocess.run(line, shell=True, check=True, cwd=programs)
         data = anndata.read_h5ad(source, backed="r")[: options.cells].to_memory()
         print(f"# {data.n_obs} cells, {data.n_vars} genes, {data.X.nnz} entries")

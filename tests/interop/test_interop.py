@@ -46,7 +46,7 @@ def test_folder_works_in_seurat_and_scanpy(study):
     run("cd {} && save folder r.cells", study)
     script = "import scanpy; print(scanpy.read_10x_mtx('folder').X.sum())"
     total = float(run(f"cd {{}} && {PYTHON} -c {{}}", study, script).stdout)
-    counts = pd.read_csv(study / "counts.tsv", sep="\t")
+    counts = pd.read_csv(study / "counts.tsv", sep="\t", usecols=["id", "value"])
     assert total == counts["value"][counts["id"].str[1:].astype(int) < 1000].sum()
     run(f"cd {{}} && {RSCRIPT} {{}} {{}}", study, HERE / "in_seurat.R", ROOT / "examples")
 

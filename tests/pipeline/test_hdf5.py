@@ -161,6 +161,20 @@ def test_h5mu_joins_cells_by_name():
     assert b"X/protein" in run("load a.h5mu | show").stdout
 
 
+def test_h5mu_modalities_of_one_type_or_with_no_matrix():
+    with h5py.File("a.h5mu", "w") as root:
+        for name in ("airr", "hto", "prot"):
+            types = {"feature_types": ["Antibody Capture"]}
+            tree = root.create_group(f"mod/{name}")
+            put_anndata(tree, np.ones((2, 1)), var=types, features=[name])
+        del root["mod/airr/X"]
+        put_matrix(root, "mod/prot/layers/clean", np.full((2, 1), 5))
+    features = table("load a.h5mu | show features")
+    assert dict(zip(features["id"], features["modality"])) == {"hto": "hto", "prot": "protein"}
+    found = loaded("load --layer clean a.h5mu", ["c0", "c1"], ["hto", "prot"])
+    assert found.tolist() == [[1, 5], [1, 5]]
+
+
 @pytest.mark.parametrize("storage", [{}, {"chunks": (64, 64), "compression": "gzip"}])
 def test_loom(storage):
     values = counts(300, 100)
@@ -247,6 +261,15 @@ def test_a_damaged_heap_of_strings_does_not_hang():
     whole[first_object:first_object + 16] = bytes(16)
     Path("a.h5ad").write_bytes(whole)
     assert "damaged" in one_line()
+
+
+def test_a_dense_matrix_stored_by_feature():
+    """Chunks that span every cell make the reader go through the matrix by features."""
+    values = np.zeros((20000, 900), "u1")
+    values[np.arange(20000), np.arange(20000) * 7 % 900] = 3
+    h5ad(values, layout="dense", chunks=(20000, 8), compression="lzf").close()
+    entries = table("load a.h5ad | show matrix")
+    assert list(entries["id"]) == [f"g{i * 7 % 900}" for i in range(20000)]
 
 
 def test_other_hdf5_is_named_as_such():
