@@ -1,8 +1,11 @@
 #include "trajectory/curve.h"
 
+#include "base/order.h"
+
 #include <math.h>
 
-enum { KNOTS = 64 };
+enum { KNOTS = 64, MOST_SORTED = 10000 };
+static const double trimmed = 0.02; /* share of the points, at each end */
 
 typedef struct {
     cp_dense knots;
@@ -114,21 +117,29 @@ static void smooth_at(const bins *b, double at, double bandwidth, float *knot)
 static void smooth(cp_arena *arena, curve *c, const cp_dense *points, const double *position,
                    double bandwidth)
 {
-    double span = 0;
-    for (int64_t i = 0; i < points->rows; i++)
-        span = CP_MAX(span, position[i]);
-    if (span == 0)
-        return;
     cp_arena *scratch = cp_arena_new(arena);
+    const int64_t size = CP_MIN(points->rows, MOST_SORTED),
+                  spared = (int64_t)(trimmed * (double)size);
+    double *sample = CP_RAW(scratch, double, size);
+    for (int64_t i = 0; i < size; i++)
+        sample[i] = position[i * points->rows / size];
+    cp_sort(sample, size);
+    const double first = sample[spared], span = sample[size - 1 - spared] - first;
+
     int32_t *bin = CP_RAW(scratch, int32_t, points->rows);
     bins b = {0};
     for (int64_t i = 0; i < points->rows; i++) {
-        bin[i] = (int32_t)(position[i] / span * (KNOTS - 1) + 0.5);
-        b.position[bin[i]] += (position[i] - b.position[bin[i]]) / ++b.count[bin[i]];
+        const double along = position[i] - first;
+        bin[i] = span > 0 && along >= 0 && along <= span
+                     ? (int32_t)lround(along / span * (KNOTS - 1))
+                     : -1;
+        if (bin[i] >= 0)
+            b.position[bin[i]] += (along - b.position[bin[i]]) / ++b.count[bin[i]];
     }
     b.mean = cp_group_means(scratch, points, bin, KNOTS);
-    for (int k = 0; k < KNOTS; k++)
-        smooth_at(&b, span * k / (KNOTS - 1), fmax(bandwidth, span / KNOTS), cp_row(&c->knots, k));
+    for (int k = 0; k < KNOTS && span > 0; k++)
+        smooth_at(&b, span * k / (KNOTS - 1), span * fmax(bandwidth, 1.0 / KNOTS),
+                  cp_row(&c->knots, k));
     cp_arena_free(scratch);
 }
 

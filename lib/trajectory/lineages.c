@@ -2,50 +2,12 @@
 
 #include "base/log.h"
 #include "base/order.h"
-#include "trajectory/curve.h"
+#include "trajectory/tree.h"
 
 #include <math.h>
 
-typedef struct {
-    int32_t *parent; /* -1 for the root */
-    double *depth;   /* length of the path from the root */
-    bool *has_child;
-} tree;
-
-/* Prim's method. An end joins the tree like any other, but nothing joins through it. */
-static tree span_centres(cp_arena *arena, const cp_dense *centres, int32_t root, const bool *is_end)
-{
-    const int32_t n = (int32_t)centres->rows;
-    const tree t = {CP_RAW(arena, int32_t, n), CP_NEW(arena, double, n), CP_NEW(arena, bool, n)};
-    double *gap = CP_NEW(arena, double, n);
-    bool *joined = CP_NEW(arena, bool, n);
-    for (int32_t c = 0; c < n; c++)
-        t.parent[c] = -1;
-    for (int32_t newest = root; newest >= 0;) {
-        joined[newest] = true;
-        if (newest != root) {
-            t.depth[newest] = t.depth[t.parent[newest]] + gap[newest];
-            t.has_child[t.parent[newest]] = true;
-        }
-        int32_t next = -1;
-        for (int32_t c = 0; c < n; c++) {
-            if (joined[c])
-                continue;
-            const double distance = sqrtf(
-                cp_squared_distance(cp_row(centres, newest), cp_row(centres, c), centres->cols));
-            if (!is_end[newest] && (t.parent[c] < 0 || distance < gap[c])) {
-                t.parent[c] = newest;
-                gap[c] = distance;
-            }
-            if (next < 0 || (is_end[c] == is_end[next] ? gap[c] < gap[next] : is_end[next]))
-                next = c;
-        }
-        newest = next;
-    }
-    return t;
-}
-
-static cp_lineage path_to(cp_arena *arena, const tree *t, int32_t leaf, const cp_labels *clusters)
+static cp_lineage path_to(cp_arena *arena, const cp_cluster_tree *t, int32_t leaf,
+                          const cp_labels *clusters)
 {
     cp_lineage l = {0};
     bool *on_path = CP_NEW(arena, bool, clusters->levels);
@@ -71,9 +33,31 @@ static void fit_curve(cp_arena *arena, const cp_dense *points, const cp_dense *c
     const cp_dense own = cp_dense_take(scratch, points, l->cell, l->cells);
     const cp_dense guide = cp_dense_take(scratch, centres, l->cluster, l->steps);
     l->time = cp_principal_curve(arena, &own, &guide, options);
-    for (int64_t i = 0; i < l->cells; i++)
-        l->length = CP_MAX(l->length, l->time[i]);
     cp_arena_free(scratch);
+}
+
+/* Puts the lineages on one clock: the root cluster, which all share, has the same median time in
+ * each, and the earliest cell of any has time 0. */
+static void set_clocks(cp_arena *arena, const cp_trajectory *found, const cp_labels *clusters,
+                       int32_t root)
+{
+    double *at_root = CP_RAW(arena, double, clusters->size[root]), latest = 0;
+    double *median = CP_RAW(arena, double, found->count);
+    for (int32_t n = 0; n < found->count; n++) {
+        const cp_lineage *l = &found->lineage[n];
+        for (int64_t i = 0, at = 0; i < l->cells; i++)
+            if (clusters->code[l->cell[i]] == root)
+                at_root[at++] = l->time[i];
+        median[n] = cp_quantile(at_root, clusters->size[root], 0.5);
+        latest = CP_MAX(latest, median[n]);
+    }
+    for (int32_t n = 0; n < found->count; n++) {
+        cp_lineage *l = &found->lineage[n];
+        for (int64_t i = 0; i < l->cells; i++) {
+            l->time[i] += latest - median[n];
+            l->length = CP_MAX(l->length, l->time[i]);
+        }
+    }
 }
 
 static double *mean_times(cp_arena *arena, const cp_trajectory *found, int64_t cells)
@@ -90,26 +74,24 @@ static double *mean_times(cp_arena *arena, const cp_trajectory *found, int64_t c
     return time;
 }
 
-cp_trajectory cp_trace_lineages(cp_arena *arena, const cp_dense *points, const cp_labels *clusters,
-                                int32_t root, const bool *is_end,
-                                const cp_trajectory_options *options)
+cp_status cp_trace_lineages(cp_arena *arena, const cp_dense *points, const cp_labels *clusters,
+                            int32_t root, const bool *is_end, const cp_curve_options *options,
+                            cp_trajectory *out)
 {
     const int32_t n = clusters->levels;
-    const cp_dense centres = cp_group_means(arena, points, clusters->code, n);
-    const tree t = span_centres(arena, &centres, root, is_end);
-    const int32_t *by_depth = cp_order(arena, t.depth, n);
-    /* One bandwidth for all, so that curves agree where they share cells. */
-    const cp_curve_options curve = {options->smoothness * t.depth[by_depth[n - 1]], options->rounds,
-                                    options->tolerance};
-    cp_trajectory found = {.lineage = CP_RAW(arena, cp_lineage, n)};
+    cp_cluster_tree tree;
+    CP_TRY(cp_span_clusters(arena, points, clusters, root, is_end, &tree));
+    const int32_t *by_depth = cp_order(arena, tree.depth, n);
+    *out = (cp_trajectory){.lineage = CP_RAW(arena, cp_lineage, n)};
     for (int32_t i = n - 1; i >= 0; i--) {
-        if (t.has_child[by_depth[i]])
+        if (tree.has_child[by_depth[i]])
             continue;
-        cp_lineage *l = &found.lineage[found.count++];
-        *l = path_to(arena, &t, by_depth[i], clusters);
-        fit_curve(arena, points, &centres, &curve, l);
+        cp_lineage *l = &out->lineage[out->count++];
+        *l = path_to(arena, &tree, by_depth[i], clusters);
+        fit_curve(arena, points, &tree.centres, options, l);
         cp_progress("fitting curves", n - i, n);
     }
-    found.time = mean_times(arena, &found, points->rows);
-    return found;
+    set_clocks(arena, out, clusters, root);
+    out->time = mean_times(arena, out, points->rows);
+    return CP_OK;
 }

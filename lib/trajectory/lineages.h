@@ -3,24 +3,16 @@
 #define CP_TRAJECTORY_LINEAGES_H
 
 #include "base/names.h"
-#include "linalg/matrix.h"
-
-typedef struct {
-    double smoothness; /* the curves' bandwidth, as a share of the longest path in the tree */
-    int rounds;
-    double tolerance;
-} cp_trajectory_options;
-
-#define CP_TRAJECTORY_DEFAULTS                                                                     \
-    ((cp_trajectory_options){.smoothness = 0.1, .rounds = 10, .tolerance = 1e-3})
+#include "base/status.h"
+#include "trajectory/curve.h"
 
 typedef struct {
     int32_t steps;
     int32_t *cluster; /* from the root to a leaf */
     int64_t cells;
     int32_t *cell;
-    double *time; /* of each of those cells: its position along the curve */
-    double length;
+    double *time;  /* of each of those cells: its position along the curve */
+    double length; /* the greatest time */
 } cp_lineage;
 
 typedef struct {
@@ -29,11 +21,11 @@ typedef struct {
     double *time;        /* of each cell: the mean over its lineages, or NaN if it has no cluster */
 } cp_trajectory;
 
-/* Joins the clusters' centres by a minimum spanning tree, in which those flagged in `is_end` are
- * leaves. Each path from the root to a leaf is a lineage, and a principal curve is fitted to the
- * cells of its clusters. There must be at least two clusters, and the root is not an end. */
-cp_trajectory cp_trace_lineages(cp_arena *arena, const cp_dense *points, const cp_labels *clusters,
-                                int32_t root, const bool *is_end,
-                                const cp_trajectory_options *options);
+/* Each path from the root to a leaf of the clusters' tree (see tree.h) is a lineage, and a
+ * principal curve is fitted to the cells of its clusters. There must be at least two clusters,
+ * and the root is not an end. */
+cp_status cp_trace_lineages(cp_arena *arena, const cp_dense *points, const cp_labels *clusters,
+                            int32_t root, const bool *is_end, const cp_curve_options *options,
+                            cp_trajectory *out);
 
 #endif

@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-static const cp_curve_options options = {.bandwidth = 5, .rounds = 10, .tolerance = 1e-3};
+static const cp_curve_options options = {.bandwidth = 0.05, .rounds = 10, .tolerance = 1e-3};
 
 START_TEST(position_is_length_along_an_arc)
 {

@@ -22,8 +22,10 @@ static cp_trajectory trace_fork(const bool *is_end, double *truth)
     cp_labels clusters = cp_labels_by_size(test_arena, code, CELLS);
     clusters.code[CELLS - 1] = -1;
     clusters.size[6]--;
-    const cp_trajectory_options options = CP_TRAJECTORY_DEFAULTS;
-    return cp_trace_lineages(test_arena, &points, &clusters, 0, is_end, &options);
+    const cp_curve_options options = CP_CURVE_DEFAULTS;
+    cp_trajectory found;
+    ck_assert_ok(cp_trace_lineages(test_arena, &points, &clusters, 0, is_end, &options, &found));
+    return found;
 }
 
 START_TEST(a_fork_has_two_lineages_on_one_clock)
