@@ -3,6 +3,9 @@
 
 #include <string.h>
 
+/* One run has no others to make up for a poor local optimum. */
+enum { PLAIN_ITERATIONS = 5 };
+
 typedef struct {
     double resolution; /* negative for the consensus */
     cp_cluster_options cluster;
@@ -11,7 +14,9 @@ typedef struct {
 
 static cp_status prepare(cp_job *job, void *context)
 {
-    const settings *s = context;
+    settings *s = context;
+    if (s->cluster.iterations == 0)
+        s->cluster.iterations = s->resolution < 0 ? CP_LEIDEN_ITERATIONS : PLAIN_ITERATIONS;
     if (s->cluster.lowest > s->cluster.highest)
         return cp_misuse("--lowest %g is above --highest %g", s->cluster.lowest,
                          s->cluster.highest);
@@ -62,10 +67,12 @@ int main(int argc, char **argv)
 {
     settings s = {.resolution = -1, .cluster = CP_CLUSTER_DEFAULTS, .column = "cluster"};
     cp_cluster_options *c = &s.cluster;
+    c->iterations = 0; /* prepare sets the default */
     const cp_option options[] = {
         {"resolution", 'r', CP_AMOUNT(&s.resolution), "make one plain run, not a consensus"},
         {"as", 0, CP_NEW_COLUMN(&s.column), "the cell column to write"},
-        {"iterations", 0, CP_INT(&c->iterations, 1, 1000), "iterations of each run"},
+        {"iterations", 0, CP_INT(&c->iterations, 1, 1000),
+         "iterations of a run; by default 2, or 5 with -r"},
         {"lowest", 0, CP_AMOUNT(&c->lowest), "lowest resolution of the consensus"},
         {"highest", 0, CP_AMOUNT(&c->highest), "highest resolution of the consensus"},
         {"runs", 0, CP_INT(&c->runs, 1, 100), "runs, at resolutions evenly spaced between those"},

@@ -1,7 +1,5 @@
 #include "graph/cluster.h"
 
-#include "graph/level.h"
-
 /* The consensus of the runs at `scale` times the given resolutions. */
 static cp_status cluster_at(cp_arena *arena, const cp_sparse *graph,
                             const cp_cluster_options *options, double scale, cp_random random,
@@ -11,8 +9,7 @@ static cp_status cluster_at(cp_arena *arena, const cp_sparse *graph,
     const double step = runs > 1 ? (options->highest - options->lowest) / (runs - 1) : 0;
     cp_arena *scratch = cp_arena_new(arena);
     cp_labels *partition = CP_RAW(scratch, cp_labels, runs);
-    /* A run on a large graph has threads of its own. */
-#pragma omp parallel for schedule(dynamic) if (graph->rows < CP_LEAST_THREADED_LEVEL)
+#pragma omp parallel for schedule(dynamic)
     for (int r = runs - 1; r >= 0; r--) {
         out->resolution[r] = scale * (options->lowest + r * step);
         partition[r] = cp_leiden(scratch, graph, out->resolution[r], options->iterations,

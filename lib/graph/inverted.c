@@ -8,7 +8,7 @@
 #include <string.h>
 
 enum {
-    LANES = 32,           /* centres measured side by side */
+    LANES = 64,           /* centres measured side by side */
     LEAST_INDEXED = 2000, /* fewer points make one list */
     LEAST_LIST = 300,     /* shorter lists make poor matrix products */
     SAMPLE_PER_LIST = 40,
@@ -73,7 +73,7 @@ static cp_slab make_slab(cp_arena *arena, const cp_dense *points, const int32_t 
     const int64_t dims = points->cols;
     const int64_t width = (count + CP_SLAB_LANES - 1) / CP_SLAB_LANES * CP_SLAB_LANES;
     cp_slab slab = {cp_dense_take(arena, points, item, count), item,
-                    cp_dense_new(arena, dims + 1, width), 0};
+                    cp_aligned_dense(arena, dims + 1, width), 0};
     float *length = cp_row(&slab.columns, dims);
     for (int64_t i = 0; i < count; i++) {
         const float *point = cp_row(&slab.points, i);
@@ -135,7 +135,7 @@ cp_inverted cp_inverted_new(cp_arena *arena, const cp_dense *points)
     cp_inverted index = {.centres = choose_centres(arena, points)};
     index.lists = (int32_t)index.centres.rows;
     index.across =
-        cp_dense_new(arena, points->cols, (int64_t)(index.lists + LANES - 1) / LANES * LANES);
+        cp_aligned_dense(arena, points->cols, (int64_t)(index.lists + LANES - 1) / LANES * LANES);
     for (int32_t c = 0; c < index.lists; c++)
         for (int64_t d = 0; d < points->cols; d++)
             cp_row(&index.across, d)[c] = cp_row(&index.centres, c)[d];

@@ -15,10 +15,10 @@
 
 enum {
     MOST_EXACT = 30000, /* references that an automatic search covers exactly */
-    SAMPLE = 500,       /* queries that set the reach */
+    SAMPLE = 800,       /* queries that set the reach */
     TILE = 384,
     LEAST_TILE = 64, /* a tile this long ends where its queries' home list does */
-    PANEL = 40,      /* queries in one product */
+    PANEL = 48,      /* queries in one product */
 };
 static const double sample_recall = 0.96;
 

@@ -34,4 +34,49 @@ int32_t *cp_level_refine(cp_arena *arena, const cp_level *level, const int32_t *
 /* The level with a node for each part. The parts are numbered without gaps. */
 cp_level cp_level_merge(cp_arena *arena, const cp_level *level, const int32_t *part, int32_t parts);
 
+/* What the steps share. */
+
+/* The weight from one node to each group that it touches. */
+typedef struct {
+    float *weight; /* zero between uses */
+    int32_t *touched;
+    int32_t count;
+} cp_links;
+
+CP_INLINE cp_links cp_new_links(cp_arena *arena, int32_t groups)
+{
+    return (cp_links){CP_NEW(arena, float, groups), CP_RAW(arena, int32_t, groups + 1), 0};
+}
+
+CP_INLINE void cp_add_links(cp_links *l, const cp_level *level, int32_t node, const int32_t *group)
+{
+    int32_t count = l->count;
+    for (int64_t e = level->start[node], end = level->end[node]; e < end; e++) {
+        const int32_t g = group[level->index[e]];
+        const float before = l->weight[g];
+        l->touched[count] = g;
+        count += before <= 0;
+        l->weight[g] = before + level->weight[e];
+    }
+    l->count = count;
+}
+
+/* Nodes are visited at random, so their edges are asked for ahead of time. */
+CP_INLINE void cp_prefetch_edges(const cp_level *level, int32_t node)
+{
+    for (int64_t e = level->start[node]; e < level->end[node]; e += 16) {
+        __builtin_prefetch(level->index + e);
+        __builtin_prefetch(level->weight + e);
+    }
+}
+
+CP_INLINE void cp_clear_links(cp_links *l)
+{
+    while (l->count > 0)
+        l->weight[l->touched[--l->count]] = 0;
+}
+
+/* The weight of the node's edges that stay in its own group. */
+float cp_weight_inside(const cp_level *level, int32_t node, const int32_t *group);
+
 #endif
