@@ -209,8 +209,7 @@ cp_status cp_compare(cp_arena *arena, const cp_study *study, cp_contrast contras
 {
     const comparison c = {cp_arena_new(arena), study, contrast, options};
     const int32_t clusters = study->clusters.levels;
-    cp_verdict *verdicts;
-    CP_TRY(cp_judge_clusters(arena, study, contrast, options, &verdicts));
+    const cp_verdict *verdicts = cp_judge_clusters(arena, study, contrast, options);
     changes->cluster = cp_reserve(arena, changes->cluster, &changes->cluster_capacity,
                                   changes->clusters + clusters, sizeof *changes->cluster);
     cp_cluster_change *rows = changes->cluster + changes->clusters;

@@ -50,6 +50,8 @@ static cp_status get_groupings(cp_block *block, const cp_compare_request *reques
                        study->conditions.levels, MOST_CONDITIONS);
     study->paired = request->pair;
     CP_TRY(cp_get_groups(block, request->clusters, &study->clusters));
+    const cp_frame *column = cp_block_find(block, CP_NAME(block, "obs/%s", request->clusters));
+    study->named = column && column->brought;
     return cp_get_groups(block, request->pair ? request->pair : request->sample, &study->sources);
 }
 
@@ -75,11 +77,6 @@ static cp_status get_study(cp_block *block, const cp_compare_request *request, c
     *study = (cp_study){0};
     CP_TRY(get_groupings(block, request, study));
     CP_TRY(get_values(block, request->modality, study));
-    if (request->embedding || cp_block_newest(block, "obsm/*", CP_ROLE_EMBEDDING)) {
-        cp_dense *embedding = CP_NEW(block->scratch, cp_dense, 1);
-        CP_TRY(cp_get_embedding(block, request->embedding, embedding));
-        study->embedding = embedding;
-    }
     CP_TRY(cp_index_study(block->scratch, study));
 
     int64_t *cells = CP_NEW(block->scratch, int64_t, study->conditions.levels), lost = block->cells;

@@ -9,7 +9,7 @@ typedef struct {
     const char *by, *clusters, *sample; /* cell columns */
     const char *pair;                   /* a cell column, or NULL */
     const char *reference;              /* a value of `by`, or NULL for the first */
-    const char *modality, *embedding;   /* NULL for the usual ones */
+    const char *modality;               /* NULL for the one analysed */
     cp_compare_options options;
 } cp_compare_request;
 

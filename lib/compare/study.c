@@ -27,8 +27,6 @@ cp_status cp_index_study(cp_arena *arena, cp_study *study)
         const int32_t cell = study->parts.first[p];
         study->part[study->clusters.code[cell] * samples + study->samples.code[cell]] = p;
     }
-    if (!study->values)
-        return CP_OK;
     return cp_pseudobulk(arena, study->values, study->parts.code, study->parts.groups,
                          &study->sums);
 }

@@ -16,17 +16,17 @@ typedef struct {
 
 #define CP_COMPARE_DEFAULTS                                                                        \
     ((cp_compare_options){                                                                         \
-        .ratio = 0.1, .likeness = 0.5, .least_cells = 10, .least_count = 5, .fdr = 0.05})
+        .ratio = 0.1, .likeness = 0.45, .least_cells = 10, .least_count = 5, .fdr = 0.05})
 
 typedef struct {
     /* Set by the caller. A cell that lacks one of the three is left out. */
     cp_labels clusters, conditions;
     cp_labels sources; /* samples, or if paired donors */
     bool paired;
-    const cp_dense *embedding; /* where the clusters were found; may be NULL */
-    const cp_rows *values;     /* uncorrected; may be NULL */
-    bool counts;               /* whether they are counts */
-    const char **id, **name;   /* of their columns */
+    bool named;              /* the clusters are the user's own labels */
+    const cp_rows *values;   /* uncorrected */
+    bool counts;             /* whether they are counts */
+    const char **id, **name; /* of their columns */
 
     /* Set by cp_index_study. */
     cp_crossing samples; /* a sample is one source's cells in one condition */

@@ -65,7 +65,7 @@ static cp_verdict judge_by_counts(cp_arena *arena, const census *c, int32_t clus
     cp_verdict v = measure(c, cluster);
     const double least_share = ratio * v.share[v.side];
     const int32_t holders = count_holders(c, cluster, v.side, least_share);
-    const bool balanced = v.share[!v.side] >= least_share;
+    const bool balanced = v.share[!v.side] >= fmin(least_share, ratio / 2);
     if (balanced && CP_MIN(v.cells[0], v.cells[1]) >= LEAST_SHARED) {
         v.standing = CP_SHARED;
         v.evidence = "on both sides";
@@ -75,22 +75,18 @@ static cp_verdict judge_by_counts(cp_arena *arena, const census *c, int32_t clus
         v.evidence = cp_format(arena, "in only %d of %d samples", holders, c->samples[v.side]);
     } else {
         v.standing = CP_SPECIFIC;
-        v.evidence = "lacking on the other side";
+        v.evidence = "nothing like it on the other side";
     }
     return v;
 }
 
-cp_status cp_judge_clusters(cp_arena *arena, const cp_study *study, cp_contrast contrast,
-                            const cp_compare_options *options, cp_verdict **verdicts)
+cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, cp_contrast contrast,
+                              const cp_compare_options *options)
 {
     const census c = take_census(arena, study, contrast);
-    *verdicts = CP_NEW(arena, cp_verdict, study->clusters.levels);
-    bool one_sided = false;
-    for (int32_t k = 0; k < study->clusters.levels; k++) {
-        (*verdicts)[k] = judge_by_counts(arena, &c, k, options->ratio);
-        one_sided |= (*verdicts)[k].standing == CP_SPECIFIC;
-    }
-    if (!one_sided || !study->embedding)
-        return CP_OK;
-    return cp_seek_lookalikes(arena, study, contrast, options, *verdicts);
+    cp_verdict *verdicts = CP_NEW(arena, cp_verdict, study->clusters.levels);
+    for (int32_t k = 0; k < study->clusters.levels; k++)
+        verdicts[k] = judge_by_counts(arena, &c, k, options->ratio);
+    cp_seek_lookalikes(arena, study, contrast, options, verdicts);
+    return verdicts;
 }

@@ -1,6 +1,7 @@
 /* Whether a cluster belongs to both sides of a contrast, or to one.
  *
- * It is shared if its smaller share is at least `ratio` of its larger. Otherwise it is specific
+ * It is shared if its smaller share is at least `ratio` of its larger, or half of `ratio`
+ * outright, since a side that is all one type must not hide the other's. Otherwise it is specific
  * only if three other explanations fail, and undetermined if one stands:
  *   - chance: a binomial test must put the ratio of shares below the root of `ratio`, at 1%;
  *   - one odd sample: more than half of its side's samples must have it;
@@ -21,7 +22,7 @@ typedef struct {
 } cp_verdict;
 
 /* One for each cluster. Both sides need a sample. */
-cp_status cp_judge_clusters(cp_arena *arena, const cp_study *study, cp_contrast contrast,
-                            const cp_compare_options *options, cp_verdict **verdicts);
+cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, cp_contrast contrast,
+                              const cp_compare_options *options);
 
 #endif

@@ -84,7 +84,7 @@ def test_one_sample_a_side_gives_effects_and_no_p_values():
 @pytest.mark.parametrize(
     "cells_on, status, evidence",
     [
-        ((30, 30, 30), "specific", "lacking"),
+        ((30, 30, 30), "specific", "nothing like"),
         ((90, 0, 0), "undetermined", "1 of 3 samples"),
         ((2, 2, 2), "undetermined", "too few"),
     ],
