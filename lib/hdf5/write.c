@@ -1,6 +1,8 @@
 #include "hdf5/write.h"
 
+#include <fcntl.h>
 #include <math.h>
+#include <unistd.h>
 
 int64_t cp_h5_wrote(cp_h5_writer *writer, int64_t result)
 {
@@ -72,6 +74,11 @@ cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bo
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
     const hid_t creation = keep(out, timeless(H5P_FILE_CREATE));
     out->file.id = cp_h5_wrote(out, H5Fcreate(actual, H5F_ACC_TRUNC, creation, access));
+    /* When a file that was truncated is first closed, ext4 waits for all of it to be queued for
+     * the disk. So that happens now, while it is empty. */
+    const int again = open(actual, O_RDONLY);
+    if (again >= 0)
+        close(again);
     out->root = keep(out, H5Gopen2(out->file.id, "/", H5P_DEFAULT));
 
     out->text_type = keep(out, H5Tcopy(H5T_C_S1));

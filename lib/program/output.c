@@ -100,7 +100,8 @@ cp_status cp_output_open(const char *path, FILE **out)
     }
     const char *actual;
     CP_TRY(cp_output_path(path, &actual));
-    *out = newest->stream = fopen(actual, "we");
+    /* The temporary file is empty. Were it truncated, ext4 would make its closing slow. */
+    *out = newest->stream = fopen(actual, newest->temporary ? "r+e" : "we");
     return *out ? CP_OK : cannot_write(path);
 }
 
