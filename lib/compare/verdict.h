@@ -1,11 +1,14 @@
 /* Whether a cluster belongs to both sides of a contrast, or to one.
  *
- * It is shared if its smaller share is at least `ratio` of its larger, or half of `ratio`
- * outright, since a side that is all one type must not hide the other's. Otherwise it is specific
- * only if three other explanations fail, and undetermined if one stands:
+ * It is shared if its smaller share is at least `ratio` of its larger, which counts as a half at
+ * most. Below twice that limit, the two sides' cells must also be alike (see signature.h).
+ * Otherwise it is specific if three other explanations fail, and undetermined if one stands:
  *   - chance: a binomial test must put the ratio of shares below the root of `ratio`, at 1%;
  *   - one odd sample: more than half of its side's samples must have it;
- *   - a failed integration: see lookalike.h. */
+ *   - a failed integration: the other side must have no counterpart. That is a cluster that leans
+ *     to the other side and is like this one; or that side's part of a shared cluster, if it is
+ *     about as like this one as like the rest of its own.
+ * With the user's own labels, the cells of a shared cluster are taken to be what they say. */
 #ifndef CP_COMPARE_VERDICT_H
 #define CP_COMPARE_VERDICT_H
 

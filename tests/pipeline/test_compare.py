@@ -122,6 +122,13 @@ def test_a_type_left_in_two_clusters_is_not_called_specific():
     assert list(got.specific_to[4:]) == ["A", "B"]
 
 
+def test_with_nothing_shared_nothing_is_specific():
+    write_experiment({("a", "off"): (50, 0, 0), ("a", "on"): (0, 50, 50)})
+    clusters = compare()[0]
+    assert set(clusters.status) == {"undetermined"}
+    assert clusters.evidence.str.contains("batch effect").all()
+
+
 def load_public(name):
     folder = public_data(name)
     run("ln -s {} data", folder)

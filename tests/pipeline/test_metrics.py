@@ -245,7 +245,8 @@ def test_scores_keep_to_their_ranges_after_integration():
     assert cells.ilisi.between(1, 2).all() and cells.clisi.between(1, 3).all()
     got = table("show metrics", stdin=one).set_index("metric")["value"]
     assert got.drop("specificity").between(0, 1).all()
-    assert got["ari"] == 1 and got["clisi"] == 1 and got["ilisi"] > 0.7 and got["pcr_batch"] > 0.9
+    assert got["ari"] == 1 and got["clisi"] == 1 and got["pcr_batch"] > 0.9
+    assert got["ilisi"] > scores("--embedding uncorrected")["ilisi"]
     assert list(scores("").index) == ["pcr_batch", "ilisi"]
 
 
