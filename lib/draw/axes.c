@@ -26,7 +26,7 @@ cp_scale cp_scale_over(cp_scale_kind kind, const char *title, cp_span span)
     if (span.low > span.high || (span.low == 0 && span.high == 0))
         span = (cp_span){0, 1};
     const double size = fmax(fabs(span.low), fabs(span.high)), range = span.high - span.low;
-    const double room = range > 1e-9 * size ? 0.04 * range : fmax(0.5, 0.01 * size);
+    const double room = range > 1e-9 * size ? 0.04 * range : fmax(fmin(0.5, size / 2), 0.01 * size);
     return (cp_scale){kind, title, span.low - room, span.high + room, NULL};
 }
 
@@ -132,7 +132,12 @@ static void draw_x_axis(const cp_axes *panel)
     while (panel->x.kind != CP_NAME_SCALE && wanted > 2 && !fit_across(panel, &ticks))
         ticks = cp_scale_ticks(canvas->arena, &panel->x, --wanted);
 
-    const cp_lettering style = {CP_SMALL, .across = 0.5, .turned = !fit_across(panel, &ticks)};
+    /* Names that are too long are wrapped if there is room for a long word, and else turned. */
+    cp_lettering style = {CP_SMALL, .across = 0.5};
+    if (panel->x.kind == CP_NAME_SCALE && panel->width / ticks.count > 60)
+        style.wrap = panel->width / ticks.count - 2 * PAD;
+    else
+        style.turned = !fit_across(panel, &ticks);
     double edge = panel->height;
     for (int i = 0; i < ticks.count; i++) {
         const cp_point at = {cp_axes_at(panel, ticks.value[i], 0).x, panel->height};

@@ -4,6 +4,21 @@
 #include <pango/pangocairo.h>
 #include <string.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* Fontconfig reaches its cache through offsets, which a leak checker cannot follow. */
+const char *__lsan_default_suppressions(void)
+{
+    return "leak:libfontconfig";
+}
+
+const char *__lsan_default_options(void)
+{
+    return "print_suppressions=0";
+}
+#endif
+
 struct cp_font {
     const char *family;
     PangoLayout *layout;

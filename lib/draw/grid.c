@@ -52,7 +52,7 @@ cp_canvas *cp_draw_dot_grid(const cp_canvas *model, const cp_grid *grid, const c
 cp_canvas *cp_draw_heatmap(const cp_canvas *model, const cp_grid *grid, int strips)
 {
     const int64_t rows = grid->value.rows, cols = grid->value.cols, names = cols / strips;
-    const double pitch = fmin(fmax(320.0 / names, CP_NAME_PITCH), 60);
+    const double pitch = fmin(fmax(320.0 / names, CP_NAME_PITCH), 100);
     const cp_axes panel = cp_axes_new(model, pitch * names, 9.0 * rows, grid->x, grid->y);
     cp_colour *colour = CP_NEW(model->arena, cp_colour, rows * cols);
     for (int64_t i = 0; i < rows * cols; i++)

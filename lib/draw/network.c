@@ -70,7 +70,7 @@ static layout lay_out(const cp_canvas *model, const cp_network *network)
 static cp_paint link_paint(const cp_colour *palette, int kind, double weight)
 {
     return (cp_paint){
-        .line = palette[kind], .width = 0.3 + 1.7 * fmax(weight, 0), .dashed = kind % 2};
+        .line = palette[kind], .width = 0.6 + 1.4 * fmax(weight, 0), .dashed = kind % 2};
 }
 
 /* Neighbouring columns are joined side to side by an S, and others top to top by an arch. */
@@ -93,7 +93,7 @@ static void draw_link(cp_canvas *canvas, const layout *plan, const cp_link *link
                               from.y + (to.y - from.y) * t * t * (3 - 2 * t) - arch * sin(angle)};
     }
     if (columns > 1)
-        paint.width /= 2;
+        paint.width *= 0.7;
     cp_draw_path(canvas, curve, POINTS, paint);
 }
 

@@ -97,13 +97,15 @@ void cp_axes_scatter(const cp_axes *panel, const cp_dense *points, const cp_shad
     for (int64_t i = 0; shown && i < points->rows; i += stride)
         if (!shown[shading->order[i]])
             add_dot(&list, panel, cp_row(points, shading->order[i]), CP_FAINT);
+    const int64_t background = list.count;
     for (int64_t i = 0; i < points->rows; i++) {
         const int32_t item = shading->order[i];
         if (!shown || shown[item])
             add_dot(&list, panel, cp_row(points, item), shading->colour[item]);
     }
     if (radius == 0) {
-        const double room = sqrt(panel->width * panel->height / (double)(list.count + 1));
+        const double crowd = (double)(list.count - background) + 0.02 * (double)background + 1;
+        const double room = sqrt(panel->width * panel->height / crowd);
         radius = fmin(fmax(0.22 * room, 0.2), 2);
     }
     cp_draw_cloud(panel->canvas, (cp_box){0, 0, panel->width, panel->height},

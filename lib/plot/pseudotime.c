@@ -146,8 +146,9 @@ cp_status cp_plot_pseudotime(const cp_plot *plot, cp_canvas **out)
             paths.count > 1 ? CP_NAME(block, "pseudotime towards %s", paths.end[l]) : "pseudotime";
         part[p] = draw_panel(plot, time[l], title, &variable[p / paths.count], &shading);
     }
-    *out = cp_canvas_grid(part, (int)panels,
-                          options->columns || paths.count == 1 ? options->columns : paths.count);
+    /* A few lineages have a column each. */
+    const int columns = paths.count > 1 && paths.count <= 6 ? paths.count : 0;
+    *out = cp_canvas_grid(part, (int)panels, options->columns ? options->columns : columns);
     cp_canvas_add_right(*out, cp_shading_legend(plot->model, &shading, (*out)->box.bottom));
     return CP_OK;
 }

@@ -14,6 +14,8 @@ enum { MOST_NAMED = 6 };
 static const double WELL_MIXED = 0.7, PARTLY_MIXED = 0.35;
 /* A greater fall in the share of neighbours from a cell's own cluster is called blurring. */
 static const double BLURRING = 0.1;
+/* A plain yes needs this share of the cells to be in matched clusters. */
+static const double MOST_CELLS = 0.5;
 
 static cp_status measure(const cp_report *report, cp_neighbour_shares shares[2])
 {
@@ -32,6 +34,16 @@ static cp_status measure(const cp_report *report, cp_neighbour_shares shares[2])
         shares[side] = cp_share_neighbours(report->arena, &sample->near[side],
                                            &(cp_cell_origins){batch, cluster, set});
     return CP_OK;
+}
+
+static double matched_share(const cp_match_graph *graph)
+{
+    double cells = 0, matched = 0;
+    for (int64_t c = 0; c < graph->batches.count; c++) {
+        cells += graph->cells[c];
+        matched += graph->matched[c] ? graph->cells[c] : 0;
+    }
+    return matched / fmax(cells, 1);
 }
 
 static cp_words list_unmatched_batches(const cp_report *report)
@@ -66,6 +78,10 @@ static cp_status judge_correction(const cp_report *report)
     else if (left_out.count > 0)
         cp_html_element(page, ANSWER, "Partly: %s found no match.",
                         cp_counted(report->arena, left_out.count, "batch"));
+    else if (matched_share(&report->graph) < MOST_CELLS)
+        cp_html_element(page, ANSWER,
+                        "Only for the %.0f%% of the cells that are in matched clusters.",
+                        100 * matched_share(&report->graph));
     else
         cp_html_element(page, ANSWER, "Yes: matched clusters mix, and stay distinct.");
 
@@ -83,6 +99,7 @@ static cp_status judge_correction(const cp_report *report)
     if (left_out.count > 0)
         cp_html_element(page, "p", "No batch effect could be estimated for %s.",
                         cp_words_summary(report->arena, &left_out, MOST_NAMED));
+    cp_html_element(page, "p class=\"aside\"", "This takes the matches to be right.");
     return CP_OK;
 }
 
@@ -127,16 +144,10 @@ static cp_status say_what_matched(const cp_report *report)
         cp_html_element(page, "p", "The stage bipartite finds them.");
         return CP_OK;
     }
-    double cells = 0, matched = 0;
-    for (int64_t c = 0; c < graph->batches.count; c++) {
-        cells += graph->cells[c];
-        matched += graph->matched[c] ? graph->cells[c] : 0;
-    }
     const cp_words loose = list_unmatched_clusters(report);
     cp_html_element(page, ANSWER, "%lld of the batches’ %s, with %.0f%% of the cells.",
                     (long long)(graph->batches.count - loose.count),
-                    cp_counted(arena, graph->batches.count, "cluster"),
-                    100 * matched / fmax(cells, 1));
+                    cp_counted(arena, graph->batches.count, "cluster"), 100 * matched_share(graph));
     for (int32_t e = 0; e < graph->evidence.levels; e++) {
         cp_span similarity = CP_NO_SPAN;
         for (int64_t m = 0; m < graph->evidence.count; m++)

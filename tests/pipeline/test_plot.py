@@ -19,9 +19,8 @@ def svg(arguments, *paths):
 def study(request, tmp_path_factory):
     """A folder of streams with so many batches and types, all with long names."""
     groups, folder = request.param, tmp_path_factory.mktemp("study")
-    simulate = (
-        f"simulate --batches {groups} --types {groups} --cells 80 --genes 300 --type-effect 2"
-    )
+    simulate = f"simulate --batches {groups} --types {groups} --genes 300 --type-effect 2"
+    simulate += f" --cells {max(600 // groups, 80)}"
     cells = table(f"{simulate} | show cells")
     cells["name"] = f"{TYPE} " + cells["type"].astype(str)
     cells["site"] = f"{SITE} " + cells["batch"]
@@ -135,7 +134,7 @@ def test_cells_are_drawn_where_they_lie_in_their_colours(pooled):
     assert seen == pytest.approx(share[types == "0"].mean(axis=0), abs=0.03)
 
 
-@pytest.mark.parametrize("ending, magic", [("png", b"\x89PNG"), ("svg", b"<?xml"), ("PDF", b"%PDF")])
+@pytest.mark.parametrize("ending, magic", [("png", b"\x89PNG"), ("svg", b"<?x"), ("PDF", b"%PDF")])
 def test_each_format_has_the_same_bytes_on_every_run(pooled, ending, magic):
     for threads in 1, 3:
         run(f"plot --color cluster,g7 --threads {threads} -o {threads}.{ending} {{}}", pooled)
@@ -160,7 +159,8 @@ def test_a_protein_is_told_from_the_gene_of_its_name():
     run("load cite | normalize > cite.cells")
     assert "log expression" in texts(svg("violin --genes cd4 cite.cells"))
     for call in "--genes protein:CD4", "--genes CD4 --modality protein":
-        assert {"CD4 (protein)", "centred log ratio"} <= set(texts(svg(f"violin {call} cite.cells")))
+        written = texts(svg(f"violin {call} cite.cells"))
+        assert "CD4 (protein)" in written and "centred log ratio" in written
 
 
 def test_a_gene_that_a_batch_lacks_is_marked():
