@@ -1,6 +1,7 @@
 #include "evaluate/cohesion.h"
 
 #include "base/order.h"
+#include "graph/sets.h"
 
 #include <math.h>
 #include <string.h>
@@ -17,33 +18,20 @@ cp_neighbours cp_nearest_few(cp_arena *arena, const cp_neighbours *near, int k)
     return few;
 }
 
-static int32_t find_root(int32_t *parent, int32_t i)
-{
-    while (parent[i] != i) {
-        parent[i] = parent[parent[i]];
-        i = parent[i];
-    }
-    return i;
-}
-
 double cp_connectivity(cp_arena *arena, const cp_neighbours *near, const cp_labels *labels)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const int32_t n = (int32_t)near->rows;
-    int32_t *parent = CP_RAW(scratch, int32_t, n), *size = CP_NEW(scratch, int32_t, n);
-    for (int32_t i = 0; i < n; i++)
-        parent[i] = i;
+    int32_t *parent = cp_identity(scratch, n), *size = CP_NEW(scratch, int32_t, n);
     for (int32_t i = 0; i < n; i++)
         for (int j = 0; j < near->k; j++) {
             const int32_t other = near->index[(int64_t)i * near->k + j];
-            if (labels->code[other] != labels->code[i])
-                continue;
-            const int32_t a = find_root(parent, i), b = find_root(parent, other);
-            parent[CP_MAX(a, b)] = CP_MIN(a, b);
+            if (labels->code[other] == labels->code[i])
+                cp_sets_join(parent, i, other);
         }
     double *largest = CP_NEW(scratch, double, labels->levels), sum = 0;
     for (int32_t i = 0; i < n; i++)
-        largest[labels->code[i]] = fmax(largest[labels->code[i]], ++size[find_root(parent, i)]);
+        largest[labels->code[i]] = fmax(largest[labels->code[i]], ++size[cp_set_of(parent, i)]);
     for (int32_t l = 0; l < labels->levels; l++)
         sum += largest[l] / (double)labels->size[l];
     cp_arena_free(scratch);

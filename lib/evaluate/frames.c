@@ -67,8 +67,8 @@ static void summarise(cp_arena *arena, const cp_scores *scores, const char *titl
                                    scores->value[headline[i]]));
     if (scores->resolution > 0)
         cp_words_add(arena, &parts, cp_format(arena, "at resolution %g", scores->resolution));
-    cp_note("%s: %s", title,
-            parts.count ? cp_words_summary(arena, &parts, 10) : "one batch, so no mixing to judge");
+    if (parts.count > 0)
+        cp_note("%s: %s", title, cp_words_summary(arena, &parts, 10));
 }
 
 static void add_ranks(metric_table *t, const cp_scores *scores, const cp_words *names)
@@ -195,6 +195,9 @@ cp_status cp_put_metrics(cp_block *block, const cp_metrics_request *request, cp_
         CP_TRY(judge(&table, block, &panel, NULL, &request->options, random, scores));
     for (int64_t e = 0; e < names->count; e++)
         CP_TRY(judge(&table, block, &panel, names->item[e], &request->options, random, &scores[e]));
+    if (names->count > 0 && panel.truth.batches->levels == 1)
+        cp_note("%s is one batch, so mixing is NA: pool batches first, or name --batch",
+                block->name);
     if (scores->sampled)
         cp_note("silhouettes are of at most %d cells of each group against %d; --exact uses all",
                 CP_SILHOUETTES_SCORED, CP_SILHOUETTES_AGAINST);

@@ -17,6 +17,7 @@ CP_VECTORISED static double weigh(const float *distance, int k, float beta, floa
         sum += weight[j];
         energy += (double)weight[j] * exponent;
     }
+    sum = fmax(sum, 1); /* the nearest alone weighs 1 */
     return log(sum) + energy / sum;
 }
 

@@ -41,8 +41,9 @@ cp_status cp_batch_variance(cp_arena *arena, const cp_dense *points, const cp_la
             offset[batches->code[i] * x.cols + d] += gap;
             total += gap * gap;
         }
-    for (int64_t at = 0; at < batches->levels * x.cols; at++)
-        between += offset[at] * offset[at] / (double)batches->size[at / x.cols];
+    for (int32_t b = 0; b < batches->levels; b++)
+        for (int64_t at = b * x.cols; at < (b + 1) * x.cols; at++)
+            between += offset[at] * offset[at] / (double)batches->size[b];
     *share = between > 1e-20 * total ? between / total : 0;
     cp_arena_free(scratch);
     return CP_OK;

@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
-from support import refusal, run, table, write_tenx
+from support import refusal, table, write_tenx
 
 LOAD = "load A B | annotate cells.tsv"
 

@@ -129,6 +129,16 @@ def test_with_nothing_shared_nothing_is_specific():
     assert clusters.evidence.str.contains("batch effect").all()
 
 
+@pytest.mark.parametrize("values", [[[0, 0], [0, 0]], [[3, 3], [3, 3]], [[0.5, -1], [2, 0.1]]])
+def test_one_cell_a_side_gives_no_verdict(values):
+    write_tenx("A", values[:1]), write_tenx("B", values[1:])
+    Path("cells.csv").write_text("batch,barcode,cluster\nA,c0,x\nB,c0,x\n")
+    run("load A B | annotate cells.csv | pool | compare --min-cells 1 --min-count 0 > out.cells")
+    got = table("show compare out.cells")
+    assert list(got.status) == ["undetermined"] and got.log2_fold_change[0] == approx(0)
+    assert np.isfinite(list(table("show compare_genes out.cells").log2_fold_change)).all()
+
+
 def load_public(name):
     folder = public_data(name)
     run("ln -s {} data", folder)

@@ -137,6 +137,23 @@ def test_only_features_measured_everywhere_are_tested():
     assert set(table("show markers out.cells").id) == {"g2", "g3"}
 
 
+@pytest.mark.parametrize("signed", [False, True])
+def test_peaks_and_given_values(signed):
+    rng = np.random.default_rng(2)
+    kind = np.arange(200) % 2
+    x = rng.normal(size=(200, 30)).round(2) if signed else rng.binomial(1, 0.2, (200, 30))
+    x[:, 7] = (x[:, 7] + kind).round(2)
+    write_tenx("in", x, ids=[f"chr1:{i}00-{i}50" for i in range(1, 31)], types=["Peaks"] * 30)
+    write_groups(kind)
+    line = "load in | annotate groups.csv | normalize | markers --group 1 | show markers"
+    first = table(line).iloc[0]
+    assert (first.id, first.modality) == ("chr1:800-850", "peaks")
+    assert first.share_out == (x[::2, 7] > 0).mean()
+    if signed:
+        assert first.log2_fold_change == approx(x[1::2, 7].mean() - x[::2, 7].mean())
+        assert first.p == approx(stats.mannwhitneyu(x[1::2, 7], x[::2, 7])[1], rel=1e-9, abs=0)
+
+
 def test_wrong_calls_name_their_cause(groups):
     assert "normalize" in refusal("load in | annotate groups.csv | markers")
     assert "leiden" in refusal("load in | normalize | markers")
