@@ -5,7 +5,7 @@
 typedef struct {
     int neighbours;
     double prune;
-    bool exact;
+    bool exact, leave_strays;
     const char *embedding;
 } settings;
 
@@ -21,11 +21,15 @@ static cp_status link_cells(cp_job *job, cp_block *block, void *context)
     cp_warn_if_fewer(block, &neighbours, s->neighbours);
     cp_put_neighbours(block, &neighbours);
 
-    const cp_sparse graph = cp_snn(block->scratch, &neighbours, s->prune);
+    cp_sparse graph = cp_snn(block->scratch, &neighbours, s->prune);
+    const int64_t strays =
+        s->leave_strays ? 0 : cp_link_strays(block->scratch, &neighbours, &graph);
     cp_put_sparse(block, CP_SNN_FRAME, &graph);
     const int64_t edges = graph.start[graph.rows] / 2;
-    cp_note("%s: %lld edge%s among %lld cell%s", block->name, (long long)edges, cp_plural(edges),
-            (long long)block->cells, cp_plural(block->cells));
+    cp_note("%s: %lld edge%s among %lld cell%s%s", block->name, (long long)edges, cp_plural(edges),
+            (long long)block->cells, cp_plural(block->cells),
+            strays ? CP_NAME(block, "; linked %lld that pruning had cut off", (long long)strays)
+                   : "");
     return CP_OK;
 }
 
@@ -36,6 +40,7 @@ int main(int argc, char **argv)
         {"neighbors", 'k', CP_INT(&s.neighbours, 2, CP_SNN_MOST_NEIGHBOURS),
          "neighbours of a cell, itself included"},
         {"prune", 0, CP_FRACTION(&s.prune), "drop edges lighter than this"},
+        {"leave-strays", 0, CP_FLAG(&s.leave_strays), "leave alone the cells that this cuts off"},
         {"embedding", 0, CP_TEXT(&s.embedding, "NAME"), "search this embedding, not the newest"},
         {"exact", 0, CP_FLAG(&s.exact), "search exactly however many cells there are"},
         {0},
@@ -48,6 +53,10 @@ int main(int argc, char **argv)
             "of these in common are linked with the Jaccard weight s / (2k - s). The graph is "
             "obsp/snn, which leiden and confident read. The distances to the neighbours are kept "
             "as obsp/distances, which spares umap a second search.\n\n"
+            "Light edges are pruned. Cells that this cuts off, alone or in groups of fewer than k, "
+            "get "
+            "back the edges to their neighbours; each such group would otherwise become a "
+            "cluster.\n\n"
             "The search is exact up to 30,000 cells. Above that it goes only as far as it takes "
             "to find at least 95% of the true neighbours, unless --exact is given. A batch with "
             "fewer than k cells uses them all, with a warning.",

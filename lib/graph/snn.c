@@ -103,11 +103,6 @@ static int64_t write_row(counter *c, int64_t count, int64_t self, int32_t *index
     return written;
 }
 
-static double jaccard(int shared, int size)
-{
-    return (double)shared / (2 * size - shared);
-}
-
 /* Fills the tiles, and length[i] with the number of edges of point i. */
 static void link_points(cp_arena *arena, const cp_neighbours *neighbours, int least, tile *tiles,
                         int64_t *length)
@@ -156,8 +151,8 @@ cp_sparse cp_snn(cp_arena *arena, const cp_neighbours *neighbours, double prune)
     float *weight = CP_RAW(scratch, float, size + 1);
     int least = 1;
     for (int shared = 1; shared <= size; shared++) {
-        weight[shared] = (float)jaccard(shared, size);
-        least += jaccard(shared, size) < prune;
+        weight[shared] = (float)cp_jaccard(shared, size);
+        least += cp_jaccard(shared, size) < prune;
     }
     tile *tiles = CP_NEW(scratch, tile, n / TILE + 1);
     int64_t *start = CP_NEW(arena, int64_t, n + 1);

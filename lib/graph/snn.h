@@ -17,4 +17,14 @@
  * not linked to each other, only to the rest. k is at most CP_SNN_MOST_NEIGHBOURS. */
 cp_sparse cp_snn(cp_arena *arena, const cp_neighbours *neighbours, double prune);
 
+/* Pruning cuts some points off, the more so the more points there are, and each would become a
+ * cluster. A stray is a point in a connected part of fewer than k. This gives back to the graph
+ * of cp_snn the edges between each stray and its neighbours, and returns the number of strays. */
+int64_t cp_link_strays(cp_arena *arena, const cp_neighbours *neighbours, cp_sparse *graph);
+
+CP_INLINE double cp_jaccard(int shared, int k)
+{
+    return (double)shared / (2 * k - shared);
+}
+
 #endif
