@@ -12,6 +12,9 @@ void cp_set_error(const char *format, ...) CP_PRINTF(1, 2);
 void cp_prefix_error(const char *format, ...) CP_PRINTF(1, 2);
 const char *cp_error(void);
 
+/* Ends the cause of an error that may only follow from another program's. */
+#define CP_EARLIER_FAILURE "an earlier stage failed"
+
 /* Bad input, or a failed read or write. */
 #define cp_fail(...) (cp_set_error(__VA_ARGS__), CP_FAILED)
 /* A wrong call: the command line is at fault, whatever the data. */

@@ -4,6 +4,7 @@
 #include "program/output.h"
 #include "program/process.h"
 
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -102,6 +103,12 @@ static cp_status run(cp_job *job, int argc, char **argv)
     return cp_output_commit();
 }
 
+/* A script that owns the whole pipeline may ask that only the stage at fault speak. */
+static bool is_unwanted_echo(const char *cause)
+{
+    return getenv("CELLPIPE_FIRST_ERROR") && strstr(cause, CP_EARLIER_FAILURE);
+}
+
 int cp_filter_run(const cp_filter *filter, int argc, char **argv)
 {
     cp_log_start(filter->name, false);
@@ -113,7 +120,7 @@ int cp_filter_run(const cp_filter *filter, int argc, char **argv)
                         .stale = cp_index_new(arena)};
     cp_job job = {.arena = arena, .common = cp_block_new(arena, NULL, 0), .driver = &driver};
     const cp_status status = run(&job, argc, argv);
-    if (status != CP_OK)
+    if (status != CP_OK && !is_unwanted_echo(cp_error()))
         cp_log_error(cp_error());
     cp_arena_free(arena);
     return (int)status;

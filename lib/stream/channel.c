@@ -21,7 +21,7 @@ struct cp_source {
 
 static cp_status ended_early(void)
 {
-    return cp_fail("the stream ends early: it is cut off, or an earlier stage failed");
+    return cp_fail("the stream ends early: it is cut off, or " CP_EARLIER_FAILURE);
 }
 
 static cp_status cannot_read(void)

@@ -151,8 +151,7 @@ static cp_status start_segment(cp_reader *reader)
     int64_t count;
     CP_TRY(cp_source_peek(reader->source, length, &bytes, &count));
     if (!count && !reader->started)
-        return cp_fail("the input is empty: it needs a stream from load, or an earlier stage "
-                       "failed");
+        return cp_fail("the input is empty: it needs a stream from load, or " CP_EARLIER_FAILURE);
     if (!count)
         return CP_OK;
     if (memcmp(bytes, CP_MAGIC, (size_t)CP_MIN(count, length)) != 0)
