@@ -29,12 +29,12 @@ LDLIBS = $(HDF5_STATIC:%=% -lsz) $(shell pkg-config --libs $(LIBRARIES)) \
 SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c)
 FILTERS := $(patsubst filters/%.c,%,$(wildcard filters/*.c))
 PROGRAMS := $(FILTERS:%=$(BIN)/%)
-SCRIPTS := $(wildcard bin/cellpipe bin/scmc)
+SCRIPTS := bin/cellpipe bin/scmc
 LIBRARY := $(BUILD)/libcellpipe.a
 SUPPORT := $(wildcard tests/support/*.c)
 SUITES := $(filter-out $(SUPPORT) tests/fuzz/%,$(wildcard tests/*/*.c))
 
-.PHONY: all setup check unit-check pipeline-check clean help
+.PHONY: all setup demo check unit-check pipeline-check clean help
 .SECONDARY:
 .DELETE_ON_ERROR:
 
@@ -67,6 +67,10 @@ $(BUILD)/tests/%.o: LANGUAGE += -Itests
 $(SUITES:%.c=$(BUILD)/%): %: %.o $(SUPPORT:%.c=$(BUILD)/%.o) $(LIBRARY)
 	$(LINK) $^ $(LDLIBS) $(shell pkg-config --libs check) -o $@
 
+demo: all ## integrate simulated batches, and write a report into build/demo/
+	@mkdir -p $(BUILD)/demo
+	@cd $(BUILD)/demo && PATH="$(abspath $(BIN)):$$PATH" "$(CURDIR)/examples/demo.sh"
+
 check: unit-check pipeline-check ## run every test
 
 unit-check: $(SUITES:%.c=$(BUILD)/%) ## run the C suites of lib/
@@ -75,11 +79,15 @@ unit-check: $(SUITES:%.c=$(BUILD)/%) ## run the C suites of lib/
 pipeline-check: all ## run the tests of whole programs
 	$(PYTEST) -n $(shell nproc) tests/pipeline $(PYTEST_FLAGS)
 
+compile_commands.json: Makefile $(SOURCES) $(FILTERS:%=filters/%.c) ## for editors and clang tools
+	bear --output $@ -- $(MAKE) --always-make BUILD=$(BUILD)/bear CFLAGS=-O0 \
+		$(patsubst %.c,$(BUILD)/bear/%.o,$(filter %.c,$^) $(SUPPORT) $(SUITES))
+
 clean: ## remove all that was built
 	$(RM) -r $(BUILD) $(PROGRAMS)
 
 help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z_.-]+:.*## / {printf "%-22s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
-include .ci/lint.mk $(wildcard tests/*/*.mk)
+include .packaging/install.mk .ci/lint.mk $(wildcard tests/*/*.mk)
 -include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
