@@ -115,15 +115,17 @@ static cp_status begin_table(folder_writer *w, const char *stem, const char *hol
 
 static void print_value(FILE *out, const cp_series *column, int64_t row)
 {
-    char digits[CP_NUMBER_SIZE];
+    char digits[CP_NUMBER_SIZE] = "";
+    const char *text = digits;
     if (column->text)
-        cp_tsv_field(out, column->text[row]);
+        text = column->text[row];
     else if (column->form == CP_AS_FLAGS)
-        fputs(column->number[row] != 0 ? "TRUE" : "FALSE", out);
+        text = column->number[row] != 0 ? "TRUE" : "FALSE";
     else if (column->form == CP_AS_FLOATS)
-        fwrite(digits, 1, cp_print_float(digits, (float)column->number[row]), out);
+        cp_print_float(digits, (float)column->number[row]);
     else
-        fwrite(digits, 1, cp_print_double(digits, column->number[row]), out);
+        cp_print_double(digits, column->number[row]);
+    cp_tsv_field(out, text);
 }
 
 static cp_status print_sheet(folder_writer *w, const cp_sheet *sheet)
@@ -140,14 +142,14 @@ static cp_status print_sheet(folder_writer *w, const cp_sheet *sheet)
     return end_file(w);
 }
 
-/* Writes `sheet` after some columns of names. */
+/* Writes `sheet` after the columns of `keys`. */
 static cp_status write_sheet(folder_writer *w, const char *stem, const char *holds,
-                             const cp_series *key, int keys, const cp_sheet *sheet)
+                             const cp_sheet *keys, const cp_sheet *sheet)
 {
     cp_arena *arena = w->view->arena;
     cp_sheet whole = {.rows = sheet->rows};
-    for (int64_t i = 0; i < keys + sheet->columns; i++) {
-        cp_series column = i < keys ? key[i] : sheet->column[i - keys];
+    for (int64_t i = 0; i < keys->columns + sheet->columns; i++) {
+        cp_series column = i < keys->columns ? keys->column[i] : sheet->column[i - keys->columns];
         while (cp_sheet_find(&whole, column.name))
             column.name = cp_format(arena, "%s_input", column.name);
         cp_sheet_add(arena, &whole, column);
@@ -193,10 +195,10 @@ static cp_status write_dense(folder_writer *w, const char *holds, const char *na
 static cp_status write_cells(folder_writer *w)
 {
     cp_block *block = w->view->block;
-    const cp_series key = {"cell", CP_AS_TEXT, w->view->cell, NULL};
+    cp_series key = {"cell", CP_AS_TEXT, w->view->cell, NULL};
     cp_sheet sheet;
     CP_TRY(cp_cell_sheet(w->view, &sheet));
-    CP_TRY(write_sheet(w, "cells", "cells", &key, 1, &sheet));
+    CP_TRY(write_sheet(w, "cells", "cells", &(cp_sheet){.column = &key, .columns = 1}, &sheet));
     const cp_words names = cp_block_list(block, "obsm/");
     for (int64_t i = 0; i < names.count; i++) {
         cp_dense matrix;
@@ -209,12 +211,13 @@ static cp_status write_cells(folder_writer *w)
 static cp_status write_features(folder_writer *w)
 {
     const cp_view *view = w->view;
-    const cp_series key[] = {{"id", CP_AS_TEXT, view->id, NULL},
-                             {"name", CP_AS_TEXT, view->name, NULL},
-                             {"type", CP_AS_TEXT, view->type, NULL}};
+    cp_series key[] = {{"id", CP_AS_TEXT, view->id, NULL},
+                       {"name", CP_AS_TEXT, view->name, NULL},
+                       {"type", CP_AS_TEXT, view->type, NULL}};
     cp_sheet sheet;
     CP_TRY(cp_feature_sheet(view, &sheet));
-    CP_TRY(write_sheet(w, "feature_columns", "features", key, CP_LENGTH(key), &sheet));
+    const cp_sheet keys = {.column = key, .columns = CP_LENGTH(key)};
+    CP_TRY(write_sheet(w, "feature_columns", "features", &keys, &sheet));
     const cp_words names = cp_view_loadings(view);
     for (int64_t i = 0; i < names.count; i++) {
         cp_dense matrix;
@@ -230,7 +233,7 @@ static cp_status write_results(folder_writer *w)
     int64_t count;
     CP_TRY(cp_result_sheets(w->view, &sheet, &count));
     for (int64_t i = 0; i < count; i++)
-        CP_TRY(write_sheet(w, sheet[i].name, "table", NULL, 0, &sheet[i]));
+        CP_TRY(write_sheet(w, sheet[i].name, "table", &(cp_sheet){0}, &sheet[i]));
 
     cp_series column[] = {{"file", CP_AS_TEXT, w->files.item, NULL},
                           {"holds", CP_AS_TEXT, w->holds.item, NULL},

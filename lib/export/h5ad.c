@@ -24,8 +24,9 @@ static void put_text(cp_h5_writer *writer, hid_t parent, const char *key, const 
     cp_arena *scratch = cp_arena_new(writer->arena);
     const cp_level_order order = strcmp(key, "batch") == 0 ? CP_FIRST_SEEN : CP_NATURAL_ORDER;
     const bool distinct = column->form == CP_AS_TEXT && strcmp(key, "barcode") == 0;
-    const cp_labels labels =
-        distinct ? (cp_labels){0} : cp_labels_from_text(scratch, column->text, rows, order);
+    cp_labels labels = {0};
+    if (!distinct)
+        labels = cp_labels_from_text(scratch, column->text, rows, order);
     if (distinct || (column->form == CP_AS_TEXT && labels.levels == rows))
         cp_h5_put_strings(writer, parent, key, column->text, rows);
     else

@@ -75,12 +75,13 @@ static void write_waiting(growing_list *list)
     cp_h5_start();
     if (list->written == 0)
         create_dataset(list, tile);
-    cp_h5_wrote(writer, H5Dset_extent(list->dataset, &(hsize_t){list->written + list->count}));
+    const hsize_t length = list->written + list->count;
+    cp_h5_wrote(writer, H5Dset_extent(list->dataset, &length));
     for (int64_t t = 0; t < tiles && writer->status == CP_OK; t++) {
+        const hsize_t corner = list->written + t * tile;
         const bool packed = packed_size[t] > 0;
         const uint32_t skipped_filters = writer->gzip && !packed;
-        cp_h5_wrote(writer, H5Dwrite_chunk(list->dataset, H5P_DEFAULT, skipped_filters,
-                                           &(hsize_t){list->written + t * tile},
+        cp_h5_wrote(writer, H5Dwrite_chunk(list->dataset, H5P_DEFAULT, skipped_filters, &corner,
                                            packed ? packed_size[t] : (size_t)bytes,
                                            (packed ? list->packed : list->waiting) + t * bytes));
     }

@@ -97,7 +97,7 @@ static cp_status read_nullable(cp_arena *arena, cp_h5 group, int64_t *rows, cp_c
             *out = (cp_column){.text = cp_column_text(arena, out, *rows)};
         if (out->text)
             out->text[i] = "";
-        else
+        if (out->number)
             out->number[i] = NAN;
     }
     cp_release(missing);

@@ -21,12 +21,13 @@ static char *put_utf8(char *to, unsigned long code)
 /* The character of the XML entity at `text`, and its end; 0 if there is none. */
 static unsigned long read_entity(const char *text, const char **end)
 {
-    static const char *const named[] = {"&&amp;", "<&lt;", ">&gt;", "\"&quot;", "'&apos;"};
+    static const char *const named[] = {"&amp;", "&lt;", "&gt;", "&quot;", "&apos;"};
+    static const unsigned char meaning[] = "&<>\"'";
     for (int i = 0; i < CP_LENGTH(named); i++) {
-        const size_t length = strlen(named[i] + 1);
-        *end = text + strnlen(text, length);
-        if (strncmp(text, named[i] + 1, length) == 0)
-            return (unsigned char)named[i][0];
+        if (strncmp(text, named[i], strlen(named[i])) == 0) {
+            *end = text + strlen(named[i]);
+            return meaning[i];
+        }
     }
     if (text[1] != '#')
         return 0;

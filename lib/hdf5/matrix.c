@@ -10,7 +10,8 @@
 enum {
     CHUNK_VALUES = 1 << 16, /* a chunk stays in the cache while the loader works on it */
     ROOMY_CHUNK_VALUES = 1 << 21,
-    ROOMY_BAND_VALUES = 1 << 24, /* of a dense matrix */
+    BAND_VALUES = 1 << 18, /* of a dense matrix */
+    ROOMY_BAND_VALUES = 1 << 24,
 };
 
 static const cp_rows *new_rows(cp_arena *arena, cp_rows rows)
@@ -168,7 +169,7 @@ cp_status cp_h5_open_dense(cp_arena *arena, cp_h5 dataset, int64_t cells, int64_
                                 : flat_band > CP_MAX(8 * upright_band, ROOMY_BAND_VALUES);
     const int64_t rows = state->upright ? width : height, cols = state->upright ? height : width;
     const int64_t tile = state->upright ? array->tile_cols : array->tile_rows;
-    state->band = tile * CP_MAX(1, 4 * CHUNK_VALUES / CP_MAX(1, cols) / tile);
+    state->band = tile * CP_MAX(1, BAND_VALUES / CP_MAX(1, cols) / tile);
     const int64_t chunks = (rows + state->band - 1) / state->band;
     const cp_rows *stored = new_rows(arena, (cp_rows){rows, cols, chunks, read_dense, state});
     *out = (cp_h5_matrix){dataset, stored, by_feature != state->upright, arena};
