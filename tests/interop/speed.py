@@ -1,7 +1,7 @@
 """Times load and save beside scanpy and anndata on HDF5 files made from one set of counts.
 
 The peer is timed inside this process, so its start-up is left out; ours is included. Each figure
-is the best of several runs, with the files in the page cache.
+is the best of several runs, taken in turns, with the files in the page cache.
 """
 
 import argparse
@@ -33,15 +33,11 @@ def write_cell_ranger(data, path):
         matrix["features/genome"] = np.full(len(genes), b"none")
 
 
-def best(work, runs):
-    times = []
-    for _ in range(runs):
-        for old in Path().glob("out.*"):
-            old.unlink()
-        start = time.perf_counter()
-        work()
-        times.append(time.perf_counter() - start)
-    return min(times)
+def seconds(work):
+    Path("out.h5ad").unlink(missing_ok=True)
+    start = time.perf_counter()
+    work()
+    return time.perf_counter() - start
 
 
 def compare(programs, runs):
@@ -50,7 +46,8 @@ def compare(programs, runs):
         subprocess.run(["bash", "-o", "pipefail", "-c", line], check=True, env=environment)
 
     def report(job, line, peer):
-        ours, theirs = best(lambda: shell(line), runs), best(peer, runs)
+        pairs = [(seconds(lambda: shell(line)), seconds(peer)) for _ in range(runs)]
+        ours, theirs = np.min(pairs, axis=0)
         print(f"{job}\t{ours:.2f}\t{theirs:.2f}\t{theirs / ours:.1f}", flush=True)
 
     print("job\tours_s\tpeer_s\tratio")
