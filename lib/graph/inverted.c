@@ -1,6 +1,7 @@
 #include "graph/inverted.h"
 
 #include "base/names.h"
+#include "base/order.h"
 #include "linalg/kmeans.h"
 
 #include <float.h>
@@ -72,8 +73,10 @@ static cp_slab make_slab(cp_arena *arena, const cp_dense *points, const int32_t 
 {
     const int64_t dims = points->cols;
     const int64_t width = (count + CP_SLAB_LANES - 1) / CP_SLAB_LANES * CP_SLAB_LANES;
-    cp_slab slab = {cp_dense_take(arena, points, item, count), item,
-                    cp_aligned_dense(arena, dims + 1, width), 0};
+    cp_slab slab = {.points = cp_dense_take(arena, points, item, count),
+                    .item = item,
+                    .lowest_item = item[0],
+                    .columns = cp_aligned_dense(arena, dims + 1, width)};
     float *length = cp_row(&slab.columns, dims);
     for (int64_t i = 0; i < count; i++) {
         const float *point = cp_row(&slab.points, i);
@@ -81,10 +84,37 @@ static cp_slab make_slab(cp_arena *arena, const cp_dense *points, const int32_t 
             cp_row(&slab.columns, d)[i] = point[d] - centre[d];
         length[i] = cp_squared_distance(point, centre, dims) * (1 - cp_rounding_slack(dims));
         slab.longest = CP_MAX(slab.longest, length[i]);
+        slab.outness += length[i] / (float)count;
+        slab.lowest_item = CP_MIN(slab.lowest_item, item[i]);
     }
     for (int64_t i = count; i < width; i++)
         length[i] = FLT_MAX;
     return slab;
+}
+
+static void make_slabs(cp_arena *arena, const cp_inverted *index, const cp_dense *points, int32_t c,
+                       const int32_t *member, int64_t count)
+{
+    const float *centre = cp_row(&index->centres, c);
+    const int64_t slabs = index->start[c + 1] - index->start[c];
+    double *length = CP_NEW(arena, double, count);
+    for (int64_t i = 0; i < count && slabs > 1; i++)
+        length[i] = cp_squared_distance(cp_row(points, member[i]), centre, points->cols);
+    int32_t *item = cp_order(arena, length, count);
+    cp_release(length);
+    for (int64_t i = 0; i < count; i++)
+        item[i] = member[item[i]];
+
+    cp_slab *slab = index->slab + index->start[c];
+    for (int64_t s = 0; s < slabs; s++) {
+        const int64_t first = s * count / slabs, end = (s + 1) * count / slabs;
+        slab[s] = make_slab(arena, points, item + first, end - first, centre);
+        slab[s].list = c;
+        for (int64_t i = first; i < end; i++)
+            index->slab_of[item[i]] = (int32_t)(index->start[c] + s);
+    }
+    for (int64_t s = slabs - 1; s >= 0; s--)
+        slab[s].outness -= slab[0].outness;
 }
 
 /* Fills column c of index->edge and index->slope. */
@@ -119,13 +149,11 @@ static void fill_lists(cp_arena *arena, cp_inverted *index, const cp_dense *poin
         index->start[c + 1] =
             index->start[c] + (members.start[c + 1] - members.start[c] + CP_SLAB - 1) / CP_SLAB;
     index->slab = CP_RAW(arena, cp_slab, index->start[index->lists]);
+    index->slab_of = CP_RAW(arena, int32_t, points->rows);
 #pragma omp parallel for schedule(dynamic) if (index->lists > 1)
     for (int32_t c = 0; c < index->lists; c++) {
-        const int64_t end = members.start[c + 1];
-        cp_slab *slab = index->slab + index->start[c];
-        for (int64_t first = members.start[c]; first < end; first += CP_SLAB)
-            *slab++ = make_slab(arena, points, members.item + first, CP_MIN(CP_SLAB, end - first),
-                                cp_row(&index->centres, c));
+        make_slabs(arena, index, points, c, members.item + members.start[c],
+                   members.start[c + 1] - members.start[c]);
         bound_list(arena, index, c);
     }
 }

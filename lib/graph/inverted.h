@@ -7,15 +7,18 @@
 /* A slab's width is not a power of two, which would crowd its rows into a few cache sets. */
 enum { CP_SLAB = 448, CP_SLAB_LANES = 16 };
 
-/* Up to CP_SLAB points of one list, ready for a matrix product. */
+/* Up to CP_SLAB points of one list, ready for a matrix product. A list's slabs are shells about
+ * its centre, the innermost first. */
 typedef struct {
     cp_dense points;
-    const int32_t *item; /* their numbers, rising */
+    const int32_t *item; /* their numbers */
+    int32_t lowest_item, list;
     /* A column for each point: its offset from the list's centre, where products lose the least
      * precision, then the squared length of that, lowered by cp_rounding_slack. Columns of
      * length FLT_MAX pad the width to a multiple of CP_SLAB_LANES. */
     cp_dense columns;
     float longest; /* of the points' squared lengths */
+    float outness; /* their mean, less that of the innermost slab */
 } cp_slab;
 
 typedef struct {
@@ -25,6 +28,7 @@ typedef struct {
     int32_t *list;   /* of each point */
     int64_t *start;  /* of each list's slabs */
     cp_slab *slab;
+    int32_t *slab_of; /* each point's */
     /* Row h, column c: the greatest |x - c|^2 - |x - h|^2 over the points x of list c, and the
      * most that this difference changes over a unit step, 2 |c - h|. */
     cp_dense edge, slope;

@@ -1,16 +1,15 @@
 /* Queries go through the inverted index in tiles of near ones. A tile visits the lists from the
- * nearest outwards, and a query skips a list whose gap is beyond `reach` times the distance of
- * its k-th neighbour so far. A reach of 1 therefore misses nothing. */
+ * nearest outwards, and each query passes over the slabs that are beyond its reach. */
 #include "graph/knn.h"
 
 #include "base/log.h"
 #include "base/names.h"
 #include "base/order.h"
+#include "graph/reach.h"
 #include "graph/shortlist.h"
 #include "linalg/blas.h"
 #include "linalg/kmeans.h"
 
-#include <math.h>
 #include <string.h>
 
 enum {
@@ -20,14 +19,13 @@ enum {
     LEAST_TILE = 64, /* a tile this long ends where its queries' home list does */
     PANEL = 48,      /* queries in one product */
 };
-static const double sample_recall = 0.96;
 
 typedef struct {
     const cp_inverted *index;
     const cp_dense *queries;
     const int32_t *home; /* each query's list */
     bool same_set;       /* query i is reference i, and is left out of its own neighbours */
-    float reach;
+    cp_reach reach;
     cp_neighbours *out;
 } search_job;
 
@@ -36,6 +34,7 @@ typedef struct {
     int count;
     const int32_t *query;
     cp_shortlist shortlist[TILE];
+    float worst[TILE]; /* of each shortlist, side by side for vector loops */
     cp_dense points;
     cp_dense gaps;    /* lists by queries */
     double *nearness; /* of each list: the sum of its gaps */
@@ -64,31 +63,44 @@ CP_VECTORISED static void search_slab(tile *t, const int *query, int size, const
     }
     cp_dense scores = {size, slab->columns.cols, t->scores};
     cp_gemm(CP_AB, 1, &offsets, &slab->columns, 0, &scores);
-    for (int p = 0; p < size; p++)
+    for (int p = 0; p < size; p++) {
         cp_shortlist_offer(&t->shortlist[query[p]], slab, cp_row(&scores, p), length[p]);
+        t->worst[query[p]] = t->shortlist[query[p]].worst;
+    }
+}
+
+/* Lists the tile's queries that a slab may serve, and counts them. */
+CP_VECTORISED static int list_wanting(const tile *t, cp_reach reach, const cp_slab *slab,
+                                      int *wanted)
+{
+    const float *gap = cp_row(&t->gaps, slab->list), outness = slab->outness;
+    int within[TILE], any = 0, count = 0;
+#pragma omp simd reduction(| : any)
+    for (int q = 0; q < t->count; q++) {
+        within[q] = !cp_is_beyond(reach, gap[q], outness, t->worst[q]);
+        any |= within[q];
+    }
+    for (int q = 0; any && q < t->count; q++) {
+        wanted[count] = q;
+        count += within[q] & cp_shortlist_is_open(&t->shortlist[q], slab);
+    }
+    return count;
 }
 
 static void search_list(const search_job *job, tile *t, int32_t list)
 {
     const cp_inverted *index = job->index;
-    const float *gap = cp_row(&t->gaps, list), reach = job->reach * job->reach;
     for (int64_t s = index->start[list]; s < index->start[list + 1]; s++) {
         const cp_slab *slab = &index->slab[s];
-        int wanted[TILE], count = 0;
-        for (int q = 0; q < t->count; q++) {
-            wanted[count] = q;
-            count += !(gap[q] * gap[q] > reach * t->shortlist[q].worst) &
-                     cp_shortlist_is_open(&t->shortlist[q], slab);
-        }
-        if (count == 0)
-            return;
+        int wanted[TILE];
+        const int count = list_wanting(t, job->reach, slab, wanted);
         for (int w = 0; w < count; w += PANEL)
             search_slab(t, wanted + w, CP_MIN(PANEL, count - w), slab,
                         cp_row(&index->centres, list));
     }
 }
 
-static void start_tile(const search_job *job, tile *t)
+CP_VECTORISED static void start_tile(const search_job *job, tile *t)
 {
     const cp_inverted *index = job->index;
     float *gap = CP_RAW(t->arena, float, index->across.cols);
@@ -107,6 +119,7 @@ static void start_tile(const search_job *job, tile *t)
                                          .point = point,
                                          .key = t->keys + q * cp_shortlist_room(job->out->k)};
         cp_shortlist_start(&t->shortlist[q]);
+        t->worst[q] = t->shortlist[q].worst;
     }
     cp_release(gap);
 }
@@ -164,26 +177,15 @@ static void search_all(cp_arena *arena, const search_job *job, const int32_t *qu
     }
 }
 
-/* Searches exactly for a sample of the queries, and returns the least reach at which most of
- * their neighbours would have been found. */
-static float sufficient_reach(cp_arena *arena, const search_job *exact, const int32_t *query)
+/* Searches exactly for an even sample of the queries, to learn how far the rest must go. */
+static cp_reach sufficient_reach(cp_arena *arena, const search_job *exact, const int32_t *query)
 {
     int32_t sample[SAMPLE];
     for (int s = 0; s < SAMPLE; s++)
-        sample[s] = query[(2 * s + 1) * exact->queries->rows / (2 * SAMPLE)];
+        sample[s] = query[(2 * s + 1) * exact->queries->rows / (2L * SAMPLE)];
     search_all(arena, exact, sample, SAMPLE);
-
-    const int k = exact->out->k;
-    double *needed = CP_NEW(arena, double, (int64_t)SAMPLE *k);
-    float *gap = CP_RAW(arena, float, exact->index->across.cols);
-    for (int s = 0; s < SAMPLE; s++) {
-        const int64_t row = (int64_t)sample[s] * k;
-        const float farthest = exact->out->distance[row + k - 1];
-        cp_list_gaps(exact->index, cp_row(exact->queries, sample[s]), exact->home[sample[s]], gap);
-        for (int j = 0; j < k && farthest > 0; j++)
-            needed[s * k + j] = gap[exact->index->list[exact->out->index[row + j]]] / farthest;
-    }
-    return (float)fmax(cp_quantile(needed, (int64_t)SAMPLE * k, sample_recall), 1e-3);
+    return cp_choose_reach(arena, exact->index, exact->queries, exact->home, sample, SAMPLE,
+                           exact->out);
 }
 
 static cp_neighbours find(cp_arena *arena, const cp_dense *references, const cp_dense *queries,
@@ -201,7 +203,7 @@ static cp_neighbours find(cp_arena *arena, const cp_dense *references, const cp_
     if (!same_set)
         cp_nearest_centre(queries, &index.centres, home);
     const int32_t *query = cp_group_members(scratch, home, queries->rows, index.lists).item;
-    search_job job = {&index, queries, home, same_set, 1, &out};
+    search_job job = {&index, queries, home, same_set, CP_FULL_REACH, &out};
     if (search == CP_SEARCH_AUTO && references->rows > MOST_EXACT && queries->rows > 4L * SAMPLE)
         job.reach = sufficient_reach(scratch, &job, query);
     search_all(scratch, &job, query, queries->rows);

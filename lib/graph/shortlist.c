@@ -112,6 +112,9 @@ CP_VECTORISED static void offer(cp_shortlist *list, const cp_slab *slab, const f
     const int count = screen(score, width, limit, column);
     if (count == 0)
         return;
+    for (int c = 0; c < count; c++)
+        for (int64_t d = 0; d < dims && column[c] < slab->points.rows; d += 16)
+            __builtin_prefetch(cp_row(&slab->points, column[c]) + d);
     double found[CP_SLAB];
     int measured = 0;
     for (int c = 0; c < count; c++) {

@@ -22,7 +22,7 @@ void cp_shortlist_start(cp_shortlist *list);
 /* False if no point of the slab can enter, because k of lower index lie on the query itself. */
 CP_INLINE bool cp_shortlist_is_open(const cp_shortlist *list, const cp_slab *slab)
 {
-    return list->worst > 0 || list->worst_index > slab->item[0];
+    return list->worst > 0 || list->worst_index > slab->lowest_item;
 }
 
 /* Takes in the points of a slab. With q the query's offset from the slab's centre, `length` is

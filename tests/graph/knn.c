@@ -114,6 +114,17 @@ START_TEST(large_sets_keep_their_recall_at_any_thread_count)
 }
 END_TEST
 
+START_TEST(queries_in_noisy_dimensions_keep_their_recall)
+{
+    const cp_dense references = random_blobs(test_arena, 31000, 24, 1, 0);
+    const cp_dense queries = random_blobs(test_arena, 3300, 24, 2, 0.1);
+    const cp_neighbours found = cp_knn_query(test_arena, &references, &queries, 10, CP_SEARCH_AUTO);
+    const double share = recall(&references, &queries, &found, 23, false);
+    ck_assert_double_ge(share, 0.95);
+    ck_assert_double_lt(share, 1);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, equals_brute_force, 0, 5);
@@ -121,6 +132,7 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, all_points_alike);
     tcase_add_loop_test(tests, far_from_the_origin_and_each_other, 0, 2);
     tcase_add_test(tests, queries_among_references);
+    tcase_add_test(tests, queries_in_noisy_dimensions_keep_their_recall);
     tcase_add_test(tests, k_is_lowered_to_what_there_is);
     tcase_add_test(tests, large_sets_keep_their_recall_at_any_thread_count);
 }

@@ -1,0 +1,65 @@
+#include "graph/reach.h"
+
+#include "base/order.h"
+
+static const double wanted_recall = 0.96; /* leaves 0.95 room for the error of the sample */
+
+/* One sampled query. */
+typedef struct {
+    const int32_t *neighbour;
+    float farthest;
+    float *gap; /* of each list */
+} probe;
+
+static float least_reach(cp_arena *arena, const cp_inverted *index, const probe *probes, int count,
+                         int k, float weight)
+{
+    double *remote = CP_NEW(arena, double, (int64_t)count *k);
+    for (int p = 0; p < count; p++)
+        for (int j = 0; j < k && probes[p].farthest > 0; j++) {
+            const cp_slab *slab = &index->slab[index->slab_of[probes[p].neighbour[j]]];
+            const double d = probes[p].farthest;
+            remote[(int64_t)p * k + j] =
+                probes[p].gap[slab->list] / d + weight * slab->outness / (d * d);
+        }
+    return (float)fmax(cp_quantile(remote, (int64_t)count * k, wanted_recall), 1e-3);
+}
+
+static int64_t points_within(const cp_inverted *index, const probe *probes, int count, cp_reach r)
+{
+    int64_t points = 0;
+    for (const probe *p = probes; p < probes + count; p++)
+        for (const cp_slab *slab = index->slab; slab < index->slab + index->start[index->lists];
+             slab++)
+            if (!cp_is_beyond(r, p->gap[slab->list], slab->outness, p->farthest * p->farthest))
+                points += slab->points.rows;
+    return points;
+}
+
+cp_reach cp_choose_reach(cp_arena *arena, const cp_inverted *index, const cp_dense *queries,
+                         const int32_t *home, const int32_t *sample, int count,
+                         const cp_neighbours *exact)
+{
+    static const float weights[] = {0, 0.2f, 0.4f};
+    cp_arena *scratch = cp_arena_new(arena);
+    probe *probes = CP_RAW(scratch, probe, count);
+    for (int p = 0; p < count; p++) {
+        const int64_t row = (int64_t)sample[p] * exact->k;
+        probes[p] = (probe){exact->index + row, exact->distance[row + exact->k - 1],
+                            CP_RAW(scratch, float, index->across.cols)};
+        cp_list_gaps(index, cp_row(queries, sample[p]), home[sample[p]], probes[p].gap);
+    }
+    cp_reach best = CP_FULL_REACH;
+    int64_t least = INT64_MAX;
+    for (int w = 0; w < CP_LENGTH(weights); w++) {
+        const cp_reach r = {least_reach(scratch, index, probes, count, exact->k, weights[w]),
+                            weights[w]};
+        const int64_t points = points_within(index, probes, count, r);
+        if (points < least) {
+            least = points;
+            best = r;
+        }
+    }
+    cp_arena_free(scratch);
+    return best;
+}
