@@ -1,36 +1,47 @@
 #include "graph/cluster.h"
 
-/* The consensus of the runs at `scale` times the given resolutions. */
-static cp_status cluster_at(cp_arena *arena, const cp_sparse *graph,
-                            const cp_cluster_options *options, double scale, cp_random random,
-                            cp_clustering *out)
+/* Below this plain modularity, a partition has only shattered a graph that has no structure, such
+ * as that of a tiny batch or of identical cells. */
+static const double least_modularity = 0.05;
+
+static double resolution_of(const cp_cluster_options *options, int doubled, int run)
 {
-    const int runs = options->runs;
-    const double step = runs > 1 ? (options->highest - options->lowest) / (runs - 1) : 0;
-    cp_arena *scratch = cp_arena_new(arena);
-    cp_labels *partition = CP_RAW(scratch, cp_labels, runs);
-#pragma omp parallel for schedule(dynamic)
-    for (int r = runs - 1; r >= 0; r--) {
-        out->resolution[r] = scale * (options->lowest + r * step);
-        partition[r] = cp_leiden(scratch, graph, out->resolution[r], options->iterations,
-                                 cp_random_fork(&random, (uint64_t)r));
-        out->communities[r] = partition[r].levels;
-    }
-    CP_TRY(cp_consensus(arena, partition, runs, &options->consensus, &out->consensus));
-    cp_arena_free(scratch);
-    return CP_OK;
+    const double along = options->runs > 1 ? (double)run / (options->runs - 1) : 0;
+    return (1 << doubled) * (options->lowest + along * (options->highest - options->lowest));
+}
+
+static cp_labels *run_all(cp_arena *arena, const cp_sparse *graph,
+                          const cp_cluster_options *options, int doubled, cp_random random)
+{
+    cp_labels *partition = CP_RAW(arena, cp_labels, options->runs);
+#pragma omp parallel for schedule(dynamic) if (options->runs > 1)
+    for (int r = options->runs - 1; r >= 0; r--)
+        partition[r] = cp_leiden(arena, graph, resolution_of(options, doubled, r),
+                                 options->iterations, cp_random_fork(&random, (uint64_t)r));
+    return partition;
 }
 
 cp_status cp_cluster(cp_arena *arena, const cp_sparse *graph, const cp_cluster_options *options,
                      cp_random random, cp_clustering *out)
 {
-    out->runs = options->runs;
-    out->resolution = CP_NEW(arena, double, options->runs);
-    out->communities = CP_NEW(arena, int32_t, options->runs);
+    const int runs = options->runs;
+    *out = (cp_clustering){.runs = runs,
+                           .resolution = CP_NEW(arena, double, runs),
+                           .communities = CP_NEW(arena, int32_t, runs)};
+    cp_arena *scratch = cp_arena_new(arena);
     for (int doubled = 0; doubled <= options->doublings; doubled++) {
-        CP_TRY(cluster_at(arena, graph, options, 1 << doubled, random, out));
+        const cp_labels *partition = run_all(scratch, graph, options, doubled, random);
+        const cp_labels *finest = &partition[runs - 1];
+        if (doubled > 0 && finest->levels > 1 && cp_modularity(graph, finest, 1) < least_modularity)
+            break;
+        CP_TRY(cp_consensus(arena, partition, runs, &options->consensus, &out->consensus));
+        for (int r = 0; r < runs; r++) {
+            out->resolution[r] = resolution_of(options, doubled, r);
+            out->communities[r] = partition[r].levels;
+        }
         if (out->consensus.chosen >= options->least_clusters)
             break;
     }
+    cp_arena_free(scratch);
     return CP_OK;
 }

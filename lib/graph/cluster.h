@@ -11,7 +11,7 @@ typedef struct {
     int iterations;
     cp_consensus_options consensus;
     /* Markers need clusters to contrast. With fewer than `least_clusters`, the resolutions are
-     * doubled, at most `doublings` times. */
+     * doubled, at most `doublings` times, while that finds structure. */
     int least_clusters, doublings;
 } cp_cluster_options;
 

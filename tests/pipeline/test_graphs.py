@@ -93,7 +93,7 @@ def test_a_tiny_batch_lowers_k_with_a_warning(cells):
     folder = write_planted("C", sizes=(cells,))
     done = run(f"load {{}} | {EMBED} | snn -q | leiden | umap -o tiny.cells", folder)
     assert f"neighbours are lowered from 20 to {cells}" in done.stderr
-    assert table("show cells tiny.cells")["cluster"].notna().sum() == cells
+    assert list(table("show cells tiny.cells")["cluster"]) == [0] * cells
     assert np.isfinite(coordinates("show embedding umap tiny.cells")).sum() == 2 * cells
 
 
