@@ -139,6 +139,8 @@ static cp_status finish_block(cp_block *block, int32_t batch, const cp_survey *s
         matrix->role = scale == CP_LOG_SCALE ? CP_ROLE_GIVEN : CP_ROLE_COUNTS;
         cp_put_features(block, modality);
     }
+    if (cp_block_check(block) != CP_OK) /* too many columns, or too long a name for one */
+        return cp_fail("%s: %s", load->path, cp_error());
     return load->loader->emit(block, load->loader->context);
 }
 

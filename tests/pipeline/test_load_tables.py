@@ -63,6 +63,7 @@ def test_saved_another_way(text):
         (CLEAN + "Total,4,25.5\n", '"Total", is no gene or cell'),
         ("ACTB,3,0\nCD4,1,2\n", "line 1: expected a header"),
         (f",{A},{B}\n", "no rows"),
+        pytest.param(f",{'x' * 2000},{A}\nACTB,a,1\nCD4,b,2\n", "name", id="long name"),
         ("", "empty"),
         ("X\n\0\0\0\3", "R data"),
         ("a\0,\0b\0", "UTF-8"),
