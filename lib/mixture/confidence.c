@@ -2,7 +2,6 @@
 
 #include "base/order.h"
 #include "mixture/density.h"
-#include "mixture/tally.h"
 
 /* Small data is halved several times, to make about this many trials. */
 enum { WANTED_TRIALS = 10000, MOST_HALVINGS = 10 };

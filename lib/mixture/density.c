@@ -61,22 +61,6 @@ void cp_add_densities(const cp_mixture *model, int source, const cp_cell_counts 
         add_lanes(&model->source[source], model->width, cell, first, score);
 }
 
-CP_VECTORISED static double density(const cp_source_model *source, int width,
-                                    const cp_cell_counts *cell, int component)
-{
-    double sum = 0;
-#pragma omp simd reduction(+ : sum) simdlen(CP_LANES)
-    for (int64_t e = 0; e < cell->entries; e++)
-        sum += cp_log_rising(cp_dirichlet(source, width, cell, cell->feature[e], component),
-                             cell->count[e]);
-    return sum - cp_log_rising(cp_dirichlet_sum(source, width, cell, component), cell->total);
-}
-
-double cp_density(const cp_mixture *model, int source, const cp_cell_counts *cell, int component)
-{
-    return density(&model->source[source], model->width, cell, component);
-}
-
 void cp_score_cell(const cp_mixture_data *data, const cp_mixture *model, int64_t cell,
                    double *score)
 {

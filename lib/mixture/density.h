@@ -7,8 +7,6 @@
 /* Adds one source's log density in each component to score[0 .. width). */
 void cp_add_densities(const cp_mixture *model, int source, const cp_cell_counts *cell,
                       double *score);
-/* The same for one component. */
-double cp_density(const cp_mixture *model, int source, const cp_cell_counts *cell, int component);
 /* Fills score[0 .. width) with the log of each component's weight times its density over all
  * sources. */
 void cp_score_cell(const cp_mixture_data *data, const cp_mixture *model, int64_t cell,

@@ -4,74 +4,70 @@
 #include "base/log.h"
 #include "base/names.h"
 #include "mixture/density.h"
-#include "mixture/rising.h"
+#include "mixture/entries.h"
 #include "mixture/shrink.h"
 #include "mixture/update.h"
 
 #include <math.h>
 #include <string.h>
 
-/* A cell as one component knows it. */
+/* What one component knows of one source's features. */
 typedef struct {
-    int component;
-    double weight;                     /* with which the cell was tallied */
-    const double *draws, *information; /* of all the component's cells, for each feature */
-    double pseudocount, precision;     /* of the priors */
-} membership;
+    const double *draws, *information;
+    double pseudocount, precision; /* of the priors */
+} knowledge;
 
-/* The cell's log density under the profile without it, rescaled to the same sum. A lower alpha
- * makes fewer of the other cells' counts fresh draws, which lowers it again: hence the power. */
-CP_VECTORISED static double density_without(const cp_source_model *source, int width,
-                                            const cp_cell_counts *cell, const membership *own,
-                                            double *restrict left)
+/* Lowers each a to what it would be without the cell, which was tallied with `weight`, and keeps
+ * their sum. A lower alpha makes fewer of the other cells' counts fresh draws, which lowers it
+ * again: hence the power. */
+CP_VECTORISED static void leave_out(const cp_entries cell, double weight, const knowledge known)
 {
-    const double *draws = own->draws, *information = own->information;
-    const double weight = own->weight, pseudocount = own->pseudocount;
-    const int component = own->component;
     double removed = 0;
-#pragma omp simd reduction(+ : removed) simdlen(CP_LANES)
-    for (int64_t e = 0; e < cell->entries; e++) {
-        const int64_t i = cell->feature[e];
-        const double a = cp_dirichlet(source, width, cell, i, component);
-        const double others = draws[i] - weight * cp_log_rising_slopes(a, cell->count[e]).slope;
-        const double all = draws[i] + pseudocount;
-        const float share = (float)((CP_MAX(others, 0) + pseudocount) / all);
-        const float power = (float)(all / (information[i] + pseudocount + own->precision));
-        left[e] = a * cp_expf(power * cp_logf(share));
-        removed += a - left[e];
+    for (int64_t first = 0; first < cell.filled; first += CP_LANES) {
+        float share[CP_LANES], power[CP_LANES];
+        for (int lane = 0; lane < CP_LANES; lane++) {
+            const int32_t i = cell.feature[first + lane];
+            const double all = known.draws[i] + known.pseudocount;
+            const double others = all - weight * cell.slope[first + lane];
+            share[lane] = (float)CP_MAX(others, known.pseudocount) / (float)all;
+            power[lane] =
+                (float)all / (float)(known.information[i] + known.pseudocount + known.precision);
+        }
+#pragma omp simd reduction(+ : removed)
+        for (int lane = 0; lane < CP_LANES; lane++) {
+            const double kept = cp_expf(power[lane] * cp_logf(share[lane]));
+            removed += cell.a[first + lane] * (1 - kept);
+            cell.a[first + lane] *= kept;
+        }
     }
-    const double sum = cp_dirichlet_sum(source, width, cell, component);
-    const double scale = sum / CP_MAX(sum - removed, 1e-9 * sum);
-    double density = -cp_log_rising(sum, cell->total);
-#pragma omp simd reduction(+ : density) simdlen(CP_LANES)
-    for (int64_t e = 0; e < cell->entries; e++)
-        density += cp_log_rising(scale * left[e], cell->count[e]);
-    return density;
+    const double scale = cell.sum / CP_MAX(cell.sum - removed, 1e-9 * cell.sum);
+    for (int64_t e = 0; e < cell.filled; e++)
+        cell.a[e] *= scale;
 }
 
 static double score_without(const cp_mixture_data *data, const cp_fit *fit, const cp_tally *tally,
-                            const double *precision, int64_t j, int k, double *room)
+                            const double *precision, int64_t j, int k, cp_entries *entries)
 {
     const cp_mixture *model = &fit->model;
     const double weight = exp(fit->log_posterior[j * model->components + k]);
     double score = model->log_weight[k];
     for (int s = 0; s < data->sources; s++) {
-        const cp_source_model *source = &model->source[s];
+        const cp_source_tally *sums = &tally->source[s];
+        const int64_t first = k * model->source[s].features;
         const cp_cell_counts cell = cp_counts_of(data, model, s, j);
-        const membership own = {k,
-                                weight,
-                                tally->source[s].draws + k * source->features,
-                                tally->source[s].information + k * source->features,
-                                fit->pseudocount,
-                                precision[s]};
-        score += density_without(source, model->width, &cell, &own, room);
+        cp_entries_load(entries, model, s, &cell, k);
+        cp_entries_slopes(entries);
+        leave_out(*entries, weight,
+                  (knowledge){sums->draws + first, sums->information + first, fit->pseudocount,
+                              precision[s]});
+        score += cp_entries_density(entries);
     }
     return score;
 }
 
 /* Replaces the cell's posterior, and returns its log likelihood under the whole model. */
 static double rescore(const cp_mixture_data *data, cp_fit *fit, const cp_tally *tally,
-                      const double *precision, int64_t j, double *room)
+                      const double *precision, int64_t j, cp_entries *entries)
 {
     const int components = fit->model.components;
     double score[CP_MAX_COMPONENTS], *log_posterior = fit->log_posterior + j * components;
@@ -79,7 +75,7 @@ static double rescore(const cp_mixture_data *data, cp_fit *fit, const cp_tally *
     const double loglik = cp_log_total(score, components);
     for (int k = 0; k < components; k++)
         if (log_posterior[k] > CP_LEAST_LOG_POSTERIOR)
-            score[k] = score_without(data, fit, tally, precision, j, k, room);
+            score[k] = score_without(data, fit, tally, precision, j, k, entries);
     cp_normalise_scores(score, components);
     memcpy(log_posterior, score, (size_t)components * sizeof *score);
     return loglik;
@@ -100,10 +96,10 @@ static void held_out_round(cp_arena *arena, const cp_mixture_data *data, cp_fit 
     double loglik[CP_PARTS] = {0};
 #pragma omp parallel for schedule(dynamic)
     for (int part = 0; part < CP_PARTS; part++) {
-        double *room = CP_RAW(scratch, double, cp_most_features(&fit->model));
+        cp_entries entries = cp_entries_new(scratch, &fit->model);
         const int64_t end = cp_part_start(data->cells, part + 1);
         for (int64_t j = cp_part_start(data->cells, part); j < end; j++)
-            loglik[part] += rescore(data, fit, &tally, precision, j, room);
+            loglik[part] += rescore(data, fit, &tally, precision, j, &entries);
     }
     fit->loglik = 0;
     for (int part = 0; part < CP_PARTS; part++)

@@ -24,7 +24,7 @@ cp_source cp_source_of(cp_arena *arena, const cp_sparse *x, bool dense)
 cp_mixture cp_mixture_new(cp_arena *arena, const cp_mixture_data *data, int components,
                           double sigma2)
 {
-    const int width = (components + CP_LANES - 1) / CP_LANES * CP_LANES;
+    const int width = (int)cp_whole_lanes(components);
     cp_mixture model = {
         .components = components,
         .width = width,
@@ -117,4 +117,12 @@ cp_mixture_data cp_first_cells(const cp_mixture_data *data, int64_t most)
     cp_mixture_data sample = *data;
     sample.cells = CP_MIN(data->cells, most);
     return sample;
+}
+
+int64_t cp_most_features(const cp_mixture *model)
+{
+    int64_t most = 0;
+    for (int s = 0; s < model->sources; s++)
+        most = CP_MAX(most, model->source[s].features);
+    return most;
 }

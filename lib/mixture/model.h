@@ -21,6 +21,11 @@ enum {
     CP_MAX_COMPONENTS = 512, /* a multiple of CP_LANES */
 };
 
+CP_INLINE int64_t cp_whole_lanes(int64_t count)
+{
+    return (count + CP_LANES - 1) / CP_LANES * CP_LANES;
+}
+
 typedef struct {
     cp_sparse x;   /* whole counts, cells by features */
     double *total; /* of each cell */
@@ -67,6 +72,8 @@ void cp_mixture_assign(cp_mixture *to, const cp_mixture *from);
 void cp_mixture_refresh(cp_mixture *model);
 /* The sum of a component's alphas, without factors. */
 double cp_alpha_sum(const cp_source_model *source, int width, int k);
+/* The most features that any source has: room enough for one cell's entries. */
+int64_t cp_most_features(const cp_mixture *model);
 /* The free parameters, not counting the random effects. */
 int64_t cp_mixture_parameters(const cp_mixture *model);
 

@@ -26,9 +26,14 @@ CP_INLINE double cp_log(double x)
     memcpy(&m, &bits, sizeof m);
     memcpy(&exponent, &as_double, sizeof exponent);
     const double s = (m - 1) / (m + 1), q = s * s;
-    const double high = 2. / 11 + q * (2. / 13 + q * (2. / 15));
-    const double rest = q * (2. / 3 + q * (2. / 5 + q * (2. / 7 + q * (2. / 9 + q * high))));
-    return (exponent - (0x1p52 + 1023)) * 0.6931471805599453 + (2 * s + s * rest);
+    const double q2 = q * q, high = (2. / 11 + q * (2. / 13)) + q2 * (2. / 15);
+    const double rest = (2. / 3 + q * (2. / 5)) + q2 * (2. / 7 + q * (2. / 9)) + q2 * q2 * high;
+    return (exponent - (0x1p52 + 1023)) * 0.6931471805599453 + (2 * s + s * q * rest);
+}
+
+CP_INLINE double cp_reaches(double x, double least)
+{
+    return x >= least ? 1 : 0;
 }
 
 CP_INLINE double cp_rising_head(double a, double x)
@@ -69,24 +74,34 @@ typedef struct {
     double slope, bend;
 } cp_rising_slopes;
 
-CP_INLINE cp_rising_slopes cp_log_rising_slopes(double a, double x)
+/* Each factor a + t adds p = a / (a + t) to the slope, and p (1 - p) to the bend. */
+CP_INLINE cp_rising_slopes cp_head_slopes(double a, double x)
 {
-    /* Each factor a + t adds p = a / (a + t) to the slope, and p (1 - p) to the bend. */
     const double pair = (a + 1) * (a + 2), share = a / (pair * (a + 3));
-    const double p1 = x > 1 ? share * (a + 2) * (a + 3) : 0;
-    const double p2 = x > 2 ? share * (a + 1) * (a + 3) : 0;
-    const double p3 = x > 3 ? share * pair : 0;
+    const double p1 = share * (a + 2) * (a + 3) * cp_reaches(x, 2);
+    const double p2 = share * (a + 1) * (a + 3) * cp_reaches(x, 3);
+    const double p3 = share * pair * cp_reaches(x, 4);
+    return (cp_rising_slopes){cp_reaches(x, 1) + p1 + p2 + p3,
+                              p1 * (1 - p1) + p2 * (1 - p2) + p3 * (1 - p3)};
+}
 
-    const double low = a + CP_HEAD, high = a + CP_MAX(x, CP_HEAD), both = 1 / (low * high);
+/* For x >= CP_HEAD. */
+CP_INLINE cp_rising_slopes cp_tail_slopes(double a, double x)
+{
+    const double low = a + CP_HEAD, high = a + x, both = 1 / (low * high);
     const double by_low = high * both, by_high = low * both;
-    const double tail =
+    const double slope =
         a * (cp_log(high * by_low) + (cp_digamma_rest(by_low) - cp_digamma_rest(by_high)));
     const double squares = by_low * (1 + by_low * (0.5 + by_low * (1. / 6))) -
                            by_high * (1 + by_high * (0.5 + by_high * (1. / 6)));
-    return (cp_rising_slopes){
-        .slope = (x > 0 ? 1 : 0) + p1 + p2 + p3 + tail,
-        .bend = p1 * (1 - p1) + p2 * (1 - p2) + p3 * (1 - p3) + tail - a * a * squares,
-    };
+    return (cp_rising_slopes){slope, slope - a * a * squares};
+}
+
+CP_INLINE cp_rising_slopes cp_log_rising_slopes(double a, double x)
+{
+    const cp_rising_slopes head = cp_head_slopes(a, x);
+    const cp_rising_slopes tail = cp_tail_slopes(a, CP_MAX(x, CP_HEAD));
+    return (cp_rising_slopes){head.slope + tail.slope, head.bend + tail.bend};
 }
 
 #endif

@@ -32,6 +32,7 @@ cp_sampler cp_sampler_new(cp_arena *arena, const cp_mixture_data *data, const cp
         .alpha_walk = CP_NEW(arena, cp_walk, data->sources),
         .factor_walk = CP_NEW(arena, cp_walk, data->sources),
         .effect_walk = new_walk(arena, data->cells),
+        .entries = cp_entries_new(arena, start),
         .density = CP_NEW(arena, double, data->cells),
     };
     cp_mixture_assign(&sampler.model, start);
@@ -99,7 +100,8 @@ static void walk_effects(cp_sampler *sampler)
         for (int s = 0; s < model->sources; s++) {
             cp_cell_counts cell = cp_counts_of(sampler->data, model, s, j);
             cell.effect = effect;
-            log_ratio += cp_density(model, s, &cell, sampler->component[j]);
+            cp_entries_load(&sampler->entries, model, s, &cell, sampler->component[j]);
+            log_ratio += cp_entries_density(&sampler->entries);
         }
         const bool accepted = accept(sampler, &sampler->effect_walk, j, log_ratio);
         if (accepted)
@@ -144,19 +146,22 @@ typedef struct {
 } proposals;
 
 /* Adds the change in each entry's term to its feature's log ratio. */
-CP_VECTORISED static void add_changes(const cp_source_model *source, int width,
-                                      const cp_cell_counts *cell, int component,
-                                      const double *multiplier, double *restrict log_ratio)
+CP_VECTORISED static void add_changes(const cp_entries cell, const double *multiplier,
+                                      double *log_ratio)
 {
-#pragma omp simd simdlen(CP_LANES)
-    for (int64_t e = 0; e < cell->entries; e++) {
-        const int64_t i = cell->feature[e];
-        const double x = cell->count[e], tailed = CP_MAX(x, CP_HEAD);
-        const double from = cp_dirichlet(source, width, cell, i, component);
-        const double to = from * multiplier[i];
-        log_ratio[i] += cp_log(cp_rising_head(to, x) / cp_rising_head(from, x)) +
-                        (cp_log_rising_tail(to, tailed) - cp_log_rising_tail(from, tailed));
+    double *to = cell.slope, *change = cell.bend; /* as spare room */
+    for (int64_t e = 0; e < cell.filled; e++)
+        to[e] = cell.a[e] * multiplier[cell.feature[e]];
+#pragma omp simd
+    for (int64_t e = 0; e < cell.filled; e++)
+        change[e] = cp_log(cp_rising_head(to[e], cell.x[e]) / cp_rising_head(cell.a[e], cell.x[e]));
+#pragma omp simd
+    for (int64_t e = 0; e < cell.tailed; e++) {
+        const double x = CP_MAX(cell.x[e], CP_HEAD);
+        change[e] += cp_log_rising_tail(to[e], x) - cp_log_rising_tail(cell.a[e], x);
     }
+    for (int64_t e = 0; e < cell.count; e++)
+        log_ratio[cell.feature[e]] += change[e];
 }
 
 /* `row` gives each cell's row. */
@@ -171,8 +176,9 @@ static proposals propose(cp_arena *arena, cp_sampler *sampler, int s, const int3
         all.multiplier[at] = exp(stride[at] * cp_random_normal(&sampler->random));
     for (int64_t j = 0; j < model->cells; j++) {
         const cp_cell_counts cell = cp_counts_of(sampler->data, model, s, j);
-        add_changes(&model->source[s], model->width, &cell, sampler->component[j],
-                    all.multiplier + row[j] * features, all.log_ratio + row[j] * features);
+        cp_entries_load(&sampler->entries, model, s, &cell, sampler->component[j]);
+        add_changes(sampler->entries, all.multiplier + row[j] * features,
+                    all.log_ratio + row[j] * features);
     }
     return all;
 }
@@ -195,15 +201,20 @@ static void walk_alpha(cp_arena *arena, cp_sampler *sampler, int s, const double
     cp_walk *walk = &sampler->alpha_walk[s];
     const proposals all =
         propose(arena, sampler, s, sampler->component, model->components, walk->stride);
-    for (int64_t k = 0; k < model->components; k++)
+    const double shape = sampler->priors.alpha_shape;
+    for (int k = 0; k < model->components; k++) {
+        const double prior_rate =
+            cp_random_gamma(&sampler->random, 1 + shape * (double)source->features) /
+            (1 / sampler->priors.mean_rate + cp_alpha_sum(source, model->width, k));
         for (int64_t i = 0; i < source->features; i++) {
-            double rate = 1 / sampler->priors.alpha_mean;
+            double rate = prior_rate;
             for (int64_t g = 0; g < model->batches; g++)
                 rate +=
                     source->factor[g * source->features + i] * exposure[g * model->components + k];
-            decide(sampler, walk, &all, k * source->features + i, 1, rate,
+            decide(sampler, walk, &all, k * source->features + i, shape, rate,
                    &source->alpha[i * model->width + k]);
         }
+    }
 }
 
 static void walk_factors(cp_arena *arena, cp_sampler *sampler, int s, const double *exposure)

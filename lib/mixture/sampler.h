@@ -6,22 +6,25 @@
  * w drawn for each cell and source, the alphas are independent, and one pass serves them all. The
  * posterior of the other variables is unchanged.
  *
- * Priors: the weights are uniform, alpha is exponential, a factor is Gamma(CP_FACTOR_DRAWS) with
- * mean 1, and sigma2 is inverse gamma. */
+ * Priors: the weights are uniform, a factor is Gamma(CP_FACTOR_DRAWS) with mean 1, and sigma2 is
+ * inverse gamma. A component's alphas are gamma with one rate, which is itself exponential. Their
+ * shares are then Dirichlet and their sum is all but free. A flat prior would instead push the sum
+ * up with the force of a thousand genes, and every b down to make up for it. */
 #ifndef CP_MIXTURE_SAMPLER_H
 #define CP_MIXTURE_SAMPLER_H
 
 #include "base/random.h"
-#include "mixture/model.h"
+#include "mixture/entries.h"
 
 typedef struct {
-    double alpha_mean;
+    double alpha_shape, mean_rate;
     double sigma2_shape, sigma2_scale;
 } cp_sampler_priors;
 
-/* Next to flat. */
+/* Weak ones. The shape is Jeffreys's. */
 #define CP_SAMPLER_PRIORS                                                                          \
-    ((cp_sampler_priors){.alpha_mean = 1e4, .sigma2_shape = 1, .sigma2_scale = 0.01})
+    ((cp_sampler_priors){                                                                          \
+        .alpha_shape = 0.5, .mean_rate = 100, .sigma2_shape = 1, .sigma2_scale = 0.01})
 
 /* The random walks of a set of parameters. */
 typedef struct {
@@ -44,6 +47,7 @@ typedef struct {
     cp_walk *alpha_walk, *factor_walk; /* for each source */
     cp_walk effect_walk;
     double *density; /* of each cell in its component */
+    cp_entries entries;
 } cp_sampler;
 
 /* `start` is copied. */

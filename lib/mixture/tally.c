@@ -1,5 +1,6 @@
 #include "mixture/tally.h"
 
+#include "mixture/entries.h"
 #include "mixture/rising.h"
 
 #include <math.h>
@@ -37,44 +38,40 @@ static cp_tally lay_out(cp_arena *arena, const cp_mixture *model, double *slab)
     return tally;
 }
 
-/* Fills in each entry's derivatives, and returns their sums. */
-CP_VECTORISED static cp_rising_slopes count_draws(const cp_source_model *source, int width,
-                                                  const cp_cell_counts *cell, int component,
-                                                  double *restrict draws, double *restrict bends)
+/* Adds the entries to their features' sums, and returns their derivatives' sums. */
+static cp_rising_slopes add_entries(const cp_entries *entries, double weight,
+                                    double *restrict draws, double *restrict information,
+                                    double *restrict batch_draws)
 {
-    double slope = 0, bend = 0;
-#pragma omp simd reduction(+ : slope, bend) simdlen(CP_LANES)
-    for (int64_t e = 0; e < cell->entries; e++) {
-        const double a = cp_dirichlet(source, width, cell, cell->feature[e], component);
-        const cp_rising_slopes entry = cp_log_rising_slopes(a, cell->count[e]);
-        draws[e] = entry.slope;
-        bends[e] = entry.bend;
-        slope += entry.slope;
-        bend += entry.bend;
+    cp_rising_slopes sum = {0, 0};
+    for (int64_t e = 0; e < entries->count; e++) {
+        const int32_t i = entries->feature[e];
+        const double slope = entries->slope[e], bend = entries->bend[e];
+        draws[i] += weight * slope;
+        information[i] += weight * (slope - bend);
+        batch_draws[i] += weight * slope;
+        sum.slope += slope;
+        sum.bend += bend;
     }
-    return (cp_rising_slopes){slope, bend};
+    return sum;
 }
 
 static void add_member(const cp_mixture_data *data, const cp_mixture *model, int64_t j, int k,
-                       double weight, double *room, const cp_tally *tally)
+                       double weight, cp_entries *entries, const cp_tally *tally)
 {
     tally->members[k] += weight;
     for (int s = 0; s < data->sources; s++) {
-        const cp_source_model *source = &model->source[s];
+        const int64_t features = model->source[s].features;
         const cp_source_tally *sums = &tally->source[s];
         const cp_cell_counts cell = cp_counts_of(data, model, s, j);
-        double *draws = room, *bends = room + cell.entries;
-        const cp_rising_slopes parts = count_draws(source, model->width, &cell, k, draws, bends);
-        for (int64_t e = 0; e < cell.entries; e++) {
-            const int64_t at = k * source->features + cell.feature[e];
-            sums->draws[at] += weight * draws[e];
-            sums->information[at] += weight * (draws[e] - bends[e]);
-            sums->batch_draws[cell.batch * source->features + cell.feature[e]] += weight * draws[e];
-        }
-        const double sum = cp_dirichlet_sum(source, model->width, &cell, k);
-        const cp_rising_slopes whole = cp_log_rising_slopes(sum, cell.total);
+        cp_entries_load(entries, model, s, &cell, k);
+        cp_entries_slopes(entries);
+        const cp_rising_slopes parts = add_entries(entries, weight, sums->draws + k * features,
+                                                   sums->information + k * features,
+                                                   sums->batch_draws + cell.batch * features);
+        const cp_rising_slopes whole = cp_log_rising_slopes(entries->sum, cell.total);
         const int64_t group = (int64_t)cell.batch * model->components + k;
-        sums->exposure[group] += weight * whole.slope * cell.effect / sum;
+        sums->exposure[group] += weight * whole.slope * cell.effect / entries->sum;
 
         const double slope = weight * (parts.slope - whole.slope);
         const double curvature = weight * (whole.bend - parts.bend);
@@ -98,7 +95,7 @@ cp_tally cp_tally_cells(cp_arena *arena, const cp_mixture_data *data, const cp_m
     for (int part = 0; part < CP_PARTS; part++) {
         cp_arena *scratch = cp_arena_new(arena);
         double *own_slab = CP_NEW(scratch, double, size);
-        double *room = CP_RAW(scratch, double, 2 * cp_most_features(model));
+        cp_entries entries = cp_entries_new(scratch, model);
         cp_tally own = lay_out(scratch, model, own_slab);
         own.slope = tally.slope;
         own.curvature = tally.curvature;
@@ -107,7 +104,7 @@ cp_tally cp_tally_cells(cp_arena *arena, const cp_mixture_data *data, const cp_m
             for (int k = 0; k < model->components; k++) {
                 const double log_weight = log_posterior[j * model->components + k];
                 if (log_weight > CP_LEAST_LOG_POSTERIOR)
-                    add_member(data, model, j, k, exp(log_weight), room, &own);
+                    add_member(data, model, j, k, exp(log_weight), &entries, &own);
             }
 #pragma omp ordered
         for (int64_t i = 0; i < size; i++)
@@ -115,12 +112,4 @@ cp_tally cp_tally_cells(cp_arena *arena, const cp_mixture_data *data, const cp_m
         cp_arena_free(scratch);
     }
     return tally;
-}
-
-int64_t cp_most_features(const cp_mixture *model)
-{
-    int64_t most = 0;
-    for (int s = 0; s < model->sources; s++)
-        most = CP_MAX(most, model->source[s].features);
-    return most;
 }

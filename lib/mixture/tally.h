@@ -39,7 +39,4 @@ CP_INLINE int64_t cp_part_start(int64_t cells, int part)
     return cells * part / CP_PARTS;
 }
 
-/* The most features that any source has: room enough for one cell's entries. */
-int64_t cp_most_features(const cp_mixture *model);
-
 #endif

@@ -1,4 +1,5 @@
 #include "mixture/density.h"
+#include "mixture/entries.h"
 #include "mixture/planted.h"
 
 START_TEST(matches_a_case_worked_by_hand)
@@ -32,6 +33,7 @@ static double plain_density(const cp_mixture *model, int s, const cp_cell_counts
 START_TEST(matches_lgamma)
 {
     const planted all = plant((planting){30, 11, 3, 70, 1, 0.5});
+    cp_entries entries = cp_entries_new(test_arena, &all.truth);
     for (int64_t j = 0; j < all.data.cells; j++) {
         double score[CP_MAX_COMPONENTS];
         cp_score_cell(&all.data, &all.truth, j, score);
@@ -40,7 +42,8 @@ START_TEST(matches_lgamma)
             for (int s = 0; s < 2; s++) {
                 const cp_cell_counts cell = cp_counts_of(&all.data, &all.truth, s, j);
                 const double plain = plain_density(&all.truth, s, &cell, k);
-                ck_assert_double_eq_tol(cp_density(&all.truth, s, &cell, k), plain, 1e-6);
+                cp_entries_load(&entries, &all.truth, s, &cell, k);
+                ck_assert_double_eq_tol(cp_entries_density(&entries), plain, 1e-6);
                 expected += plain;
             }
             ck_assert_double_eq_tol(score[k], expected, 1e-6);

@@ -2,10 +2,11 @@
 #include "mixture/sampler.h"
 #include "mixture/planted.h"
 
-enum { CELLS = 3, SETS = 1 << CELLS, GRID = 28, SWEEPS = 150000, BURN_IN = 2000 };
+enum { CELLS = 3, SETS = 1 << CELLS, GRID = 30, SWEEPS = 150000, BURN_IN = 2000 };
 
 static const int COUNTS[CELLS][2] = {{7, 0}, {5, 2}, {1, 9}};
-static const cp_sampler_priors PRIORS = {.alpha_mean = 2, .sigma2_shape = 4, .sigma2_scale = 3};
+static const cp_sampler_priors PRIORS = {
+    .alpha_shape = 2, .mean_rate = 1, .sigma2_shape = 4, .sigma2_scale = 3};
 
 /* The chance that an urn gives a cell's counts in one order. */
 static double urn(int cell, double first, double second)
@@ -21,13 +22,20 @@ static double urn(int cell, double first, double second)
 /* Grid points are even in the logarithm. */
 static double point(int index)
 {
-    return exp(0.4 * (index - 18));
+    return exp(0.5 * (index - 13));
 }
 
 /* In proportion to the mass near a grid point. */
 static double gamma_mass(double x, double shape, double rate)
 {
     return pow(x, shape) * exp(-rate * x);
+}
+
+/* Two gammas of shape s, with their rate integrated out. */
+static double alpha_mass(double first, double second)
+{
+    const double s = PRIORS.alpha_shape;
+    return pow(first * second, s) / pow(1 / PRIORS.mean_rate + first + second, 2 * s + 1);
 }
 
 /* Integrals over a cell's ln b of its density: plain, and times ln b. */
@@ -57,7 +65,7 @@ static integrals integrate_component(double sigma2)
         for (int j = 0; j < CELLS; j++)
             integrate_effect(j, first, second, sigma2, cell[j]);
         for (int set = 0; set < SETS; set++) {
-            double mass = gamma_mass(first, 1, 0.5) * gamma_mass(second, 1, 0.5);
+            double mass = alpha_mass(first, second);
             for (int j = 0; j < CELLS; j++)
                 mass *= set >> j & 1 ? cell[j][0] : 1;
             sum.plain[set] += mass;
@@ -147,7 +155,7 @@ static double exact_log_factor(void)
             two += mass * urn(2, a, b);
             two_log += mass * urn(2, a, b) * log(point(f / GRID));
         }
-        const double mass = gamma_mass(first, 1, 0.5) * gamma_mass(second, 1, 0.5) * one;
+        const double mass = alpha_mass(first, second) * one;
         total += mass * two;
         sum += mass * two_log;
     }
