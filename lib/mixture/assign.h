@@ -20,8 +20,12 @@ typedef struct {
 } cp_assignment;
 
 /* A component in no cluster goes to the one whose cells give it the most posterior, and so does
- * each one of a cluster that wins no cell. */
+ * each one of a cluster that wins no cell.
+ *
+ * A small component in a cluster of large ones is often a mixed lot, such as doublets, that was
+ * joined for want of a place. It is dissolved, and its cells choose for themselves, if it has less
+ * than half the mean weight and less than `minor` times the greatest in its cluster. */
 cp_assignment cp_assign_cells(cp_arena *arena, const cp_fit *fit, const cp_grouping *grouping,
-                              double vague_share);
+                              double minor, double vague_share);
 
 #endif

@@ -113,8 +113,8 @@ static void make_clusters(const task *work, int clusters, cp_brem_result *out)
                                     options->slack, options->resolution);
     out->step = clusters ? CP_MAX(out->joins.steps - clusters, 0)
                          : cp_best_score(out->joins.modularity, out->joins.steps);
-    out->cells =
-        cp_assign_cells(work->arena, &out->fit, &out->joins.grouping[out->step], options->vague);
+    out->cells = cp_assign_cells(work->arena, &out->fit, &out->joins.grouping[out->step],
+                                 options->minor, options->vague);
 }
 
 static void judge_clusters(const task *work, cp_brem_result *out)
@@ -154,7 +154,8 @@ cp_status cp_brem(cp_arena *arena, const cp_mixture_data *data, const cp_brem_op
         out->fit = sample_posterior(&work, &out->space, components, &out->trace);
     } else {
         out->fit = search(arena, &work, &out->space, components, &out->trace);
-        cp_settle(arena, data, &out->fit, options->settle, clusters);
+        const bool weigh = !options->equal_trust && components > clusters;
+        cp_settle(arena, data, &out->fit, &(cp_settle_options){options->settle, clusters, weigh});
     }
     if (data->batches > 1)
         CP_TRY(make_space(&work, &out->fit.model, &out->space));

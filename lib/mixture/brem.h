@@ -10,6 +10,7 @@ typedef struct {
     int least_clusters, most_clusters;
     int components; /* 0 for the default */
     bool no_random_effect;
+    bool equal_trust; /* implied if there are only K components, which is the paper's model */
 
     cp_search_options search;
     int settle; /* rounds of cp_settle */
@@ -21,6 +22,7 @@ typedef struct {
 
     int dims, neighbours;
     double slack, resolution; /* see join.h */
+    double minor;             /* see assign.h */
     double vague;             /* the share of cells to flag */
 } cp_brem_options;
 
@@ -37,6 +39,7 @@ typedef struct {
         .neighbours = 15,                                                                          \
         .slack = 0.001,                                                                            \
         .resolution = 0.5,                                                                         \
+        .minor = 1.0 / 3,                                                                          \
         .vague = 0.05})
 
 /* The model with K components, for each K of a range. */

@@ -35,7 +35,10 @@ static int cluster_when_halved(const cp_mixture_data *data, const cp_mixture *mo
             half.entries += kept > 0;
             half.total += (double)kept;
         }
-        cp_add_densities(model, s, &half, score);
+        double density[CP_MAX_COMPONENTS] = {0};
+        cp_add_densities(model, s, &half, density);
+        for (int k = 0; k < model->components; k++)
+            score[k] += model->source[s].trust * density[k];
     }
     for (int k = 0; k < model->components; k++)
         score[k] += model->log_weight[k];

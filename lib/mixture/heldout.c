@@ -6,10 +6,13 @@
 #include "mixture/density.h"
 #include "mixture/entries.h"
 #include "mixture/shrink.h"
+#include "mixture/trust.h"
 #include "mixture/update.h"
 
 #include <math.h>
 #include <string.h>
+
+enum { TRUST_CELLS = 3000 };
 
 /* What one component knows of one source's features. */
 typedef struct {
@@ -45,53 +48,70 @@ CP_VECTORISED static void leave_out(const cp_entries cell, double weight, const 
         cell.a[e] *= scale;
 }
 
-static double score_without(const cp_mixture_data *data, const cp_fit *fit, const cp_tally *tally,
-                            const double *precision, int64_t j, int k, cp_entries *entries)
+typedef struct {
+    const cp_mixture_data *data;
+    cp_fit *fit;
+    cp_tally tally;
+    /* Of each source. Estimated in the first round only: later the posteriors are softer, which
+     * passes for profiles that differ less, and the two would feed each other. */
+    double *precision;
+    double *density; /* the held-out log densities of the first cells, as trust.h wants them */
+    int64_t kept;    /* how many cells that is */
+} settling;
+
+static double density_without(const settling *work, int s, int64_t j, int k, cp_entries *entries)
 {
-    const cp_mixture *model = &fit->model;
-    const double weight = exp(fit->log_posterior[j * model->components + k]);
-    double score = model->log_weight[k];
-    for (int s = 0; s < data->sources; s++) {
-        const cp_source_tally *sums = &tally->source[s];
-        const int64_t first = k * model->source[s].features;
-        const cp_cell_counts cell = cp_counts_of(data, model, s, j);
-        cp_entries_load(entries, model, s, &cell, k);
-        cp_entries_slopes(entries);
-        leave_out(*entries, weight,
-                  (knowledge){sums->draws + first, sums->information + first, fit->pseudocount,
-                              precision[s]});
-        score += cp_entries_density(entries);
+    const cp_mixture *model = &work->fit->model;
+    const cp_source_tally *sums = &work->tally.source[s];
+    const int64_t first = k * model->source[s].features;
+    const cp_cell_counts cell = cp_counts_of(work->data, model, s, j);
+    cp_entries_load(entries, model, s, &cell, k);
+    cp_entries_slopes(entries);
+    leave_out(*entries, exp(work->fit->log_posterior[j * model->components + k]),
+              (knowledge){sums->draws + first, sums->information + first, work->fit->pseudocount,
+                          work->precision[s]});
+    return cp_entries_density(entries);
+}
+
+/* Replaces the cell's posterior, and returns its log likelihood under the plain model. */
+static double rescore(const settling *work, int64_t j, cp_entries *entries)
+{
+    const cp_mixture *model = &work->fit->model;
+    const size_t size = (size_t)model->components * sizeof(double);
+    double *log_posterior = work->fit->log_posterior + j * model->components;
+    double plain[CP_MAX_COMPONENTS], score[CP_MAX_COMPONENTS], density[CP_MAX_COMPONENTS];
+    memcpy(plain, model->log_weight, size);
+    memcpy(score, model->log_weight, size);
+    for (int s = 0; s < model->sources; s++) {
+        const cp_cell_counts cell = cp_counts_of(work->data, model, s, j);
+        memset(density, 0, (size_t)model->width * sizeof *density);
+        cp_add_densities(model, s, &cell, density);
+        for (int k = 0; k < model->components; k++) {
+            plain[k] += density[k];
+            if (log_posterior[k] > CP_LEAST_LOG_POSTERIOR)
+                density[k] = density_without(work, s, j, k, entries);
+            score[k] += model->source[s].trust * density[k];
+        }
+        if (j < work->kept)
+            memcpy(work->density + (j * model->sources + s) * model->width, density, size);
     }
-    return score;
+    cp_normalise_scores(score, model->components);
+    memcpy(log_posterior, score, size);
+    return cp_log_total(plain, model->components);
 }
 
-/* Replaces the cell's posterior, and returns its log likelihood under the whole model. */
-static double rescore(const cp_mixture_data *data, cp_fit *fit, const cp_tally *tally,
-                      const double *precision, int64_t j, cp_entries *entries)
-{
-    const int components = fit->model.components;
-    double score[CP_MAX_COMPONENTS], *log_posterior = fit->log_posterior + j * components;
-    cp_score_cell(data, &fit->model, j, score);
-    const double loglik = cp_log_total(score, components);
-    for (int k = 0; k < components; k++)
-        if (log_posterior[k] > CP_LEAST_LOG_POSTERIOR)
-            score[k] = score_without(data, fit, tally, precision, j, k, entries);
-    cp_normalise_scores(score, components);
-    memcpy(log_posterior, score, (size_t)components * sizeof *score);
-    return loglik;
-}
-
-static void held_out_round(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit,
-                           double *precision)
+static void settle_once(cp_arena *arena, settling *work)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    const cp_tally tally = cp_tally_cells(scratch, data, &fit->model, fit->log_posterior);
-    cp_step_boldly(scratch, data, &fit->model, &tally, fit->log_posterior, fit->pseudocount);
+    const cp_mixture_data *data = work->data;
+    cp_fit *fit = work->fit;
+    work->tally = cp_tally_cells(scratch, data, &fit->model, fit->log_posterior);
+    cp_step_boldly(scratch, data, &fit->model, &work->tally, fit->log_posterior, fit->pseudocount);
     if (fit->model.sigma2 > 0)
-        fit->model.sigma2 = cp_estimate_sigma2(&fit->model, &tally);
-
+        fit->model.sigma2 = cp_estimate_sigma2(&fit->model, &work->tally);
     for (int s = 0; s < data->sources; s++)
-        cp_shrink_profiles(scratch, &fit->model, &tally, s, fit->pseudocount, &precision[s]);
+        cp_shrink_profiles(scratch, &fit->model, &work->tally, s, fit->pseudocount,
+                           &work->precision[s]);
 
     double loglik[CP_PARTS] = {0};
 #pragma omp parallel for schedule(dynamic)
@@ -99,12 +119,11 @@ static void held_out_round(cp_arena *arena, const cp_mixture_data *data, cp_fit 
         cp_entries entries = cp_entries_new(scratch, &fit->model);
         const int64_t end = cp_part_start(data->cells, part + 1);
         for (int64_t j = cp_part_start(data->cells, part); j < end; j++)
-            loglik[part] += rescore(data, fit, &tally, precision, j, &entries);
+            loglik[part] += rescore(work, j, &entries);
     }
     fit->loglik = 0;
     for (int part = 0; part < CP_PARTS; part++)
         fit->loglik += loglik[part];
-    fit->objective = fit->loglik + cp_log_prior(&fit->model, fit->pseudocount);
     cp_arena_free(scratch);
 }
 
@@ -113,20 +132,28 @@ static int occupied_components(cp_arena *arena, const cp_fit *fit)
     return cp_labels_by_size(arena, cp_fit_components(arena, fit), fit->model.cells).levels;
 }
 
-void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit, int rounds, int least)
+void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit,
+               const cp_settle_options *options)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    /* Estimated in the first round only. Later the posteriors are softer, which passes for
-     * profiles that differ less, and the two would feed each other. */
-    double *precision = CP_NEW(scratch, double, data->sources);
     cp_fit trial = cp_fit_new(scratch, data, fit->model.components, 0, fit->pseudocount);
     cp_fit_assign(&trial, fit);
-    for (int round = 0; round < rounds; round++) {
-        held_out_round(scratch, data, &trial, precision);
-        if (occupied_components(scratch, &trial) < least)
+    const int64_t kept = CP_MIN(data->cells, TRUST_CELLS);
+    settling work = {
+        .data = data,
+        .fit = &trial,
+        .precision = CP_NEW(scratch, double, data->sources),
+        .density = CP_NEW(scratch, double, kept * data->sources * fit->model.width),
+        .kept = kept,
+    };
+    for (int round = 0; round < options->rounds; round++) {
+        if (round == 1 && options->weigh_sources)
+            cp_estimate_trust(scratch, &trial.model, work.density, kept);
+        settle_once(scratch, &work);
+        if (occupied_components(scratch, &trial) < options->least_components)
             break;
         cp_fit_assign(fit, &trial);
-        cp_progress("settling", round + 1, rounds);
+        cp_progress("settling", round + 1, options->rounds);
     }
     cp_arena_free(scratch);
 }

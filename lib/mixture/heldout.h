@@ -8,9 +8,17 @@
 
 #include "mixture/em.h"
 
+typedef struct {
+    int rounds;
+    /* A component that only fitted noise may lose its cells, but a round that would leave fewer
+     * than this with any is not made. */
+    int least_components;
+    bool weigh_sources; /* as in trust.h, from the second round */
+} cp_settle_options;
+
 /* Rounds of an M step, with sigma2 free and the profiles shrunk as in shrink.h, and an E step of
- * this kind. A component that only fitted noise may lose its cells, but a round that would leave
- * fewer than `least` with any is not made. fit->loglik remains that of the whole model. */
-void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit, int rounds, int least);
+ * this kind. fit->loglik remains that of the plain model; fit->objective is not kept up. */
+void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit,
+               const cp_settle_options *options);
 
 #endif

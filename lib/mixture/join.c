@@ -93,7 +93,7 @@ static double modularity(const forest *trees, double resolution)
 
 static cp_grouping grouping_of(cp_arena *arena, const forest *trees)
 {
-    cp_grouping grouping = {trees->count, 0, CP_RAW(arena, int32_t, trees->count)};
+    cp_grouping grouping = {trees->count, 0, CP_RAW(arena, int32_t, trees->count), NULL};
     for (int a = 0; a < trees->count; a++) {
         const int32_t root = trees->root[a];
         grouping.cluster[a] = root == a  ? grouping.clusters++
@@ -129,7 +129,8 @@ void cp_join_scores(const cp_grouping *grouping, const double *score, double *jo
         joined[c] = -INFINITY;
     for (int k = 0; k < grouping->components; k++) {
         double *sum = &joined[grouping->cluster[k]];
-        const double gap = fabs(*sum - score[k]), negligible = 40;
-        *sum = fmax(*sum, score[k]) + (gap < negligible ? log1p(exp(-gap)) : 0);
+        const double own = score[k] + (grouping->bonus ? grouping->bonus[k] : 0);
+        const double gap = fabs(*sum - own), negligible = 40;
+        *sum = fmax(*sum, own) + (gap < negligible ? log1p(exp(-gap)) : 0);
     }
 }

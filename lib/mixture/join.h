@@ -18,6 +18,8 @@
 typedef struct {
     int components, clusters;
     int32_t *cluster; /* of each component; -1 for one that has no cell */
+    /* NULL, or what is added to each component's score: minus infinity dissolves it. */
+    double *bonus;
 } cp_grouping;
 
 /* Step 0 has a cluster for each component with cells, and each later step one fewer. */

@@ -46,6 +46,7 @@ typedef struct {
     double *alpha;  /* features by width */
     double *factor; /* batches by features */
     double *sum;    /* batches by width: sum_i f_gi alpha_ik */
+    double trust;   /* 1 until cp_settle weighs the sources; EM and the sampler ignore it */
 } cp_source_model;
 
 typedef struct {

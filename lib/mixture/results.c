@@ -80,9 +80,10 @@ static void put_summary(cp_block *block, const cp_brem_result *result)
                              fit->model.sigma2});
 }
 
-static void put_sources(cp_block *block, const cp_sources *sources, const cp_evidence *evidence)
+static void put_sources(cp_block *block, const cp_sources *sources, const cp_brem_result *result)
 {
-    static const char *const heading[] = {"features", "explained", "p"};
+    const cp_evidence *evidence = result->evidence;
+    static const char *const heading[] = {"features", "trust", "explained", "p"};
     const int count = sources->data.sources;
     const char **modality = CP_NEW(block->scratch, const char *, count);
     for (int s = 0; s < count; s++)
@@ -91,7 +92,8 @@ static void put_sources(cp_block *block, const cp_sources *sources, const cp_evi
     table rest = new_table(block, "sources", heading, CP_LENGTH(heading), count);
     for (int s = 0; s < count; s++)
         add_row(block, &rest,
-                (const double[]){(double)sources->data.source[s].x.cols, evidence[s].explained,
+                (const double[]){(double)sources->data.source[s].x.cols,
+                                 result->fit.model.source[s].trust, evidence[s].explained,
                                  evidence[s].p});
 }
 
@@ -142,7 +144,7 @@ void cp_put_mixture(cp_block *block, const cp_sources *sources, const cp_brem_re
 {
     put_cells(block, sources->row, result, column);
     put_summary(block, result);
-    put_sources(block, sources, result->evidence);
+    put_sources(block, sources, result);
     put_selection(block, &result->selection);
     put_joins(block, &result->joins);
     put_trace(block, &result->trace, mcmc);

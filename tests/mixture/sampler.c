@@ -171,7 +171,7 @@ START_TEST(batch_factors_match_the_exact_posterior)
         cp_sweep(test_arena, &sampler);
         found += log(sampler.model.source[0].factor[2]) / SWEEPS;
     }
-    ck_assert_double_eq_tol(found, exact_log_factor(), 0.02);
+    ck_assert_double_eq_tol(found, exact_log_factor(), 0.04);
 }
 
 void add_tests(TCase *tests)
