@@ -14,6 +14,8 @@
 
 enum { RESOLUTIONS = 10 };
 #define RESOLUTION_STEP 0.2
+/* Embeddings are single precision, so closer scores than this tie. */
+#define SAME_SCORE 1e-7
 
 const char *cp_metric_name(cp_metric metric)
 {
@@ -246,7 +248,7 @@ static double mean_rank(const cp_scores *methods, int count, int method, cp_metr
         double rank = 0.5;
         for (int other = 0; other < count; other++) {
             const double lead = own - methods[other].value[m];
-            rank += isnan(lead) ? NAN : fabs(lead) < 1e-12 ? 0.5 : lead > 0;
+            rank += isnan(lead) ? NAN : fabs(lead) < SAME_SCORE ? 0.5 : lead > 0;
         }
         sum += isnan(rank) ? 0 : rank;
         metrics += !isnan(rank);

@@ -205,7 +205,7 @@ def test_embeddings_are_ranked_and_a_table_leaves_no_trace(scene):
     run("metrics --batch lot --label type --all --table other=shuffled.tsv in.cells -o out.cells")
     got = table("show metrics out.cells").pivot(index="metric", columns="embedding", values="value")
     assert list(got.columns) == ["X_fixed", "X_other", "X_pca"]
-    ranks = got.round(12).rank(axis=1)
+    ranks = got.round(7).rank(axis=1)
     for score, over in ("batch_score", BATCH), ("biology_score", BIOLOGY):
         assert got.loc[score].to_numpy() == approx(ranks.loc[over].mean().to_numpy())
     assert got.loc["overall"].to_numpy() == approx(ranks.loc[BATCH + BIOLOGY].mean().to_numpy())
