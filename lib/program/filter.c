@@ -55,6 +55,7 @@ static cp_status open_product(cp_job *job)
     }
     if (isatty(fileno(out)))
         return cp_misuse("the output is binary: pipe it into show or the next stage, or use -o");
+    cp_process_follow_reader(fileno(out));
     driver->writer =
         cp_writer_new(job->arena, fileno(out), job->output ? job->output : "the output");
     return CP_OK;

@@ -5,12 +5,15 @@
 #include "program/output.h"
 #include "program/quota.h"
 
+#include <errno.h>
 #include <limits.h>
 #include <malloc.h>
 #include <omp.h>
+#include <poll.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 static bool is_set(char *const *environment, const char *prefix)
@@ -92,4 +95,27 @@ void cp_process_threads(int threads)
         threads = CP_MIN(omp_get_num_procs(), cp_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup"));
     if (threads)
         omp_set_num_threads(threads);
+}
+
+static volatile sig_atomic_t followed;
+
+static void check_reader(int number)
+{
+    (void)number;
+    const int before = errno;
+    struct pollfd end = {.fd = followed};
+    if (poll(&end, 1, 0) > 0 && end.revents & POLLERR)
+        raise(SIGPIPE);
+    errno = before;
+}
+
+void cp_process_follow_reader(int file)
+{
+    static const struct itimerspec ticks = {.it_value.tv_sec = 1, .it_interval.tv_nsec = 200000000};
+    static timer_t timer;
+    followed = file;
+    sigaction(SIGURG, &(struct sigaction){.sa_handler = check_reader, .sa_flags = SA_RESTART}, 0);
+    struct sigevent tick = {.sigev_notify = SIGEV_SIGNAL, .sigev_signo = SIGURG};
+    if (timer_create(CLOCK_MONOTONIC, &tick, &timer) == 0)
+        timer_settime(timer, 0, &ticks, NULL);
 }
