@@ -1,0 +1,116 @@
+"""A run that is killed, or lacks disk or memory, fails and leaves the old output as it was."""
+
+import os
+import signal
+import subprocess
+import time
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+import pytest
+
+from support import BIN, attempt, run
+
+STAGES = ["load", "qc", "normalize", "hvg", "pca", "snn", "leiden", "confident", "bipartite",
+          "eigcorrect", "align", "umap", "markers", "save"]
+OLD = b"an earlier result"
+
+
+def wait_for(condition):
+    deadline = time.monotonic() + 120
+    while not (found := condition()):
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+    return found
+
+
+def members(group):
+    """The name of each living process in a group, by its id."""
+    listing = subprocess.check_output(["ps", "-e", "-o", "pgid=,pid=,state=,comm="], text=True)
+    rows = (line.split(maxsplit=3) for line in listing.splitlines())
+    return {int(pid): name for pgid, pid, state, name in rows if int(pgid) == group and state != "Z"}
+
+
+@contextmanager
+def stalled_scmc(output):
+    """scmc with every stage running, and load waiting for input that never comes."""
+    Path(output).write_bytes(OLD)
+    with subprocess.Popen([BIN / "scmc", "-", "-o", output], stdin=subprocess.PIPE, text=True,
+                          stderr=subprocess.PIPE, start_new_session=True,
+                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as job:
+        try:
+            wait_for(lambda: set(STAGES[:-1]) < set(members(job.pid).values()))
+            yield job
+            assert job.wait(120) != 0
+            wait_for(lambda: not members(job.pid))
+            job.stderr_text = job.stderr.read()
+        finally:
+            with suppress(ProcessLookupError):
+                os.killpg(job.pid, signal.SIGKILL)
+    assert Path(output).read_bytes() == OLD
+
+
+@pytest.mark.parametrize("stage, number", [
+    ("load", signal.SIGKILL), ("pca", signal.SIGTERM), ("eigcorrect", signal.SIGKILL),
+    ("save", signal.SIGTERM),
+])
+def test_killing_a_stage_ends_the_run(stage, number):
+    with stalled_scmc("out.h5ad") as job:
+        pids = wait_for(lambda: [pid for pid, name in members(job.pid).items() if name == stage])
+        os.kill(pids[0], number)
+    assert job.returncode == 128 + number
+    assert os.listdir() == ["out.h5ad"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM])
+def test_a_signal_to_scmc_ends_every_stage(number):
+    with stalled_scmc("out.cells") as job:
+        wait_for(lambda: len(os.listdir()) == 2)
+        job.send_signal(number)
+    assert (job.returncode, job.stderr_text) == (-number, "")
+    assert os.listdir() == ["out.cells"]
+
+
+def on_small_disk(line, size="64k"):
+    """Run a line with a small file system on the folder `disk`, and return what it printed."""
+    Path("disk").mkdir()
+    mounted = f"unshare --map-root-user --mount bash -c 'mount -t tmpfs -o size={size} none disk"
+    if attempt(f"{mounted}'").returncode:
+        pytest.skip("cannot mount a small file system")
+    Path("line.sh").write_text(line)
+    return run(f"{mounted} && bash -o pipefail line.sh'")
+
+
+def test_full_disk(base):
+    run("scmc {} {} -o result.cells", *base)
+    commands = {
+        "x.cells": "pick -o", "x.h5ad": "save", "x.tsv": "show matrix -o", "x.html": "report -o",
+        "x.png": "plot --dpi 600 -o",
+    }
+    lines = [f"printf old > disk/{name}; {command} disk/{name} < result.cells; echo $?"
+             for name, command in commands.items()]
+    lines += ["save disk/folder/ < result.cells; echo $?", "ls -A disk", "cat disk/*"]
+    done = on_small_disk("\n".join(lines))
+    assert done.stdout.decode().split() == ["1"] * 6 + sorted(commands) + ["old" * 5]
+    assert done.stderr.count("No space left on device") == 6
+
+
+def test_full_tmpdir():
+    Path("out.cells").write_bytes(OLD)
+    # 30 million entries: more than a program keeps in memory.
+    source = "simulate -q --batches 3 --cells 5000 --genes 2000 --depth 200000"
+    done = on_small_disk(f"{source} | TMPDIR=disk pool -o out.cells; echo $?; ls -A disk")
+    assert done.stdout == b"1\n" and "set TMPDIR" in done.stderr
+    assert Path("out.cells").read_bytes() == OLD
+    assert sorted(os.listdir()) == ["disk", "line.sh", "out.cells"]
+
+
+@pytest.mark.parametrize("limit", ["-v 150000", "-d 30000", "-f 64"])
+def test_limits_on_memory_and_file_size(base, limit):
+    if b"libasan" in run("ldd {}", BIN / "pca").stdout:
+        pytest.skip("the sanitiser cannot start under a limit")
+    Path("out.h5ad").write_bytes(OLD)
+    done = attempt(f"ulimit {limit}; scmc -q --threads 16 {{}} {{}} -o out.h5ad", *base)
+    assert done.returncode != 0 and done.stderr
+    assert Path("out.h5ad").read_bytes() == OLD
+    assert os.listdir() == ["out.h5ad"]
