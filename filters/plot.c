@@ -120,6 +120,8 @@ static cp_status draw(cp_job *job, void *context)
     cp_note("%s, %.1f by %.1f inches at %d dpi%s", s->kind->name, image.width / 72,
             image.height / 72, image.dpi,
             image.dpi < s->render.dpi ? ", lowered to bound its size" : "");
+    if (s->render.megabytes > 0 && (double)image.size > s->render.megabytes * 1e6)
+        cp_warn("the figure has so many parts that it takes %.1f MB", (double)image.size / 1e6);
     return CP_OK;
 }
 

@@ -4,10 +4,11 @@
 
 #include "base/names.h"
 
+#include <cairo.h>
+
 #define CP_FONT_FAMILY "DejaVu Sans"
 
 typedef struct cp_font cp_font;
-struct _cairo;
 
 typedef struct {
     double size; /* in points */
@@ -25,7 +26,7 @@ double cp_font_width(cp_font *font, cp_face face, const char *text);
 /* Lines no wider than `width`, broken between words where that is possible. */
 cp_words cp_font_wrap(cp_arena *arena, cp_font *font, cp_face face, const char *text, double width);
 /* Paints one line, its baseline starting at cairo's current point. */
-void cp_font_show(cp_font *font, cp_face face, const char *text, struct _cairo *cairo);
+void cp_font_show(cp_font *font, cp_face face, const char *text, cairo_t *cairo);
 
 /* A number with commas between its thousands: "12,345.6". */
 const char *cp_grouped(cp_arena *arena, double value, int decimals);

@@ -5,6 +5,8 @@
 enum { BINS = 16 };
 /* A group with less than one in this many of the items would vanish under its tag. */
 enum { SMALL_GROUP = 12 };
+/* The square points of map that each tag needs. */
+enum { TAG_ROOM = 480 };
 
 /* The items of one group in one square of a coarse grid. */
 typedef struct {
@@ -92,13 +94,14 @@ cp_canvas *cp_draw_map(const cp_canvas *model, const cp_dense *points, const cp_
     const double side = style->side * (panels > 9 ? 0.5 : panels > 2 ? 0.7 : 1);
     cp_variable variable = *colour;
     const bool tagged =
-        style->tagged && !variable.value && 60.0 * variable.groups.levels < side * side / 8;
+        style->tagged && !variable.value && variable.groups.levels * TAG_ROOM < side * side;
     const char **tags = tagged ? choose_tags(model, &variable.groups, side) : NULL;
-    const cp_shading shading = cp_shade(model->arena, &variable, points->rows);
+    cp_arena *scratch = cp_arena_new(model->arena);
+    const cp_shading shading = cp_shade(scratch, &variable, points->rows);
 
     cp_axes panel = square_panel(model, points, style, side);
     cp_canvas **part = CP_NEW(model->arena, cp_canvas *, panels);
-    bool *shown = split ? CP_NEW(model->arena, bool, points->rows) : NULL;
+    bool *shown = split ? CP_NEW(scratch, bool, points->rows) : NULL;
     for (int p = 0; p < panels; p++) {
         for (int64_t i = 0; split && i < points->rows; i++)
             shown[i] = split->code[i] == p;
@@ -113,5 +116,6 @@ cp_canvas *cp_draw_map(const cp_canvas *model, const cp_dense *points, const cp_
         cp_canvas_add_right(map, cp_shading_legend(model, &shading, map->box.bottom));
     if (split && style->title)
         cp_canvas_add_title(map, style->title);
+    cp_arena_free(scratch);
     return map;
 }

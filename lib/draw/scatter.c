@@ -10,10 +10,7 @@ enum { MOST_BACKGROUND = 50000 };
 static bool is_blank(const cp_shading *shading, int64_t item)
 {
     const cp_variable *variable = shading->variable;
-    if (!variable->value)
-        return variable->groups.code[item] < 0;
-    return !isfinite(variable->value[item]) ||
-           (variable->ramp == CP_GLOW && variable->value[item] == 0);
+    return variable->value ? !isfinite(variable->value[item]) : variable->groups.code[item] < 0;
 }
 
 static int32_t *drawing_order(cp_arena *arena, const cp_shading *shading)

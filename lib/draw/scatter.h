@@ -20,8 +20,8 @@ typedef struct {
     const cp_variable *variable;
     int64_t count;
     cp_colour *colour; /* for each item */
-    /* The order of drawing. It is shuffled, so that no group hides another by coming later in
-     * the data; but items with nothing to show come first. */
+    /* The order of drawing. It is shuffled, so that where dots crowd, those on top are a fair
+     * sample; but items with no value come first. */
     int32_t *order;
     cp_colour *palette; /* for each group */
     cp_span span;       /* of the colour bar */

@@ -106,11 +106,13 @@ cp_status cp_summarise_features(const cp_feature_list *list, const int32_t *code
     *out = (cp_feature_summary){cp_dense_new(arena, groups, features),
                                 cp_dense_new(arena, groups, features),
                                 CP_NEW(arena, double, features), CP_NEW(arena, double, features)};
-    for (int64_t i = 0; i < groups * features; i++) {
-        const double size = (double)(members.start[i / features + 1] - members.start[i / features]);
-        out->mean.value[i] = size > 0 ? (float)(sums.sum[i] / size) : NAN;
-        out->share.value[i] = size > 0 ? (float)(sums.positive[i] / size) : NAN;
-        out->centre[i % features] += sums.sum[i] / cells;
+    for (int32_t g = 0; g < groups; g++) {
+        const double size = (double)(members.start[g + 1] - members.start[g]);
+        for (int64_t f = 0, i = g * features; f < features; f++, i++) {
+            out->mean.value[i] = size > 0 ? (float)(sums.sum[i] / size) : NAN;
+            out->share.value[i] = size > 0 ? (float)(sums.positive[i] / size) : NAN;
+            out->centre[f] += sums.sum[i] / cells;
+        }
     }
     for (int64_t f = 0; f < features; f++) {
         const double square = sums.squares[f] / cells, variance = square - pow(out->centre[f], 2);

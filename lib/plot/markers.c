@@ -15,7 +15,9 @@ typedef struct {
 static cp_status select_features(const cp_plot *plot, int groups, cp_feature_list *list)
 {
     const cp_plot_options *options = plot->options;
+    const char *modality;
     int64_t place;
+    CP_TRY(cp_find_modality(plot->block, options->modality, &modality));
     for (int64_t i = 0; i < options->names.count && i <= MOST_FEATURES; i++)
         CP_TRY(cp_add_feature(list, options->names.item[i], options->modality, &place));
     if (options->names.count == 0) {

@@ -22,8 +22,8 @@ static const char head[] =
     "  max-width: 1080px; margin: 2em auto; padding: 0 1.5em; overflow-wrap: break-word }\n"
     "h1 { margin-bottom: 0 }\n"
     "h2 { margin-top: 1.8em; border-bottom: 1px solid #ccc }\n"
-    ".answers { display: grid; gap: 1em; grid-template-columns: repeat(auto-fit, minmax(270px, "
-    "1fr)) }\n"
+    ".answers { display: grid; gap: 1em;\n"
+    "  grid-template-columns: repeat(auto-fit, minmax(270px, 1fr)) }\n"
     ".answers div { background: #f3f6f9; border-top: 4px solid #0072b2; padding: 0 1em }\n"
     ".answers h2 { margin: .8em 0 0; border: 0; font-size: 1em; color: #555 }\n"
     ".answer { font-size: 1.2em; font-weight: 600; line-height: 1.3; margin: .3em 0 }\n"
@@ -32,10 +32,12 @@ static const char head[] =
     "figure { margin: 1em 0 }\n"
     ".wide { overflow-x: auto; margin: .6em 0 }\n"
     "img { max-width: 100%; height: auto }\n"
+    "img:focus { max-width: none; outline: 0 }\n"
     "table { border-collapse: collapse; font-size: .9em }\n"
     "th, td { padding: .25em .7em; border-bottom: 1px solid #e2e2e2; text-align: left;\n"
     "  vertical-align: top; max-width: 46em }\n"
     "th { border-bottom-color: #888; vertical-align: bottom }\n"
+    "td.long { overflow-wrap: anywhere; min-width: 8em }\n"
     "td.number { text-align: right; white-space: nowrap; font-variant-numeric: tabular-nums }\n"
     "code { display: inline-block; margin-right: .7em }\n"
     "summary { cursor: pointer; color: #0072b2; margin: .6em 0 }\n"
@@ -108,7 +110,7 @@ void cp_html_row(cp_html *page)
 
 void cp_html_cell(cp_html *page, const char *text)
 {
-    cp_html_element(page, "td", "%s", *text ? text : "–");
+    cp_html_element(page, strlen(text) > 20 ? "td class=\"long\"" : "td", "%s", *text ? text : "–");
 }
 
 void cp_html_number(cp_html *page, double value, bool count)
@@ -133,8 +135,7 @@ void cp_html_close_table(cp_html *page)
 cp_status cp_html_figure(cp_html *page, const cp_canvas *canvas, const cp_render_options *options,
                          const char *caption)
 {
-    /* Pixels to the point. A figure that the smaller does not fit into the window scrolls. */
-    const double usual = 1.6, least = 1.05;
+    const double pixels_per_point = 1.6, much_shrunk = 1300;
     cp_arena *scratch = cp_arena_new(page->arena);
     cp_render_options as_svg = *options;
     cp_image image;
@@ -143,13 +144,15 @@ cp_status cp_html_figure(cp_html *page, const cp_canvas *canvas, const cp_render
     char *encoded = g_base64_encode((const guchar *)image.bytes, (gsize)image.size);
     g_string_append_printf(page->text,
                            "<figure><div class=\"wide\"><img src=\"data:image/svg+xml;base64,%s\" "
-                           "width=\"%.0f\" height=\"%.0f\" style=\"min-width: %.0fpx\" alt=\"",
-                           encoded, usual * image.width, usual * image.height, least * image.width);
+                           "width=\"%.0f\" height=\"%.0f\" tabindex=\"0\" alt=\"",
+                           encoded, pixels_per_point * image.width,
+                           pixels_per_point * image.height);
     g_free(encoded);
     cp_arena_free(scratch);
     add_text(page, caption);
     cp_html_markup(page, "\"></div>\n");
-    cp_html_element(page, "figcaption", "%s", caption);
+    cp_html_element(page, "figcaption", "%s%s", caption,
+                    pixels_per_point * image.width > much_shrunk ? " Click to enlarge." : "");
     cp_html_markup(page, "</figure>\n");
     return CP_OK;
 }

@@ -25,7 +25,7 @@ void cp_html_cell(cp_html *page, const char *text);
 void cp_html_number(cp_html *page, double value, bool count);
 void cp_html_close_table(cp_html *page);
 
-/* Embeds the canvas as an SVG image. */
+/* Embeds the canvas as an SVG image, shrunk to the page's width until it is clicked. */
 cp_status cp_html_figure(cp_html *page, const cp_canvas *canvas, const cp_render_options *options,
                          const char *caption);
 

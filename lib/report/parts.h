@@ -33,6 +33,6 @@ cp_status cp_report_markers(const cp_report *report, cp_block *block);
 cp_status cp_report_changed_genes(const cp_report *report, cp_block *block);
 /* A row for each metric, and a column for each embedding. */
 cp_status cp_report_metrics(const cp_report *report, cp_block *block);
-cp_status cp_report_history(const cp_report *report);
+cp_status cp_report_history(const cp_report *report, cp_block *block);
 
 #endif

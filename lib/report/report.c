@@ -25,8 +25,10 @@ static cp_status add_figure(const cp_report *report, cp_block *block, cp_plotter
     }
     cp_canvas *figure;
     options.size = report->options->plot.size;
+    options.sample = report->options->plot.sample;
     options.seed = report->options->plot.seed;
-    CP_TRY(draw(&(cp_plot){block, &options, report->model, &report->sample}, &figure));
+    const cp_before_after *sample = block == report->block ? &report->sample : NULL;
+    CP_TRY(draw(&(cp_plot){block, &options, report->model, sample}, &figure));
     return cp_html_figure(report->page, figure, &report->options->render, caption);
 }
 
@@ -96,7 +98,7 @@ static cp_status show_markers(const cp_report *report, cp_block *block)
 
 static cp_status show_mixture(const cp_report *report, cp_block *block)
 {
-    if (cp_block_newest(block, "obsm/*", CP_ROLE_EMBEDDING))
+    if (cp_block_find(block, "obs/vague") && cp_block_newest(block, "obsm/*", CP_ROLE_EMBEDDING))
         CP_TRY(add_figure(report, block, cp_plot_vague, by_cluster(block),
                           "Vague cells are those whose cluster is least certain."));
     if (cp_block_find(block, "uns/trace/chain"))
@@ -134,37 +136,24 @@ static cp_status show_quality(const cp_report *report, cp_block *block)
     return cp_report_table(report, block, "qc", NULL);
 }
 
-static cp_status show_settings(const cp_report *report, cp_block *block)
-{
-    (void)block;
-    return cp_report_history(report);
-}
-
-typedef enum { OF_ALL_CELLS, OF_EACH_BLOCK, OF_MATCHES } subject;
-
 typedef struct {
     const char *title;
-    subject of;
     const char *needs; /* a pattern of frames */
     const char *hint;  /* what to say without them; NULL to leave the section out */
     cp_status (*show)(const cp_report *report, cp_block *block);
 } section;
 
 static const section sections[] = {
-    {"Before and after", OF_ALL_CELLS, CP_UNCORRECTED_FRAME, "Add eigcorrect to see this.",
-     show_correction},
-    {"Matches", OF_MATCHES, "uns/clusters/batch", "Add bipartite to see this.", show_matches},
-    {"Shared and specific", OF_EACH_BLOCK, "uns/compare/cluster", "Add compare to see this.",
-     show_comparison},
-    {"Clusters", OF_EACH_BLOCK, "obsm/X_*", "Add pca, snn, leiden and umap to see this.",
-     show_cells},
-    {"Markers", OF_EACH_BLOCK, "uns/markers/cluster", "Add markers to see this.", show_markers},
-    {"Mixture model", OF_EACH_BLOCK, "obs/vague", NULL, show_mixture},
-    {"Pseudotime", OF_EACH_BLOCK, "uns/lineages/column", NULL, show_lineages},
-    {"Metrics", OF_EACH_BLOCK, "uns/metrics/value", "Add metrics to see this.", show_metrics},
-    {"Quality control", OF_ALL_CELLS, "obs/n_features", "Add qc, after load, to see this.",
-     show_quality},
-    {"Settings", OF_ALL_CELLS, "uns/history", NULL, show_settings},
+    {"Before and after", CP_UNCORRECTED_FRAME, "Add eigcorrect to see this.", show_correction},
+    {"Matches", "uns/clusters/batch", "Add bipartite to see this.", show_matches},
+    {"Shared and specific", "uns/compare/cluster", "Add compare to see this.", show_comparison},
+    {"Clusters", "obsm/X_*", "Add pca, snn, leiden and umap to see this.", show_cells},
+    {"Markers", "uns/markers/cluster", "Add markers to see this.", show_markers},
+    {"Mixture model", "uns/sources/modality", NULL, show_mixture},
+    {"Pseudotime", "uns/lineages/column", NULL, show_lineages},
+    {"Metrics", "uns/metrics/value", "Add metrics to see this.", show_metrics},
+    {"Quality control", "obs/n_features", "Add qc, after load, to see this.", show_quality},
+    {"Settings", "uns/history", NULL, cp_report_history},
 };
 
 static cp_status add_section(const cp_report *report, const section *part, cp_block *const *blocks,
@@ -172,7 +161,7 @@ static cp_status add_section(const cp_report *report, const section *part, cp_bl
 {
     int64_t found = 0;
     for (int64_t b = 0; b < count; b++) {
-        if (!blocks[b] || !cp_block_newest(blocks[b], part->needs, NULL))
+        if (!cp_block_newest(blocks[b], part->needs, NULL))
             continue;
         if (found++ == 0)
             cp_html_element(report->page, "h2", "%s", part->title);
@@ -190,6 +179,22 @@ static cp_status add_section(const cp_report *report, const section *part, cp_bl
         cp_html_element(report->page, MISSING, "%s", part->hint);
     }
     return CP_OK;
+}
+
+/* The blocks as one, for their cell columns and history. Embeddings made in each block are
+ * shown apart, so they are kept from the merge, which would say that it dropped them. */
+static cp_status merge_columns(cp_arena *arena, cp_block *const *blocks, int64_t count,
+                               cp_block **out)
+{
+    cp_block **view = CP_COPY(arena, cp_block *, blocks, count);
+    for (int64_t b = 0; count > 1 && b < count; b++) {
+        view[b] = cp_block_new(arena, blocks[b]->name, blocks[b]->cells);
+        view[b]->pooled = blocks[b]->pooled;
+        for (int64_t f = 0; f < blocks[b]->frames; f++)
+            if (blocks[b]->frame[f]->brought || !cp_starts_with(blocks[b]->frame[f]->name, "obsm/"))
+                cp_block_add(view[b], blocks[b]->frame[f]);
+    }
+    return cp_merge_blocks(arena, view, count, out);
 }
 
 static cp_status gather(cp_report *report, cp_block *common)
@@ -216,7 +221,7 @@ cp_status cp_write_report(cp_arena *arena, cp_block *const *blocks, int64_t coun
         return cp_fail("the stream holds no cells");
     cp_report report = {arena, options, cp_html_begin(arena, options->title),
                         .model = cp_canvas_new(arena, CP_FONT_FAMILY)};
-    CP_TRY(cp_merge_blocks(arena, blocks, count, &report.block));
+    CP_TRY(merge_columns(arena, blocks, count, &report.block));
     CP_TRY(gather(&report, common));
     const cp_words batches = {report.batches.name, report.batches.levels, 0};
     cp_html_element(report.page, "p class=\"aside\"", "%s in %s: %s.",
@@ -225,11 +230,12 @@ cp_status cp_write_report(cp_arena *arena, cp_block *const *blocks, int64_t coun
                     cp_words_summary(arena, &batches, 8));
     CP_TRY(cp_report_answers(&report));
     for (const section *part = sections; part < sections + CP_LENGTH(sections); part++)
-        if (part->of == OF_EACH_BLOCK)
-            CP_TRY(add_section(&report, part, blocks, count));
+        if (cp_block_newest(report.block, part->needs, NULL))
+            CP_TRY(add_section(&report, part, &report.block, 1));
+        else if (cp_block_newest(common, part->needs, NULL))
+            CP_TRY(add_section(&report, part, &common, 1));
         else
-            CP_TRY(add_section(&report, part,
-                               part->of == OF_MATCHES ? &report.matching : &report.block, 1));
+            CP_TRY(add_section(&report, part, blocks, count));
     cp_html_element(report.page, "p class=\"aside\"", "Made by cellpipe " CP_VERSION ".");
     *html = cp_html_end(report.page);
     return CP_OK;

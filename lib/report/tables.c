@@ -202,12 +202,12 @@ cp_status cp_report_metrics(const cp_report *report, cp_block *block)
     return CP_OK;
 }
 
-cp_status cp_report_history(const cp_report *report)
+cp_status cp_report_history(const cp_report *report, cp_block *block)
 {
     const char **line;
-    CP_TRY(cp_get_text(report->block, "uns/history", &line));
+    CP_TRY(cp_get_text(block, "uns/history", &line));
     cp_html_open_table(report->page, NULL, HEADINGS("stage", "settings"));
-    for (int64_t i = 0; i < cp_block_find(report->block, "uns/history")->rows; i++) {
+    for (int64_t i = 0; i < cp_block_find(block, "uns/history")->rows; i++) {
         const char *end = strchrnul(line[i], ' ');
         cp_html_row(report->page);
         cp_html_element(report->page, "td", "%.*s", (int)(end - line[i]), line[i]);

@@ -30,7 +30,8 @@ def study(request, tmp_path_factory):
         " | qc --min-genes 1 > counts && normalize counts | hvg | pca > components"
         f" && < counts {INTEGRATE} | snn | leiden | umap --epochs 30 | markers --by name"
         " | pseudotime --root 0 > joint"
-        " && simulate brem --cells 100 --genes 100 | brem -k 2:4 --starts 2 > mixture",
+        " && simulate brem --cells 100 --genes 50"
+        f" | brem -k {groups}:{groups + 1} --starts {groups} --rounds 5 > mixture",
         folder,
     )
     return folder
@@ -59,7 +60,7 @@ def study(request, tmp_path_factory):
 def test_every_kind_is_labelled_with_nothing_overlapping(study, call, stream, words):
     run(f"plot {call} --dpi 36 -o figure.pdf {{}}", study / stream)
     assert layout_faults("figure.pdf") == []
-    written = "".join(texts(svg(f"{call} --dpi 36 {{}}", study / stream))).replace(" ", "")
+    written = "".join(run("pdftotext -raw figure.pdf -").stdout.decode().split())
     assert [word for word in words if word.replace(" ", "") not in written] == []
 
 

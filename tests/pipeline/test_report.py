@@ -127,9 +127,15 @@ def test_an_early_stream_names_the_stages_to_add(base, stages, figures, wanted):
     assert len(page.figures) == figures
 
 
-def test_results_without_their_matrix_are_still_listed(result):
-    page = report("pick --drop size_rna {} | report", result)
-    assert page.answers[1].startswith("6 of")
+def test_markers_are_listed_without_the_matrix(result, page):
+    slim = report("pick --drop matrix {} | report", result)
+    assert "strongest markers" in slim.lines
+    assert len(slim.figures) == len(page.figures) - 1
+
+
+def test_the_parts_of_one_layout_are_drawn_together(result):
+    page = report("save {} -o a.h5ad && load --batch batch a.h5ad | report", result)
+    assert "h3" not in page.tags and "UMAP 1" in page.figures[1]
 
 
 def test_one_cell():
