@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -9,7 +10,7 @@ static char *frame_name(cp_arena *arena, const char *place, const char *name, co
 {
     char *frame = cp_format(arena, "%s/%s%s", place, *name ? name : "unnamed", ending);
     for (char *at = frame + strlen(place) + 1; *at; at++)
-        if (*at == '/' || (unsigned char)*at < ' ')
+        if (*at == '/' || iscntrl((unsigned char)*at))
             *at = '_';
     return frame;
 }
