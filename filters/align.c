@@ -1,42 +1,81 @@
 #include "integrate/align.h"
+#include "integrate/correction_frames.h"
 #include "program/filter.h"
+#include "stream/components.h"
 
-static cp_status align_block(cp_job *job, cp_block *block, void *options)
+typedef struct {
+    cp_align_options align;
+    double reach;
+    bool no_denoise;
+} settings;
+
+static cp_status align_block(cp_job *job, cp_block *block, void *context)
 {
+    const settings *s = context;
     bool *matched;
+    double *signal = NULL;
     cp_dense points;
     cp_labels batches;
     CP_TRY(cp_get_flags(block, "obs/matched", &matched));
     CP_TRY(cp_get_embedding(block, "X_eigcorrect", &points));
     CP_TRY(cp_get_batches(block, &batches));
-    const cp_dense aligned = cp_align(block->scratch, &points, &batches, matched, options,
-                                      cp_random_seed((uint64_t)job->seed, ""));
+    if (!block->pooled)
+        return cp_fail("%s is not merged with the others: run eigcorrect first",
+                       cp_block_title(block));
+    if (!s->no_denoise)
+        CP_TRY(cp_get_signal(block, "obsm/X_eigcorrect", &signal));
+
+    cp_dense aligned = cp_align(block->scratch, &points, &batches, matched, &s->align,
+                                cp_random_seed((uint64_t)job->seed, ""));
+    cp_release(points.value);
+    const cp_lens lens = cp_fit_lens(block->scratch, &aligned, signal, s->reach);
+    cp_apply_lens(&lens, &aligned);
+    cp_put_lens(block, &lens);
     cp_put_dense(block, "obsm/X_align", &aligned)->role = CP_ROLE_EMBEDDING;
-    cp_note("aligned %lld cells of %d batches", (long long)block->cells, batches.levels);
+
+    int64_t guides = 0;
+    for (int64_t i = 0; i < block->cells; i++)
+        guides += matched[i];
+    cp_note("aligned %lld cells of %d batch%s, guided by the %lld in matched clusters",
+            (long long)block->cells, batches.levels, batches.levels == 1 ? "" : "es",
+            (long long)guides);
     return CP_OK;
 }
 
 int main(int argc, char **argv)
 {
-    cp_align_options align = CP_ALIGN_DEFAULTS;
+    settings s = {.align = CP_ALIGN_DEFAULTS, .reach = 1};
     const cp_option options[] = {
-        {"centres", 0, CP_INT(&align.centres, 2, 1000), "at most this many, and one for 30 cells"},
-        {"rounds", 0, CP_INT(&align.rounds, 1, 100), "of assigning cells and removing offsets"},
-        {"sharpness", 0, CP_REAL(&align.sharpness, 0, 40),
-         "how fast a cell's weight falls with its angle to a centre"},
-        {"shrinkage", 0, CP_AMOUNT(&align.shrinkage), "an offset from this many cells is halved"},
+        {"centres", 0, CP_INT(&s.align.centres, 2, 1000),
+         "at most this many, and one for 30 cells"},
+        {"rounds", 0, CP_INT(&s.align.rounds, 0, 100), "of assigning cells and removing offsets"},
+        {"sharpness", 0, CP_REAL(&s.align.sharpness, 0, 1000),
+         "a cell's weight at a centre goes as exp(X times their cosine)"},
+        {"shrinkage", 0, CP_AMOUNT(&s.align.shrinkage), "an offset from this many cells is halved"},
+        {"no-denoise", 0, CP_FLAG(&s.no_denoise), "leave noisy dimensions their full weight"},
+        {"reach", 0, CP_AMOUNT(&s.reach),
+         "draw cells in to within this many times their median distance from the centre; 0 leaves "
+         "them"},
         {0},
     };
     const cp_filter filter = {
         .name = "align",
         .summary = "remove the batch offsets that differ between cell types",
+        .description =
+            "One linear map cannot remove a batch effect that differs from type to type. align "
+            "softly assigns the cells of X_eigcorrect to centres. At each centre it estimates each "
+            "batch's offset from the cells of matched clusters alone, and subtracts it. So a type "
+            "that only one batch has moves with its neighbours, and is not drawn to another.\n\n"
+            "Last, each dimension is weighted by the share of its variance that is signal, and "
+            "far cells are drawn in, since how far out a cell lies owes much to its depth. The "
+            "result is the embedding X_align; the table lens holds this last step's constants.",
         .example = "eigcorrect < matched.cells | align | show embedding",
         .options = options,
         .draws = true,
-        .reads = CP_FRAMES("obs/batch", "obs/matched", "obsm/X_eigcorrect"),
-        .writes = CP_FRAMES("obsm/X_align"),
+        .reads = CP_FRAMES("obs/batch", "obs/matched", "obsm/X_eigcorrect", "uns/correction/*"),
+        .writes = CP_FRAMES("obsm/X_align", "uns/lens/*"),
         .each_block = align_block,
-        .context = &align,
+        .context = &s,
     };
     return cp_filter_run(&filter, argc, argv);
 }

@@ -1,6 +1,7 @@
 #include "base/limits.h"
 #include "integrate/match_frames.h"
-#include "integrate/profile.h"
+#include "integrate/pairing.h"
+#include "integrate/similarity.h"
 #include "program/filter.h"
 #include "stream/catalogue.h"
 
@@ -8,7 +9,7 @@ enum { MUTUAL, ALL };
 
 typedef struct {
     cp_marker_rule markers;
-    double threshold;
+    cp_similarity_options similarity;
     int match;
     const char *column;
     /* What is kept of each batch. */
@@ -23,6 +24,12 @@ typedef struct {
 static cp_status prepare(cp_job *job, void *context)
 {
     state *s = context;
+    cp_similarity_options *rule = &s->similarity;
+    rule->published = s->match == ALL;
+    if (rule->threshold < 0)
+        rule->threshold = rule->published ? 0.6 : 0.5;
+    if (rule->partners < 0)
+        rule->partners = rule->published ? 0 : CP_PARTNERS;
     s->features = CP_NEW(job->arena, cp_feature_places, CP_MAX_BATCHES);
     cp_job_reads(job, "obs/%s", s->column);
     return CP_OK;
@@ -61,9 +68,10 @@ static cp_status match_clusters(cp_job *job, void *context)
 {
     state *s = context;
     cp_matching *matching = &s->matching;
-    cp_match_by_markers(job->arena, matching, s->profile, s->features,
-                        cp_catalogue_common(job->arena, s->catalogue),
-                        cp_catalogue_ids(s->catalogue)->count, s->threshold, s->match == MUTUAL);
+    const cp_profile_table table = cp_tabulate_profiles(
+        job->arena, matching, s->profile, s->features,
+        cp_catalogue_common(job->arena, s->catalogue), cp_catalogue_ids(s->catalogue)->count);
+    cp_match_by_markers(job->arena, &table, &s->similarity, matching);
     cp_put_matching(job->common, matching);
     cp_put_stamps(job->common, matching, s->column, &s->stamps);
 
@@ -79,11 +87,19 @@ static cp_status match_clusters(cp_job *job, void *context)
 
 int main(int argc, char **argv)
 {
-    state s = {.markers = CP_MARKER_RULE, .threshold = 0.6, .match = MUTUAL, .column = "cluster"};
+    state s = {.markers = CP_MARKER_RULE,
+               .similarity = {.threshold = -1, .profile_threshold = 0.73, .partners = -1},
+               .match = MUTUAL,
+               .column = "cluster"};
     const cp_option options[] = {
-        {"threshold", 'T', CP_FRACTION(&s.threshold), "similarity that a match must exceed"},
+        {"threshold", 'T', CP_FRACTION(&s.similarity.threshold),
+         "similarity that a match must exceed (default 0.5; under --match all, 0.6)"},
         {"match", 0, CP_CHOICE(&s.match, "mutual|all"),
          "keep the pairs that are each other's best, or all as published"},
+        {"profile-threshold", 0, CP_FRACTION(&s.similarity.profile_threshold),
+         "the same for a batch of a single type"},
+        {"partners", 0, CP_WHOLE(&s.similarity.partners),
+         "batches that each is compared with; 0 for all (default 32; under --match all, 0)"},
         {"max-p", 0, CP_FRACTION(&s.markers.most_p), "a marker's p is below this"},
         {"min-fold", 0, CP_AMOUNT(&s.markers.least_fold), "its natural-log fold change above this"},
         {"min-share", 0, CP_FRACTION(&s.markers.least_share),
@@ -96,10 +112,16 @@ int main(int argc, char **argv)
         .summary = "match clusters between batches by their marker genes",
         .description =
             "Each cluster's markers are found among the confident cells of its own batch, by a "
-            "likelihood-ratio test, so the batch effect plays no part in them. The similarity of "
-            "two clusters is the mean of two figures: the overlap of their markers, as a share of "
-            "the shorter list, and the cosine of their mean expression over the markers of "
-            "either. Only genes that every batch measured count.\n\n"
+            "likelihood-ratio test, so the batch effect plays no part in them. Only genes that "
+            "every batch measured count. Three figures compare two clusters:\n\n"
+            "  overlap   shared markers, as a share of the shorter list\n"
+            "  cosine    of their mean expression over the markers of either\n"
+            "  contrast  the cosine of how each stands out in its own batch\n\n"
+            "Under --match all, the published rule, their similarity is the mean of the first "
+            "two, and every pair above the threshold matches. By default that mean is averaged "
+            "with the contrast, and each cluster must be the other's best. A batch of one sorted "
+            "type has no markers of its own, and is matched by its profile on the other batch's "
+            "markers.\n\n"
             "The batches pass through unchanged. After them come the tables matches, with each "
             "pair and its evidence, and clusters, with a row for each cluster.",
         .example = "cat ctrl.cells stim.cells | bipartite | show matches",

@@ -39,6 +39,8 @@ int main(int argc, char **argv)
     settings chosen = {.rule = CP_CONFIDENT_DEFAULTS, .column = "cluster"};
     const cp_option options[] = {
         {"quantile", 0, CP_FRACTION(&chosen.rule.quantile), "of the cluster's cohesion, to exceed"},
+        {"enough", 0, CP_WHOLE(&chosen.rule.enough),
+         "give a small cluster this many confident cells, up to 3/4 of its own; 0 as published"},
         {"min-cells", 0, CP_COUNT(&chosen.rule.least), "confident cells that a cluster needs"},
         {"by", 0, CP_TEXT(&chosen.column, "COLUMN"), "the cell column that holds the clusters"},
         {0},

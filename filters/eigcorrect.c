@@ -1,6 +1,7 @@
 #include "base/limits.h"
 #include "integrate/correction_frames.h"
 #include "integrate/match_frames.h"
+#include "integrate/pairing.h"
 #include "program/filter.h"
 #include "stream/merge.h"
 
@@ -49,7 +50,7 @@ static cp_status correct(cp_job *job, void *context)
     CP_TRY(cp_pool_blocks(job->arena, job->block, job->blocks, &merged));
     CP_TRY(cp_get_integration_features(merged, modality, s->features, &used));
 
-    cp_correction_input input = {NULL, cells.cluster, cells.core,
+    cp_correction_input input = {NULL, cells.batch, cells.cluster, cells.core,
                                  cp_random_seed((uint64_t)job->seed, "")};
     cp_correction found;
     CP_TRY(cp_get_expression(merged, modality, used, &input.values));
@@ -74,7 +75,11 @@ int main(int argc, char **argv)
 {
     settings s = {.method = GAP,
                   .features = 2000,
-                  .correction = {.dimensions = 40, .strength = -1, .pca = {100, 0.5, 10, 1}}};
+                  .correction = {.dimensions = 40,
+                                 .strength = -1,
+                                 .pca = {100, 0.5, 10, 1},
+                                 .caution = 0.1,
+                                 .partners = CP_PARTNERS}};
     cp_correction_options *c = &s.correction;
     const cp_option options[] = {
         {"method", 0, CP_CHOICE(&s.method, "gap|paper"), "paper is the published eigenproblem"},
@@ -87,6 +92,10 @@ int main(int argc, char **argv)
         {"power", 0, CP_FRACTION(&c->pca.power),
          "gap: divide each gene by its standard deviation to this power"},
         {"cap", 0, CP_AMOUNT(&c->pca.cap), "gap: cut scaled values off here; 0 for no limit"},
+        {"caution", 0, CP_AMOUNT(&c->caution),
+         "gap: how far to discount the part of a gap that lies along the variation within batches"},
+        {"partners", 0, CP_WHOLE(&c->partners),
+         "gap: batches that each is matched against anew; 0 for all"},
         {"no-rematch", 0, CP_FLAG(&s.no_rematch), "gap: use bipartite's matches as they are"},
         {0},
     };
@@ -98,6 +107,10 @@ int main(int argc, char **argv)
             "finds the directions in gene space that keep the most variation once lambda times "
             "that technical variation is subtracted, and projects every cell onto them. A cell "
             "type that only one batch has adds nothing to the penalty, and so stays apart.\n\n"
+            "By default the technical variation is the gap between the two clusters' centres, and "
+            "bipartite's matches are first checked and completed in the space that all cells "
+            "share. Under --method paper it is the differences between randomly paired cells, "
+            "which also hold the variation within a type.\n\n"
             "The result is one merged block, as from pool, with the embeddings X_uncorrected and "
             "X_eigcorrect, the cell column matched, the loadings correction, and the tables "
             "matches, clusters and correction.",

@@ -1,4 +1,5 @@
 #include "linalg/pca.h"
+#include "linalg/signal.h"
 #include "program/filter.h"
 #include "stream/components.h"
 
@@ -19,6 +20,10 @@ static cp_status find_components(cp_job *job, cp_block *block, void *context)
     cp_put_loadings(block, modality, "PCs", variable, &pca.loadings);
     const double explained =
         cp_put_variances(block, "pca", pca.variance, found, pca.total_variance);
+    const double noise = cp_noise_variance(&pca);
+    cp_put_signal(block, "pca",
+                  cp_signal_shares(block->scratch, pca.variance, found, noise, CP_LEAST_SIGNAL),
+                  found);
     if (found < options->components)
         cp_warn("%s: only %lld component%s, since it has %lld cell%s and %lld variable features",
                 block->name, (long long)found, cp_plural(found), (long long)block->cells,
@@ -49,7 +54,7 @@ int main(int argc, char **argv)
             "noise are exact to single precision, and the rest hold within about 1% of the "
             "variance of the exact ones.\n\n"
             "pca writes the embedding X_pca, the loadings PCs, and the table pca with each "
-            "component's variance.",
+            "component's variance and the share of it that is signal, by which snn weights it.",
         .example = "load sample/ | normalize | hvg | pca -n 30 | show pca",
         .options = options,
         .draws = true,

@@ -1,11 +1,12 @@
 #include "graph/snn.h"
 #include "graph/frames.h"
 #include "program/filter.h"
+#include "stream/components.h"
 
 typedef struct {
     int neighbours;
     double prune;
-    bool exact, leave_strays;
+    bool exact, leave_strays, no_denoise;
     const char *embedding;
 } settings;
 
@@ -14,11 +15,13 @@ static cp_status link_cells(cp_job *job, cp_block *block, void *context)
     (void)job;
     const settings *s = context;
     cp_dense points;
-    CP_TRY(cp_get_embedding(block, s->embedding, &points));
-    const cp_neighbours neighbours = cp_knn(block->scratch, &points, s->neighbours - 1,
-                                            s->exact ? CP_SEARCH_EXACT : CP_SEARCH_AUTO);
+    CP_TRY(cp_get_search_space(block, s->embedding, !s->no_denoise, &points));
+    const int wanted = s->neighbours ? s->neighbours : CP_SNN_NEIGHBOURS;
+    const int k = s->neighbours ? s->neighbours : cp_snn_neighbours_for(block->cells);
+    const cp_neighbours neighbours =
+        cp_knn(block->scratch, &points, k - 1, s->exact ? CP_SEARCH_EXACT : CP_SEARCH_AUTO);
     cp_release(points.value);
-    cp_warn_if_fewer(block, &neighbours, s->neighbours);
+    cp_warn_if_fewer(block, &neighbours, wanted);
     cp_put_neighbours(block, &neighbours);
 
     cp_sparse graph = cp_snn(block->scratch, &neighbours, s->prune);
@@ -35,10 +38,11 @@ static cp_status link_cells(cp_job *job, cp_block *block, void *context)
 
 int main(int argc, char **argv)
 {
-    settings s = {.neighbours = CP_SNN_NEIGHBOURS, .prune = CP_SNN_PRUNE};
+    settings s = {.prune = CP_SNN_PRUNE};
     const cp_option options[] = {
         {"neighbors", 'k', CP_INT(&s.neighbours, 2, CP_SNN_MOST_NEIGHBOURS),
-         "neighbours of a cell, itself included"},
+         "neighbours of a cell, itself included (default 20; a twelfth of a batch of under 240)"},
+        {"no-denoise", 0, CP_FLAG(&s.no_denoise), "leave noisy components their full weight"},
         {"prune", 0, CP_FRACTION(&s.prune), "drop edges lighter than this"},
         {"leave-strays", 0, CP_FLAG(&s.leave_strays), "leave alone the cells that this cuts off"},
         {"embedding", 0, CP_TEXT(&s.embedding, "NAME"), "search this embedding, not the newest"},
@@ -53,6 +57,9 @@ int main(int argc, char **argv)
             "of these in common are linked with the Jaccard weight s / (2k - s). The graph is "
             "obsp/snn, which leiden and confident read. The distances to the neighbours are kept "
             "as obsp/distances, which spares umap a second search.\n\n"
+            "Principal components are first weighted by the share of their variance that is "
+            "signal, "
+            "which pca estimates; on real data that puts more cells beside their own type.\n\n"
             "Light edges are pruned. Cells that this cuts off, alone or in groups of fewer than k, "
             "get "
             "back the edges to their neighbours; each such group would otherwise become a "
@@ -62,7 +69,7 @@ int main(int argc, char **argv)
             "fewer than k cells uses them all, with a warning.",
         .example = "pca < variable.cells | snn -k 30 | leiden | show cells",
         .options = options,
-        .reads = CP_FRAMES("obsm/*"),
+        .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES),
         .writes = CP_FRAMES(CP_SNN_FRAME, CP_DISTANCES_FRAME),
         .each_block = link_cells,
         .context = &s,

@@ -1,10 +1,26 @@
 #include "graph/frames.h"
 
 #include "base/log.h"
+#include "linalg/signal.h"
+#include "stream/cells.h"
+#include "stream/components.h"
 
 #include <float.h>
 
 enum { MOST_VALUES_SHOWN = 100 }; /* beyond those that count as clusters */
+
+cp_status cp_get_search_space(cp_block *block, const char *wanted, bool denoise, cp_dense *out)
+{
+    const char *name;
+    double *signal = NULL;
+    CP_TRY(cp_find_embedding(block, wanted, &name));
+    CP_TRY(cp_get_embedding(block, wanted, out));
+    if (denoise)
+        CP_TRY(cp_get_signal(block, name, &signal));
+    if (signal)
+        cp_weigh_by_signal(out, signal);
+    return CP_OK;
+}
 
 void cp_warn_if_fewer(const cp_block *block, const cp_neighbours *neighbours, int asked)
 {

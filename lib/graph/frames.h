@@ -9,6 +9,10 @@
 #define CP_SNN_FRAME "obsp/snn"
 #define CP_DISTANCES_FRAME "obsp/distances"
 
+/* The embedding that a user means, with its components weighted by their signal if `denoise` is
+ * set and that is known. Reads "obsm/" and CP_SIGNAL_FRAMES. */
+cp_status cp_get_search_space(cp_block *block, const char *wanted, bool denoise, cp_dense *out);
+
 /* Warns if the block had too few cells for neighbourhoods of `asked`, the cell included. */
 void cp_warn_if_fewer(const cp_block *block, const cp_neighbours *neighbours, int asked);
 

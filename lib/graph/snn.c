@@ -176,3 +176,9 @@ cp_sparse cp_snn(cp_arena *arena, const cp_neighbours *neighbours, double prune)
     cp_arena_free(scratch);
     return graph;
 }
+
+int cp_snn_neighbours_for(int64_t points)
+{
+    const int64_t least = 5, points_for_a_neighbour = 12;
+    return (int)CP_MIN(CP_SNN_NEIGHBOURS, CP_MAX(least, points / points_for_a_neighbour));
+}

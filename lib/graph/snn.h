@@ -8,6 +8,9 @@
 #define CP_SNN_PRUNE (1.0 / 15) /* thins chance links */
 #define CP_SNN_MOST_NEIGHBOURS 1000
 
+/* The default for so many points. In a small batch, 20 would reach across its cell types. */
+int cp_snn_neighbours_for(int64_t points);
+
 /* With N(i) the point i and its listed neighbours, k points in all, and s the size of the overlap
  * of N(i) and N(j), an edge weighs
  *     w(i, j) = s / (2k - s).

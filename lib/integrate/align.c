@@ -1,98 +1,222 @@
 #include "integrate/align.h"
 
 #include "base/fastmath.h"
+#include "base/log.h"
 #include "linalg/blas.h"
 #include "linalg/kmeans.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { TILE = 512, SAMPLE = 20000 };
+enum {
+    TILE = 512,
+    CELLS_FOR_A_CENTRE = 30,
+    SAMPLE_FOR_A_CENTRE = 100,
+    KMEANS_ROUNDS = 6,
+    SOFT_ROUNDS = 2
+};
 
-static void make_unit(cp_dense *points)
+/* Some cells of one batch. */
+typedef struct {
+    int32_t batch;
+    const int32_t *cell;
+    int64_t count;
+} tile;
+
+typedef struct {
+    const cp_dense *start;
+    const bool *matched;
+    const cp_align_options *options;
+    tile *tile;
+    int64_t tiles;
+    cp_dense current, centres;
+    const float *mean; /* of `current` */
+    /* For each batch and centre, a row: the weighted sum of the matched cells and then their
+     * weight; later, the offset. */
+    cp_dense local;
+} alignment;
+
+CP_VECTORISED static void to_directions(cp_dense *points, const float *mean)
 {
     for (int64_t r = 0; r < points->rows; r++) {
-        float *row = cp_row(points, r);
+        float *restrict row = cp_row(points, r);
+        for (int64_t d = 0; mean && d < points->cols; d++)
+            row[d] -= mean[d];
         const float scale = 1 / sqrtf(cp_dot(row, row, points->cols) + 1e-30f);
         for (int64_t d = 0; d < points->cols; d++)
             row[d] *= scale;
     }
 }
 
-CP_VECTORISED static void soften(cp_dense *weight, float sharpness)
+/* Turns each row of cosines into weights that add up to 1. Negligible ones become 0, which
+ * keeps subnormal numbers out of the products. */
+CP_VECTORISED static void to_weights(cp_dense *cosine, float sharpness)
 {
-    for (int64_t r = 0; r < weight->rows; r++) {
-        float *w = cp_row(weight, r), sum = 0;
+    for (int64_t r = 0; r < cosine->rows; r++) {
+        float *restrict w = cp_row(cosine, r), best = -1, sum = 0;
+#pragma omp simd reduction(max : best)
+        for (int64_t c = 0; c < cosine->cols; c++)
+            best = CP_MAX(best, w[c]);
 #pragma omp simd reduction(+ : sum)
-        for (int64_t c = 0; c < weight->cols; c++) {
-            w[c] = cp_expf(sharpness * (w[c] - 1));
+        for (int64_t c = 0; c < cosine->cols; c++) {
+            const float exponent = sharpness * (w[c] - best), weight = cp_expf(exponent);
+            w[c] = exponent > -25 ? weight : 0;
             sum += w[c];
         }
-        for (int64_t c = 0; c < weight->cols; c++)
-            w[c] /= sum;
+        const float scale = 1 / sum;
+        for (int64_t c = 0; c < cosine->cols; c++)
+            w[c] *= scale;
     }
+}
+
+static void move_centres(cp_arena *arena, alignment *state, cp_random random)
+{
+    const cp_dense *current = &state->current;
+    const int k = (int)state->centres.rows;
+    const int64_t most = (int64_t)SAMPLE_FOR_A_CENTRE * CP_MAX(k, 100);
+    cp_arena *scratch = cp_arena_new(arena);
+    cp_dense sample = cp_sample_rows(scratch, current, most, &random);
+    sample.value = CP_COPY(scratch, float, sample.value, sample.rows *sample.cols);
+    to_directions(&sample, state->mean);
+    if (!state->centres.value)
+        state->centres = cp_kmeans(arena, &sample, k, KMEANS_ROUNDS, random).centres;
+    to_directions(&state->centres, NULL);
+    for (int step = 0; step < SOFT_ROUNDS; step++) {
+        cp_dense weight = cp_multiply(scratch, CP_ABT, &sample, &state->centres);
+        to_weights(&weight, (float)state->options->sharpness);
+        state->centres = cp_multiply(arena, CP_ATB, &weight, &sample);
+        to_directions(&state->centres, NULL);
+        cp_release(weight.value);
+    }
+    cp_arena_free(scratch);
+}
+
+static cp_dense weights_of(cp_arena *arena, const alignment *state, const tile *some)
+{
+    cp_dense direction = cp_dense_take(arena, &state->current, some->cell, some->count);
+    cp_dense weight = cp_dense_new(arena, some->count, state->centres.rows);
+    to_directions(&direction, state->mean);
+    cp_gemm(CP_ABT, 1, &direction, &state->centres, 0, &weight);
+    to_weights(&weight, (float)state->options->sharpness);
+    return weight;
+}
+
+static cp_dense local_of(const alignment *state, int64_t batch)
+{
+    return cp_row_range(&state->local, batch * state->centres.rows, state->centres.rows);
+}
+
+static void sum_matched_cells(alignment *state)
+{
+    const int64_t dims = state->start->cols;
+    memset(state->local.value, 0, (size_t)(state->local.rows * state->local.cols) * sizeof(float));
+#pragma omp parallel for schedule(dynamic) ordered
+    for (int64_t t = 0; t < state->tiles; t++) {
+        cp_arena *scratch = cp_arena_new(NULL);
+        const tile *some = &state->tile[t];
+        const cp_dense weight = weights_of(scratch, state, some),
+                       local = local_of(state, some->batch);
+        const cp_dense cells = cp_dense_new(scratch, some->count, dims + 1);
+        for (int64_t i = 0; i < some->count; i++)
+            if (state->matched[some->cell[i]]) {
+                memcpy(cp_row(&cells, i), cp_row(state->start, some->cell[i]),
+                       (size_t)dims * sizeof(float));
+                cp_row(&cells, i)[dims] = 1;
+            }
+        cp_dense part = cp_dense_new(scratch, local.rows, local.cols);
+        cp_gemm(CP_ATB, 1, &weight, &cells, 0, &part);
+#pragma omp ordered
+        for (int64_t i = 0; i < part.rows * part.cols; i++)
+            local.value[i] += part.value[i];
+        cp_arena_free(scratch);
+    }
+}
+
+/* A batch's offset at a centre is its mean there less the mean of all batches' means, each
+ * trusted by its weight. */
+static void find_offsets(cp_arena *arena, alignment *state, int32_t batches)
+{
+    const int64_t dims = state->start->cols, k = state->centres.rows;
+    const double prior = state->options->shrinkage + 1e-9;
+    double *target = CP_NEW(arena, double, dims + 1);
+    for (int64_t c = 0; c < k; c++) {
+        memset(target, 0, (size_t)(dims + 1) * sizeof *target);
+        for (int64_t b = 0; b < (state->options->anchored ? 1 : batches); b++) {
+            const float *sum = cp_row(&state->local, b * k + c);
+            for (int64_t d = 0; d <= dims; d++)
+                target[d] += sum[d] / (sum[dims] + prior);
+        }
+        /* An anchor with few cells at the centre is no target. */
+        const double trust = state->options->anchored ? target[dims] : 1;
+        for (int64_t b = 0; b < batches; b++) {
+            float *sum = cp_row(&state->local, b * k + c);
+            for (int64_t d = 0; d < dims; d++)
+                sum[d] =
+                    (float)(trust * (sum[d] - sum[dims] * target[d] / fmax(target[dims], 1e-30)) /
+                            (sum[dims] + prior));
+        }
+    }
+}
+
+static void subtract_offsets(alignment *state)
+{
+#pragma omp parallel for schedule(dynamic)
+    for (int64_t t = 0; t < state->tiles; t++) {
+        const tile *some = &state->tile[t];
+        if (state->options->anchored && some->batch == 0)
+            continue;
+        cp_arena *scratch = cp_arena_new(NULL);
+        const cp_dense weight = weights_of(scratch, state, some),
+                       offsets = local_of(state, some->batch);
+        cp_dense offset = cp_dense_new(scratch, some->count, offsets.cols);
+        cp_gemm(CP_AB, 1, &weight, &offsets, 0, &offset);
+        for (int64_t i = 0; i < some->count; i++) {
+            const float *start = cp_row(state->start, some->cell[i]);
+            float *moved = cp_row(&state->current, some->cell[i]);
+            for (int64_t d = 0; d < state->current.cols; d++)
+                moved[d] = start[d] - cp_row(&offset, i)[d];
+        }
+        cp_arena_free(scratch);
+    }
+}
+
+static void cut_tiles(cp_arena *arena, const cp_labels *batches, alignment *state)
+{
+    const cp_members members =
+        cp_group_members(arena, batches->code, batches->count, batches->levels);
+    state->tile = CP_NEW(arena, tile, batches->count / TILE + batches->levels);
+    for (int32_t b = 0; b < batches->levels; b++)
+        for (int64_t i = members.start[b]; i < members.start[b + 1]; i += TILE)
+            state->tile[state->tiles++] =
+                (tile){b, members.item + i, CP_MIN(TILE, members.start[b + 1] - i)};
 }
 
 cp_dense cp_align(cp_arena *arena, const cp_dense *points, const cp_labels *batches,
                   const bool *matched, const cp_align_options *options, cp_random random)
 {
-    const int64_t n = points->rows, dims = points->cols, nb = batches->levels;
-    const int k = (int)CP_MIN(n, CP_MAX(2, CP_MIN(options->centres, n / 30)));
-    cp_dense current = {n, dims, CP_COPY(arena, float, points->value, n *dims)};
-    const cp_members members = cp_group_members(arena, batches->code, n, batches->levels);
-    cp_dense centres = {0};
+    const int64_t cells = points->rows, dims = points->cols;
+    const int64_t k =
+        CP_MIN(cells, CP_MAX(2, CP_MIN(options->centres, cells / CELLS_FOR_A_CENTRE)));
+    const cp_dense current = {cells, dims, CP_COPY(arena, float, points->value, cells *dims)};
+    if (batches->levels < 2 || !memchr(matched, true, (size_t)cells))
+        return current;
+
+    cp_arena *scratch = cp_arena_new(arena);
+    alignment state = {.start = points,
+                       .matched = matched,
+                       .options = options,
+                       .current = current,
+                       .centres = {k, dims, NULL},
+                       .local = cp_dense_new(scratch, k * batches->levels, dims + 1)};
+    cut_tiles(scratch, batches, &state);
     for (int round = 0; round < options->rounds; round++) {
-        cp_arena *scratch = cp_arena_new(arena);
-        cp_dense direction = {n, dims, CP_COPY(scratch, float, current.value, n *dims)};
-        cp_dense_centre(&direction);
-        make_unit(&direction);
-        const cp_dense sample = cp_sample_rows(scratch, &direction, SAMPLE, &random);
-        if (!round)
-            centres = cp_kmeans(arena, &sample, k, 15, random).centres;
-        for (int step = 0; step < 2; step++) {
-            make_unit(&centres);
-            cp_dense w = cp_multiply(scratch, CP_ABT, &sample, &centres);
-            soften(&w, (float)options->sharpness);
-            centres = cp_multiply(arena, CP_ATB, &w, &sample);
-        }
-        make_unit(&centres);
-        cp_dense weight = cp_multiply(scratch, CP_ABT, &direction, &centres);
-        soften(&weight, (float)options->sharpness);
-        cp_dense *mean = CP_NEW(scratch, cp_dense, nb), target = cp_dense_new(scratch, k, dims);
-        const cp_dense trust = cp_dense_new(scratch, nb + 1, k);
-        for (int64_t b = 0; b < nb; b++) {
-            int32_t *cell = CP_NEW(scratch, int32_t, batches->size[b]), count = 0;
-            for (int64_t i = members.start[b]; i < members.start[b + 1]; i++)
-                if (matched[members.item[i]])
-                    cell[count++] = members.item[i];
-            const cp_dense w = cp_dense_take(scratch, &weight, cell, count),
-                           x = cp_dense_take(scratch, points, cell, count);
-            mean[b] = cp_multiply(scratch, CP_ATB, &w, &x);
-            const float *share = cp_group_means(scratch, &w, NULL, 1).value;
-            for (int c = 0; c < k; c++) {
-                const float mass = share[c] * (float)count,
-                            t = mass / (mass + (float)options->shrinkage + 1e-9f);
-                cp_row(&trust, b)[c] = t;
-                cp_row(&trust, nb)[c] += t;
-                for (int64_t d = 0; d < dims; d++)
-                    cp_row(&target, c)[d] += t * (cp_row(&mean[b], c)[d] /= fmaxf(mass, 1e-9f));
-            }
-        }
-        for (int64_t b = 0; b < nb; b++) {
-            for (int c = 0; c < k; c++)
-                for (int64_t d = 0; d < dims; d++)
-                    cp_row(&mean[b], c)[d] =
-                        cp_row(&trust, b)[c] *
-                        (cp_row(&mean[b], c)[d] -
-                         cp_row(&target, c)[d] / fmaxf(cp_row(&trust, nb)[c], 1e-9f));
-            const int32_t *cell = members.item + members.start[b];
-            const cp_dense w = cp_dense_take(scratch, &weight, cell, batches->size[b]);
-            const cp_dense shift = cp_multiply(scratch, CP_AB, &w, &mean[b]);
-            for (int64_t i = 0; i < shift.rows; i++)
-                for (int64_t d = 0; d < dims; d++)
-                    cp_row(&current, cell[i])[d] =
-                        cp_row(points, cell[i])[d] - cp_row(&shift, i)[d];
-        }
-        cp_arena_free(scratch);
+        state.mean = cp_group_means(scratch, &current, NULL, 1).value;
+        move_centres(scratch, &state, random);
+        sum_matched_cells(&state);
+        find_offsets(scratch, &state, batches->levels);
+        subtract_offsets(&state);
+        cp_progress("aligning", round + 1, options->rounds);
     }
+    cp_arena_free(scratch);
     return current;
 }

@@ -8,15 +8,18 @@
 
 typedef struct {
     int centres, rounds;
-    double sharpness; /* a cell's weight at a centre is exp(sharpness * cosine) */
+    double sharpness; /* a cell's weight at a centre goes as exp(sharpness * cosine) */
     double shrinkage; /* an offset from this many cells is halved */
+    bool anchored;    /* the first batch stays where it is, and the others move to it */
 } cp_align_options;
 
 #define CP_ALIGN_DEFAULTS                                                                          \
-    ((cp_align_options){.centres = 100, .rounds = 3, .sharpness = 20, .shrinkage = 5})
+    ((cp_align_options){.centres = 100, .rounds = 3, .sharpness = 30, .shrinkage = 5})
 
-/* Cells are softly assigned to centres. At each centre, each batch's offset from the others is
- * estimated from the matched cells alone, shrunk by its evidence, and subtracted. */
+/* Cells are softly assigned to centres, by their direction from the mean. At each centre, each
+ * batch's offset from the others is estimated from the matched cells alone, shrunk by its
+ * evidence, and subtracted from all its cells. So an unmatched type moves with its neighbours,
+ * and exerts no pull of its own. Each round assigns the cells anew. */
 cp_dense cp_align(cp_arena *arena, const cp_dense *points, const cp_labels *batches,
                   const bool *matched, const cp_align_options *options, cp_random random);
 

@@ -23,12 +23,14 @@ static double *measure_cohesion(cp_arena *arena, const cp_sparse *graph, const c
 static double threshold(double *values, int64_t count, const cp_confident_options *options)
 {
     const double quantile = cp_quantile(values, count, options->quantile);
-    if (count < options->least)
+    const int64_t needed = CP_MAX(options->least, CP_MIN(options->enough, 3 * count / 4));
+    if (count < needed)
         return INFINITY;
-    const double last_needed = values[count - options->least];
+    const double last_needed = values[count - needed];
     if (last_needed > quantile)
         return quantile;
-    return last_needed == quantile ? nextafter(quantile, -1) : INFINITY;
+    const bool topped_up = needed <= CP_MIN(options->enough, 3 * count / 4);
+    return topped_up || last_needed == quantile ? nextafter(last_needed, -1) : INFINITY;
 }
 
 cp_confident_result cp_find_confident(cp_arena *arena, const cp_sparse *graph,

@@ -7,10 +7,11 @@
 
 typedef struct {
     double quantile;
-    int least; /* a cluster with fewer confident cells takes no part in matching */
+    int enough; /* a small cluster gets this many confident cells, up to 3/4 of its own */
+    int least;  /* one with fewer takes no part in matching */
 } cp_confident_options;
 
-#define CP_CONFIDENT_DEFAULTS ((cp_confident_options){.quantile = 0.75, .least = 5})
+#define CP_CONFIDENT_DEFAULTS ((cp_confident_options){.quantile = 0.75, .enough = 15, .least = 5})
 
 typedef struct {
     double *cohesion; /* each cell's mean edge weight to the other cells of its cluster */

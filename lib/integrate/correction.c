@@ -29,7 +29,7 @@ cp_status cp_solve_correction(cp_arena *arena, const cp_dense *total, const cp_d
     out->vectors = cp_dense_transpose(arena, &vectors);
 
     const double *unwanted = quadratic_forms(scratch, &vectors, technical);
-    const double *all = quadratic_forms(scratch, &vectors, total);
+    const double *all = out->variation = quadratic_forms(arena, &vectors, total);
     double unwanted_sum = 0, sum = 0;
     out->technical_ratio = CP_NEW(arena, double, vectors.rows);
     for (int64_t v = 0; v < vectors.rows; v++) {

@@ -9,11 +9,14 @@ typedef struct {
     int dimensions;
     double strength;    /* lambda: the weight of technical against total variation */
     cp_pca_options pca; /* the default method works within these components */
+    double caution;     /* how far gaps along the variation within batches are discounted */
     bool rematch;
+    int partners; /* see cp_compare_batches */
 } cp_correction_options;
 
 typedef struct {
     const cp_rows *values;  /* all cells, over the genes to use */
+    const int32_t *batch;   /* each cell's */
     const int32_t *cluster; /* each cell's, in the matching; or -1 */
     const int32_t *core;    /* the same, but -1 unless the cell is confident */
     cp_random random;
@@ -24,16 +27,18 @@ typedef struct {
     cp_dense vectors;        /* genes by dimensions */
     cp_dense embedding;      /* the scaled values times the vectors */
     cp_dense uncorrected;    /* as many plain principal components */
+    double *variation;       /* for each dimension: the total variation that it keeps */
+    double *signal;          /* the share of that above the noise; NULL as published */
     double *technical_ratio; /* for each dimension: technical over technical plus total variation */
     double overall_ratio;    /* the paper's R: the same over all dimensions */
     double total_variance;   /* of the scaled values */
 } cp_correction;
 
-/* The default. With Z the principal components of all cells, g the gap between the confident
- * cells of a matched pair, and w the smaller cluster's size over the larger number of matches,
- * the vectors are the top eigenvectors of
- *     Z'Z - lambda sum(w g g').
- * With `rematch`, the matching is then revised in that space and the problem solved again. */
+/* The default. Z holds the principal components of all cells. With `rematch`, the matching is
+ * first revised there (see rematch.h). For a matched pair, g is the gap between their confident
+ * cells and w the lesser of each cluster's size over its number of matches. With S the scatter
+ * of Z once each batch has lost its shift, the vectors are the top eigenvectors of
+ *     S - lambda sum(w g g'). */
 cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
                           const cp_correction_options *options, cp_matching *matching,
                           cp_correction *out);

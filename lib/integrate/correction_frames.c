@@ -2,6 +2,8 @@
 
 #include "stream/components.h"
 
+#include <math.h>
+
 cp_status cp_get_integration_features(cp_block *block, const char *modality, int64_t most,
                                       bool **used)
 {
@@ -39,4 +41,32 @@ void cp_put_correction(cp_block *block, const char *modality, const bool *used,
                      embedding->cols, correction->total_variance);
     cp_put_doubles(block, "uns/correction/technical_ratio", correction->technical_ratio,
                    embedding->cols, 1);
+    if (correction->signal)
+        cp_put_signal(block, "correction", correction->signal, embedding->cols);
+}
+
+void cp_put_lens(cp_block *block, const cp_lens *lens)
+{
+    double *radius = CP_RAW(block->scratch, double, lens->dims);
+    for (int64_t d = 0; d < lens->dims; d++)
+        radius[d] = lens->radius;
+    cp_put_doubles(block, "uns/lens/centre", lens->centre, lens->dims, 1)->role = CP_ROLE_MODEL;
+    cp_put_doubles(block, "uns/lens/weight", lens->weight, lens->dims, 1)->role = CP_ROLE_MODEL;
+    cp_put_doubles(block, "uns/lens/radius", radius, lens->dims, 1)->role = CP_ROLE_MODEL;
+}
+
+cp_status cp_get_lens(cp_block *block, int64_t dims, cp_lens *out)
+{
+    double *radius;
+    *out = (cp_lens){.dims = dims};
+    CP_TRY(cp_get_doubles(block, "uns/lens/centre", &out->centre));
+    CP_TRY(cp_get_doubles(block, "uns/lens/weight", &out->weight));
+    CP_TRY(cp_get_doubles(block, "uns/lens/radius", &radius));
+    bool sound = cp_block_find(block, "uns/lens/radius")->rows == dims;
+    for (int64_t d = 0; sound && d < dims; d++)
+        sound = out->weight[d] > 0 && isfinite(out->weight[d] + out->centre[d] + radius[d]);
+    if (!sound)
+        return cp_fail("the table lens does not fit the embedding: run align again");
+    out->radius = radius[0];
+    return CP_OK;
 }

@@ -3,6 +3,7 @@
 #define CP_INTEGRATE_CORRECTION_FRAMES_H
 
 #include "integrate/correction.h"
+#include "integrate/lens.h"
 #include "stream/cells.h"
 
 #define CP_CORRECTION_FRAMES                                                                       \
@@ -15,5 +16,9 @@ cp_status cp_get_integration_features(cp_block *block, const char *modality, int
 
 void cp_put_correction(cp_block *block, const char *modality, const bool *used,
                        const cp_correction *correction);
+
+/* The table "uns/lens". */
+void cp_put_lens(cp_block *block, const cp_lens *lens);
+cp_status cp_get_lens(cp_block *block, int64_t dims, cp_lens *out);
 
 #endif

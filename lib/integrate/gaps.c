@@ -2,29 +2,20 @@
 #include "integrate/correction.h"
 
 #include "integrate/rematch.h"
+#include "integrate/shift.h"
 #include "linalg/blas.h"
+#include "linalg/signal.h"
 
 #include <math.h>
 #include <string.h>
 
-/* sum(w g g') = C' L C, with C the centres and L the Laplacian of the weighted matches. */
-static cp_dense technical_scatter(cp_arena *arena, const cp_dense *centres,
-                                  const cp_matching *matching)
-{
-    const int32_t *degree = cp_match_degrees(arena, matching);
-    const cp_dense pulls = cp_dense_new(arena, centres->rows, centres->cols);
-    for (int64_t m = 0; m < matching->matches; m++) {
-        const int32_t a = matching->match[m].a, b = matching->match[m].b;
-        const float weight = (float)CP_MIN(matching->cluster[a].cells, matching->cluster[b].cells) /
-                             (float)CP_MAX(degree[a], degree[b]);
-        for (int64_t d = 0; d < centres->cols; d++) {
-            const float pull = weight * (cp_row(centres, a)[d] - cp_row(centres, b)[d]);
-            cp_row(&pulls, a)[d] += pull;
-            cp_row(&pulls, b)[d] -= pull;
-        }
-    }
-    return cp_multiply(arena, CP_ATB, centres, &pulls);
-}
+/* The cells in their principal components, and what is known of the batches there. */
+typedef struct {
+    cp_pca_result pca;
+    double noise;
+    cp_dense batch_mean, shift; /* a row for each batch */
+    double *batch_cells;
+} space;
 
 static cp_dense first_columns(cp_arena *arena, const cp_dense *matrix, int64_t count)
 {
@@ -34,30 +25,133 @@ static cp_dense first_columns(cp_arena *arena, const cp_dense *matrix, int64_t c
     return part;
 }
 
+/* Z'Z with each batch's mean moved to where `moved` puts it; with NULL, to the origin. */
+static cp_dense scatter_of_cells(cp_arena *arena, const space *all, const cp_dense *moved)
+{
+    const int64_t dims = all->batch_mean.cols, batches = all->batch_mean.rows;
+    const double cells = (double)all->pca.scores.rows;
+    double *centre = CP_NEW(arena, double, dims);
+    for (int64_t i = 0; moved && i < batches * dims; i++)
+        centre[i % dims] += all->batch_cells[i / dims] / cells * moved->value[i];
+    const cp_dense old = cp_dense_new(arena, batches, dims),
+                   fresh = cp_dense_new(arena, batches, dims);
+    for (int64_t i = 0; i < batches * dims; i++) {
+        const double root = sqrt(all->batch_cells[i / dims]);
+        old.value[i] = (float)(root * all->batch_mean.value[i]);
+        fresh.value[i] = moved ? (float)(root * (moved->value[i] - centre[i % dims])) : 0;
+    }
+    cp_dense scatter = cp_dense_new(arena, dims, dims);
+    for (int64_t d = 0; d < dims; d++)
+        cp_row(&scatter, d)[d] = (float)(all->pca.variance[d] * (cells - 1));
+    cp_gemm(CP_ATB, -1, &old, &old, 1, &scatter);
+    cp_gemm(CP_ATB, 1, &fresh, &fresh, 1, &scatter);
+    return scatter;
+}
+
+/* Each centre becomes its batch's shift, plus the rest damped along the directions in which
+ * cells vary within batches. A gap along those is more likely a difference in the make-up of the
+ * two clusters than a batch effect. */
+static cp_status discount_biology(cp_arena *arena, const space *all, const cp_matching *matching,
+                                  double caution, cp_dense *centres)
+{
+    const int64_t dims = centres->cols;
+    const cp_dense within = scatter_of_cells(arena, all, NULL);
+    const double noise = all->noise * (double)(all->pca.scores.rows - 1);
+    float *scatter;
+    cp_dense axes;
+    CP_TRY(cp_eigen(arena, &within, dims, &scatter, &axes));
+    const cp_dense rest = cp_dense_new(arena, centres->rows, dims);
+    for (int64_t i = 0; i < centres->rows * dims; i++)
+        rest.value[i] =
+            centres->value[i] - cp_row(&all->shift, matching->cluster[i / dims].batch)[i % dims];
+    const cp_dense along = cp_multiply(arena, CP_ABT, &rest, &axes);
+    for (int64_t i = 0; i < centres->rows * dims; i++) {
+        const double biology = caution * fmax(0, scatter[i % dims] - noise);
+        along.value[i] *= noise > 0 ? (float)(biology / (biology + noise)) : 0;
+    }
+    cp_gemm(CP_AB, -1, &along, &axes, 1, centres);
+    return CP_OK;
+}
+
+/* sum(w g g') = C' L C, with C the centres and L the Laplacian of the weighted matches. */
+static cp_dense scatter_of_gaps(cp_arena *arena, const cp_dense *centres,
+                                const cp_matching *matching)
+{
+    const int32_t *degree = cp_match_degrees(arena, matching);
+    const cp_dense pulls = cp_dense_new(arena, centres->rows, centres->cols);
+    for (int64_t m = 0; m < matching->matches; m++) {
+        const int32_t a = matching->match[m].a, b = matching->match[m].b;
+        const float weight = fminf((float)matching->cluster[a].cells / (float)degree[a],
+                                   (float)matching->cluster[b].cells / (float)degree[b]);
+        for (int64_t d = 0; d < centres->cols; d++) {
+            const float pull = weight * (cp_row(centres, a)[d] - cp_row(centres, b)[d]);
+            cp_row(&pulls, a)[d] += pull;
+            cp_row(&pulls, b)[d] -= pull;
+        }
+    }
+    return cp_multiply(arena, CP_ATB, centres, &pulls);
+}
+
+static void revise_matches(cp_arena *arena, const space *all, const int32_t *cluster, int partners,
+                           cp_matching *matching)
+{
+    const cp_dense *z = &all->pca.scores;
+    double *weight = cp_signal_shares(arena, all->pca.variance, z->cols, all->noise, 0);
+    for (int64_t d = 0; d < z->cols; d++)
+        weight[d] = sqrt(weight[d]);
+    cp_clouds clouds = cp_measure_clouds(arena, z, weight, cluster, matching);
+    cp_rematch(arena, &clouds, partners, matching);
+}
+
+static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *input,
+                       const cp_correction_options *options, const cp_matching *matching,
+                       cp_correction *out)
+{
+    const cp_dense *z = &all->pca.scores;
+    cp_matching measuring = cp_without_matches(matching);
+    for (int64_t m = 0; m < matching->matches; m++)
+        if (matching->match[m].evidence != CP_BY_INCLUSION)
+            cp_add_match(arena, &measuring, matching->match[m]);
+    cp_dense centres = cp_group_means(arena, z, input->core, (int32_t)matching->clusters);
+    double variance = 0;
+    for (int64_t d = 0; d < z->cols; d++)
+        variance += all->pca.variance[d];
+    all->shift = cp_batch_shifts(arena, &centres, &measuring, variance / 20);
+    CP_TRY(discount_biology(arena, all, matching, options->caution, &centres));
+
+    const cp_dense moved = cp_dense_new(arena, all->shift.rows, z->cols);
+    for (int64_t i = 0; i < moved.rows * moved.cols; i++)
+        moved.value[i] =
+            all->batch_mean.value[i] - (options->strength > 0 ? all->shift.value[i] : 0);
+    const cp_dense total = scatter_of_cells(arena, all, &moved);
+    const cp_dense technical = scatter_of_gaps(arena, &centres, &measuring);
+    CP_TRY(cp_solve_correction(arena, &total, &technical, options->strength, options->dimensions,
+                               false, out));
+    out->signal = cp_signal_shares(arena, out->variation, out->vectors.cols,
+                                   all->noise * (double)(z->rows - 1), CP_LEAST_SIGNAL);
+    return CP_OK;
+}
+
 cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
                           const cp_correction_options *options, cp_matching *matching,
                           cp_correction *out)
 {
-    cp_pca_result pca;
-    CP_TRY(cp_pca(arena, input->values, &options->pca, input->random, &pca));
-    const cp_dense *z = &pca.scores, total = cp_dense_new(arena, z->cols, z->cols);
-    for (int64_t d = 0; d < z->cols; d++)
-        cp_row(&total, d)[d] = (float)(pca.variance[d] * (double)(z->rows - 1));
-    const cp_dense centres = cp_group_means(arena, z, input->core, (int32_t)matching->clusters);
+    const int32_t batches = (int32_t)matching->batches.count;
+    space all = {.batch_cells = CP_NEW(arena, double, batches)};
+    CP_TRY(cp_pca(arena, input->values, &options->pca, input->random, &all.pca));
+    const cp_dense *z = &all.pca.scores;
+    all.noise = cp_noise_variance(&all.pca);
+    all.batch_mean = cp_group_means(arena, z, input->batch, batches);
+    for (int64_t i = 0; i < z->rows; i++)
+        all.batch_cells[input->batch[i]]++;
+    if (options->rematch)
+        revise_matches(arena, &all, input->cluster, options->partners, matching);
 
-    *out = (cp_correction){.scaling = pca.scaling, .total_variance = pca.total_variance};
-    for (int round = 0; round < 1 + options->rematch; round++) {
-        if (round > 0) {
-            cp_rematch(arena, &out->embedding, input->cluster, matching);
-            cp_release(out->embedding.value);
-        }
-        const cp_dense technical = technical_scatter(arena, &centres, matching);
-        CP_TRY(cp_solve_correction(arena, &total, &technical, options->strength,
-                                   options->dimensions, false, out));
-        out->embedding = cp_multiply(arena, CP_AB, z, &out->vectors);
-    }
-    out->vectors = cp_multiply(arena, CP_AB, &pca.loadings, &out->vectors);
+    *out = (cp_correction){.scaling = all.pca.scaling, .total_variance = all.pca.total_variance};
+    CP_TRY(solve(arena, &all, input, options, matching, out));
+    out->embedding = cp_multiply(arena, CP_AB, z, &out->vectors);
+    out->vectors = cp_multiply(arena, CP_AB, &all.pca.loadings, &out->vectors);
     out->uncorrected = first_columns(arena, z, options->dimensions);
-    cp_release(pca.scores.value);
+    cp_release(z->value);
     return CP_OK;
 }

@@ -4,7 +4,18 @@
 
 #include <string.h>
 
-static const char *evidence_names[CP_EVIDENCE_KINDS] = {"markers", "nearness"};
+static const char *evidence_names[CP_MATCH_KINDS] = {"markers", "profile", "nearness", "inclusion"};
+
+static const struct {
+    const char *column;
+    size_t offset;
+} figures[] = {
+    {"uns/matches/similarity", offsetof(cp_match, similarity)},
+    {"uns/matches/overlap", offsetof(cp_match, overlap)},
+    {"uns/matches/cosine", offsetof(cp_match, cosine)},
+    {"uns/matches/contrast", offsetof(cp_match, contrast)},
+    {"uns/matches/distance", offsetof(cp_match, distance)},
+};
 
 cp_status cp_get_batch_clusters(cp_block *block, const char *column, cp_batch_clusters *out)
 {
@@ -82,25 +93,24 @@ void cp_put_matching(cp_block *block, const cp_matching *matching)
 {
     const int64_t count = matching->matches;
     int32_t *a = CP_RAW(block->scratch, int32_t, 2 * count), *b = a + count;
-    float *similarity = CP_RAW(block->scratch, float, 3 * count);
-    float *overlap = similarity + count, *cosine = overlap + count;
     const char **evidence = CP_RAW(block->scratch, const char *, count);
     for (int64_t m = 0; m < count; m++) {
         const cp_match *match = &matching->match[m];
         a[m] = match->a;
         b[m] = match->b;
-        overlap[m] = match->overlap;
-        cosine[m] = match->cosine;
-        similarity[m] = (match->overlap + match->cosine) / 2;
         evidence[m] = evidence_names[match->evidence];
     }
     put_clusters(block, matching);
     put_names(block, "matches", "_a", matching, a, count);
     put_names(block, "matches", "_b", matching, b, count);
-    cp_put_dense(block, "uns/matches/similarity", &(cp_dense){count, 1, similarity});
-    cp_put_dense(block, "uns/matches/overlap", &(cp_dense){count, 1, overlap});
-    cp_put_dense(block, "uns/matches/cosine", &(cp_dense){count, 1, cosine});
     cp_put_text(block, "uns/matches/evidence", evidence, count);
+    const cp_dense column = cp_dense_new(block->scratch, count, 1);
+    for (int f = 0; f < CP_LENGTH(figures); f++) {
+        for (int64_t m = 0; m < count; m++)
+            memcpy(&column.value[m], (const char *)&matching->match[m] + figures[f].offset,
+                   sizeof(float));
+        cp_put_dense(block, figures[f].column, &column);
+    }
 }
 
 void cp_put_stamps(cp_block *common, const cp_matching *matching, const char *column,
@@ -133,6 +143,7 @@ static cp_status stack_clusters(cp_arena *arena, cp_block *common, cp_block *con
                            "clusters: run bipartite again");
         cp_add_batch(arena, matching, blocks[b]->name, &own);
         for (int64_t i = 0; i < blocks[b]->cells; i++, cell++) {
+            cells->batch[cell] = (int32_t)b;
             cells->cluster[cell] = own.clusters.code[i] < 0 ? -1 : first + own.clusters.code[i];
             cells->core[cell] = own.core[i] < 0 ? -1 : first + own.core[i];
         }
@@ -175,18 +186,24 @@ static cp_status get_matches(cp_arena *arena, cp_block *common, cp_matching *mat
     for (int64_t i = 0; i < count; i++)
         matching->cluster[a[i]].markers = markers[i];
 
-    cp_dense overlap, cosine;
+    const char **evidence;
     CP_TRY(get_named(common, "matches", "_a", known, &a, &count));
     CP_TRY(get_named(common, "matches", "_b", known, &b, &count));
-    CP_TRY(cp_get_dense(common, "uns/matches/overlap", &overlap));
-    CP_TRY(cp_get_dense(common, "uns/matches/cosine", &cosine));
+    CP_TRY(cp_get_text(common, "uns/matches/evidence", &evidence));
     for (int64_t m = 0; m < count; m++) {
         const cp_batch_cluster *one = &matching->cluster[a[m]], *other = &matching->cluster[b[m]];
         if (one->batch == other->batch || !one->confident || !other->confident)
             return cp_fail("a match needs two clusters with confident cells, from two batches");
+        const bool by_profile = !strcmp(evidence[m], evidence_names[CP_BY_PROFILE]);
         cp_add_match(arena, matching,
-                     (cp_match){CP_MIN(a[m], b[m]), CP_MAX(a[m], b[m]), overlap.value[m],
-                                cosine.value[m], CP_BY_MARKERS});
+                     cp_match_of(a[m], b[m], by_profile ? CP_BY_PROFILE : CP_BY_MARKERS));
+    }
+    for (int f = 0; f < CP_LENGTH(figures); f++) {
+        cp_dense column;
+        CP_TRY(cp_get_dense(common, figures[f].column, &column));
+        for (int64_t m = 0; m < count; m++)
+            memcpy((char *)&matching->match[m] + figures[f].offset, &column.value[m],
+                   sizeof(float));
     }
     return CP_OK;
 }
@@ -204,6 +221,7 @@ cp_status cp_get_matching(cp_arena *arena, cp_block *common, cp_block *const *bl
     }
     cp_frame *table;
     CP_TRY(cp_block_need(common, "uns/matches/batch_a", &table));
+    cells->batch = CP_RAW(arena, int32_t, cells->cells);
     cells->cluster = CP_RAW(arena, int32_t, cells->cells);
     cells->core = CP_RAW(arena, int32_t, cells->cells);
     CP_TRY(stack_clusters(arena, common, blocks, count, matching, cells));

@@ -28,6 +28,7 @@ void cp_put_stamps(cp_block *common, const cp_matching *matching, const char *co
 /* The cells of all batches, stacked, with each one's cluster in the matching. */
 typedef struct {
     int64_t cells;
+    int32_t *batch;
     int32_t *cluster, *core; /* as in cp_batch_clusters */
 } cp_stacked_clusters;
 

@@ -10,12 +10,20 @@ typedef struct {
     int32_t cells, confident, markers;
 } cp_batch_cluster;
 
-typedef enum { CP_BY_MARKERS, CP_BY_NEARNESS, CP_EVIDENCE_KINDS } cp_evidence;
+typedef enum {
+    CP_BY_MARKERS,   /* each has the other's markers */
+    CP_BY_PROFILE,   /* one comes from a batch of a single type, and shows the other's markers */
+    CP_BY_NEARNESS,  /* they are each other's nearest once the batch shift is gone */
+    CP_BY_INCLUSION, /* one then lies within the other; such a pair does not measure the shift */
+    CP_MATCH_KINDS
+} cp_match_evidence;
 
+/* A figure that does not apply to the evidence is NaN. */
 typedef struct {
-    int32_t a, b;          /* clusters; a's batch comes first */
-    float overlap, cosine; /* NaN unless the markers matched */
-    cp_evidence evidence;
+    int32_t a, b; /* clusters; a's batch comes first */
+    cp_match_evidence evidence;
+    float similarity, overlap, cosine, contrast;
+    float distance; /* between their centres without the batch shift, in units of their spread */
 } cp_match;
 
 /* Start from {0}. A batch's clusters follow each other. */
@@ -27,8 +35,13 @@ typedef struct {
     int64_t matches, match_capacity;
 } cp_matching;
 
+cp_match cp_match_of(int32_t one, int32_t other, cp_match_evidence evidence);
 void cp_add_cluster(cp_arena *arena, cp_matching *matching, cp_batch_cluster cluster);
 void cp_add_match(cp_arena *arena, cp_matching *matching, cp_match match);
+/* The same clusters, with no matches. */
+cp_matching cp_without_matches(const cp_matching *matching);
+/* By batches, then by clusters; of several matches of one pair, the best evidence stays. */
+void cp_sort_matches(cp_matching *matching);
 
 /* Batch b's clusters are first[b] .. first[b + 1]. */
 int32_t *cp_first_clusters(cp_arena *arena, const cp_matching *matching);
@@ -36,13 +49,5 @@ int32_t *cp_first_clusters(cp_arena *arena, const cp_matching *matching);
 int32_t *cp_match_degrees(cp_arena *arena, const cp_matching *matching);
 /* Flags the batches that have a match. */
 bool *cp_matched_batches(cp_arena *arena, const cp_matching *matching);
-
-/* Scores two clusters of different batches, and fills in what else is known of the pair. */
-typedef float (*cp_match_score)(const void *context, cp_match *pair);
-
-/* Adds a match for each pair of clusters, from two batches, that scores above `least`. With
- * `mutual`, each must also be the other's best in its batch. Scores on all threads. */
-void cp_match_above(cp_arena *arena, cp_matching *matching, cp_match_score score,
-                    const void *context, float least, bool mutual);
 
 #endif

@@ -1,7 +1,5 @@
 #include "integrate/profile.h"
 
-#include <math.h>
-
 static bool is_marker(const cp_sums *own, const cp_sums *all, cp_value_scale scale,
                       const cp_marker_rule *rule)
 {
@@ -37,42 +35,6 @@ cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_s
     return CP_OK;
 }
 
-/* The profiles over one list of features: the common ones that mark some cluster. */
-typedef struct {
-    const cp_batch_cluster *cluster;
-    cp_dense mean;
-    uint64_t *markers; /* a row of bits for each cluster */
-    int64_t words;
-    float least_overlap; /* no cosine can make up for less */
-} marker_table;
-
-CP_VECTORISED static float similarity(const void *context, cp_match *pair)
-{
-    const marker_table *table = context;
-    const uint64_t *of_a = table->markers + pair->a * table->words;
-    const uint64_t *of_b = table->markers + pair->b * table->words;
-    const int32_t shorter =
-        CP_MIN(table->cluster[pair->a].markers, table->cluster[pair->b].markers);
-    int32_t shared = 0;
-    for (int64_t w = 0; w < table->words; w++)
-        shared += __builtin_popcountll(of_a[w] & of_b[w]);
-    if (!shorter || (float)shared / (float)shorter < table->least_overlap)
-        return 0;
-
-    const float *x = cp_row(&table->mean, pair->a), *y = cp_row(&table->mean, pair->b);
-    float xx = 0, xy = 0, yy = 0;
-    for (int64_t w = 0; w < table->words; w++)
-        for (uint64_t either = of_a[w] | of_b[w]; either; either &= either - 1) {
-            const int64_t i = 64 * w + __builtin_ctzll(either);
-            xx += x[i] * x[i];
-            xy += x[i] * y[i];
-            yy += y[i] * y[i];
-        }
-    pair->overlap = (float)shared / (float)shorter;
-    pair->cosine = xx * yy > 0 ? xy / sqrtf(xx * yy) : 0;
-    return (pair->overlap + pair->cosine) / 2;
-}
-
 /* Gives each listed feature of the union its column plus one, and the others 0. */
 static int32_t list_features(const cp_matching *matching, const cp_profile *profile,
                              const cp_feature_places *of_batch, const bool *common,
@@ -89,17 +51,15 @@ static int32_t list_features(const cp_matching *matching, const cp_profile *prof
     return count;
 }
 
-void cp_match_by_markers(cp_arena *arena, cp_matching *matching, const cp_profile *profile,
-                         const cp_feature_places *of_batch, const bool *common, int64_t features,
-                         double threshold, bool mutual)
+cp_profile_table cp_tabulate_profiles(cp_arena *arena, cp_matching *matching,
+                                      const cp_profile *profile, const cp_feature_places *of_batch,
+                                      const bool *common, int64_t features)
 {
-    cp_arena *scratch = cp_arena_new(arena);
-    int32_t *column = CP_NEW(scratch, int32_t, features);
+    int32_t *column = CP_NEW(arena, int32_t, features);
     const int32_t listed = list_features(matching, profile, of_batch, common, features, column);
     const int64_t words = (listed + 63) / 64;
-    const marker_table table = {
-        matching->cluster, cp_dense_new(scratch, matching->clusters, listed),
-        CP_NEW(scratch, uint64_t, words * matching->clusters), words, (float)(2 * threshold - 1)};
+    const cp_profile_table table = {cp_dense_new(arena, matching->clusters, listed),
+                                    CP_NEW(arena, uint64_t, matching->clusters * words), words};
     for (int64_t c = 0; c < matching->clusters; c++) {
         const cp_feature_places *own = &of_batch[matching->cluster[c].batch];
         for (int64_t i = 0; profile[c].mean && i < own->count; i++) {
@@ -111,6 +71,5 @@ void cp_match_by_markers(cp_arena *arena, cp_matching *matching, const cp_profil
             matching->cluster[c].markers += profile[c].is_marker[i];
         }
     }
-    cp_match_above(arena, matching, similarity, &table, (float)threshold, mutual);
-    cp_arena_free(scratch);
+    return table;
 }

@@ -1,4 +1,4 @@
-/* What is kept of a cluster in order to match it, and how alike two clusters are. */
+/* What is kept of a cluster in order to match it. */
 #ifndef CP_INTEGRATE_PROFILE_H
 #define CP_INTEGRATE_PROFILE_H
 
@@ -30,11 +30,17 @@ typedef struct {
     int64_t count;
 } cp_feature_places;
 
-/* Matches the clusters on the features that `common` flags, out of `features` in the union. The
- * similarity of two is the mean of their markers' overlap, as a share of the shorter list, and
- * the cosine of their means over the markers of either. Sets each cluster's count of markers. */
-void cp_match_by_markers(cp_arena *arena, cp_matching *matching, const cp_profile *profile,
-                         const cp_feature_places *of_batch, const bool *common, int64_t features,
-                         double threshold, bool mutual);
+/* The profiles of all batches over one list of features: the common ones that mark some
+ * cluster. A cluster with no confident cells has zeros. */
+typedef struct {
+    cp_dense mean;
+    uint64_t *markers; /* a row of `words` words of bits for each cluster */
+    int64_t words;
+} cp_profile_table;
+
+/* `common` flags some of the `features` of the union. Sets each cluster's count of markers. */
+cp_profile_table cp_tabulate_profiles(cp_arena *arena, cp_matching *matching,
+                                      const cp_profile *profile, const cp_feature_places *of_batch,
+                                      const bool *common, int64_t features);
 
 #endif

@@ -30,3 +30,29 @@ double cp_put_variances(cp_block *block, const char *table, const double *varian
     cp_put_doubles(block, CP_NAME(block, "uns/%s/variance_ratio", table), ratio, count, 1);
     return explained;
 }
+
+void cp_put_signal(cp_block *block, const char *table, const double *share, int64_t count)
+{
+    cp_put_doubles(block, CP_NAME(block, "uns/%s/signal", table), share, count, 1)->role =
+        CP_ROLE_MODEL;
+}
+
+cp_status cp_get_signal(cp_block *block, const char *name, double **share)
+{
+    static const char *const tables[][2] = {{"obsm/X_pca", "uns/pca/signal"},
+                                            {"obsm/X_eigcorrect", "uns/correction/signal"}};
+    const cp_frame *embedding = cp_block_find(block, name);
+    *share = NULL;
+    for (int t = 0; t < CP_LENGTH(tables); t++) {
+        const cp_frame *column = cp_block_find(block, tables[t][1]);
+        if (strcmp(name, tables[t][0]) != 0 || embedding->brought || !column ||
+            column->rows != embedding->cols)
+            continue;
+        CP_TRY(cp_get_doubles(block, column->name, share));
+        for (int64_t d = 0; d < column->rows; d++)
+            if (!((*share)[d] > 0 && (*share)[d] <= 1))
+                return cp_fail("frame %s holds a share that is not above 0 and at most 1",
+                               column->name);
+    }
+    return CP_OK;
+}

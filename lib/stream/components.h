@@ -13,4 +13,12 @@ cp_frame *cp_put_loadings(cp_block *block, const char *modality, const char *nam
 double cp_put_variances(cp_block *block, const char *table, const double *variance, int64_t count,
                         double total);
 
+/* Adds the column "signal" to such a table: see linalg/signal.h. */
+void cp_put_signal(cp_block *block, const char *table, const double *share, int64_t count);
+/* That column for the embedding in the frame `name`, or NULL if there is none. Reads
+ * CP_SIGNAL_FRAMES. */
+cp_status cp_get_signal(cp_block *block, const char *name, double **share);
+
+#define CP_SIGNAL_FRAMES "uns/pca/signal", "uns/correction/signal"
+
 #endif
