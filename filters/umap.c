@@ -3,6 +3,7 @@
 #include "graph/fuzzy.h"
 #include "graph/snn.h"
 #include "program/filter.h"
+#include "stream/components.h"
 
 typedef struct {
     cp_umap_options umap;
@@ -28,7 +29,7 @@ static cp_status lay_out(cp_job *job, cp_block *block, void *context)
     cp_dense points, layout;
     cp_neighbours neighbours = {0};
     CP_TRY(cp_find_embedding(block, s->embedding, &embedding));
-    CP_TRY(cp_get_embedding(block, s->embedding, &points));
+    CP_TRY(cp_get_search_space(block, s->embedding, true, &points));
     if (!s->exact)
         CP_TRY(cp_get_neighbours(block, embedding, s->neighbours - 1, &neighbours));
     const bool reused = neighbours.index != NULL;
@@ -91,7 +92,7 @@ int main(int argc, char **argv)
                    "umap --embedding uncorrected --as before < joint.cells | umap > both.cells",
         .options = options,
         .draws = true,
-        .reads = CP_FRAMES("obsm/*", CP_DISTANCES_FRAME),
+        .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES, CP_DISTANCES_FRAME),
         .prepare = prepare,
         .each_block = lay_out,
         .context = &s,
