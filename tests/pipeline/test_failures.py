@@ -28,7 +28,7 @@ def members(group):
     """The name of each living process in a group, by its id."""
     listing = subprocess.check_output(["ps", "-e", "-o", "pgid=,pid=,state=,comm="], text=True)
     rows = (line.split(maxsplit=3) for line in listing.splitlines())
-    return {int(pid): name for pgid, pid, state, name in rows if int(pgid) == group and state != "Z"}
+    return {int(pid): name for pgid, pid, mode, name in rows if int(pgid) == group and mode != "Z"}
 
 
 @contextmanager
