@@ -17,8 +17,7 @@ typedef struct {
     cp_catalogue *catalogue;
     cp_matching matching;
     cp_words stamps;
-    cp_profile *profile;
-    cp_feature_places *features;
+    cp_batch_profiles *profiles;
 } state;
 
 static cp_status prepare(cp_job *job, void *context)
@@ -30,7 +29,7 @@ static cp_status prepare(cp_job *job, void *context)
         rule->threshold = rule->published ? 0.6 : 0.5;
     if (rule->partners < 0)
         rule->partners = rule->published ? 0 : CP_PARTNERS;
-    s->features = CP_NEW(job->arena, cp_feature_places, CP_MAX_BATCHES);
+    s->profiles = CP_NEW(job->arena, cp_batch_profiles, CP_MAX_BATCHES);
     cp_job_reads(job, "obs/%s", s->column);
     return CP_OK;
 }
@@ -49,19 +48,16 @@ static cp_status summarise_batch(cp_job *job, cp_block *block, void *context)
         s->catalogue = cp_catalogue_new(job->arena, s->modality);
     }
     const cp_rows *values;
-    cp_feature_places *features = &s->features[s->stamps.count];
+    cp_batch_profiles *profiles = &s->profiles[s->stamps.count];
     CP_TRY(cp_get_expression(block, s->modality, NULL, &values));
-    CP_TRY(cp_catalogue_add(s->catalogue, block, &features->place));
-    features->count = values->cols;
 
-    const int64_t first = s->matching.clusters;
     const cp_frame *sizes = cp_block_find(block, CP_NAME(block, "obs/size_%s", s->modality));
     const bool logs = sizes && cp_frame_has_role(sizes, CP_ROLE_LOG1P);
     cp_add_batch(job->arena, &s->matching, block->name, &own);
     cp_words_add(job->arena, &s->stamps, cp_format(job->arena, "%s", own.stamp));
-    s->profile = cp_resize(job->arena, s->profile, s->matching.clusters, sizeof *s->profile);
-    return cp_profile_clusters(job->arena, values, logs ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
-                               own.core, own.clusters.levels, &s->markers, s->profile + first);
+    CP_TRY(cp_profile_clusters(job->arena, values, logs ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
+                               own.core, own.clusters.levels, &s->markers, profiles));
+    return cp_catalogue_add(s->catalogue, block, &profiles->place);
 }
 
 static cp_status match_clusters(cp_job *job, void *context)
@@ -69,8 +65,8 @@ static cp_status match_clusters(cp_job *job, void *context)
     state *s = context;
     cp_matching *matching = &s->matching;
     const cp_profile_table table = cp_tabulate_profiles(
-        job->arena, matching, s->profile, s->features,
-        cp_catalogue_common(job->arena, s->catalogue), cp_catalogue_ids(s->catalogue)->count);
+        job->arena, matching, s->profiles, cp_catalogue_common(job->arena, s->catalogue),
+        cp_catalogue_ids(s->catalogue)->count);
     cp_match_by_markers(job->arena, &table, &s->similarity, matching);
     cp_put_matching(job->common, matching);
     cp_put_stamps(job->common, matching, s->column, &s->stamps);

@@ -17,18 +17,22 @@ typedef struct {
     bool *is_marker;
 } cp_profile;
 
-/* A profile for each cluster of one batch. `core` gives each confident cell's cluster, and is
+/* One batch's profiles. */
+typedef struct {
+    cp_profile *cluster;
+    int64_t features;
+    const int32_t *place; /* of each feature in the union of all batches'; the caller sets it */
+    /* The variance between its clusters, summed over the features, less what sampling alone
+     * would give. It is near 0 if the batch holds a single type. */
+    double breadth;
+} cp_batch_profiles;
+
+/* `core` gives each confident cell's cluster, and is
  * negative for other cells. A marker passes the rule against the confident cells of all the
  * batch's other clusters. */
 cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
                               const int32_t *core, int32_t clusters, const cp_marker_rule *rule,
-                              cp_profile *out);
-
-/* A batch's features as places in the union of all batches' features. */
-typedef struct {
-    const int32_t *place;
-    int64_t count;
-} cp_feature_places;
+                              cp_batch_profiles *out);
 
 /* The profiles of all batches over one list of features: the common ones that mark some
  * cluster. A cluster with no confident cells has zeros. */
@@ -36,11 +40,12 @@ typedef struct {
     cp_dense mean;
     uint64_t *markers; /* a row of `words` words of bits for each cluster */
     int64_t words;
+    const cp_batch_profiles *batch;
 } cp_profile_table;
 
 /* `common` flags some of the `features` of the union. Sets each cluster's count of markers. */
 cp_profile_table cp_tabulate_profiles(cp_arena *arena, cp_matching *matching,
-                                      const cp_profile *profile, const cp_feature_places *of_batch,
-                                      const bool *common, int64_t features);
+                                      const cp_batch_profiles *batch, const bool *common,
+                                      int64_t features);
 
 #endif

@@ -5,14 +5,13 @@
 #include <math.h>
 
 /* A batch is of a single type beside one whose clusters are this many times as spread out. */
-#define BREADTH_RATIO 3
+#define BREADTH_RATIO 5
 
 typedef struct {
     const cp_profile_table *table;
     const cp_batch_cluster *cluster;
     const cp_similarity_options *options;
     cp_dense contrast; /* a row of unit length for each cluster */
-    double *breadth;   /* of each batch: the mean squared length of d over its cells */
 } comparison;
 
 static void square_to_unit(float *vector, int64_t length)
@@ -29,22 +28,16 @@ static void take_contrasts(cp_arena *arena, const cp_matching *matching, compari
 {
     const cp_dense *mean = &with->table->mean;
     int32_t *batch = CP_NEW(arena, int32_t, mean->rows);
-    double *cells = CP_NEW(arena, double, matching->batches.count);
-    for (int64_t c = 0; c < mean->rows; c++) {
+    for (int64_t c = 0; c < mean->rows; c++)
         batch[c] = matching->cluster[c].confident ? matching->cluster[c].batch : -1;
-        cells[matching->cluster[c].batch] += batch[c] < 0 ? 0 : matching->cluster[c].cells;
-    }
     const cp_dense centre = cp_group_means(arena, mean, batch, (int32_t)matching->batches.count);
     with->contrast = cp_dense_new(arena, mean->rows, mean->cols);
-    with->breadth = CP_NEW(arena, double, matching->batches.count);
     for (int64_t c = 0; c < mean->rows; c++) {
         float *d = cp_row(&with->contrast, c);
         if (batch[c] < 0)
             continue;
         for (int64_t i = 0; i < mean->cols; i++)
             d[i] = cp_row(mean, c)[i] - cp_row(&centre, batch[c])[i];
-        with->breadth[batch[c]] +=
-            matching->cluster[c].cells / cells[batch[c]] * cp_dot(d, d, mean->cols);
         square_to_unit(d, mean->cols);
     }
 }
@@ -160,7 +153,8 @@ static void match_profiles(const cp_batch_pair *pair, const comparison *with, in
 static void compare(const cp_batch_pair *pair, const void *context)
 {
     const comparison *with = context;
-    const double breadth[2] = {with->breadth[pair->batch[0]], with->breadth[pair->batch[1]]};
+    const cp_batch_profiles *batch = with->table->batch;
+    const double breadth[2] = {batch[pair->batch[0]].breadth, batch[pair->batch[1]].breadth};
     const int varied = breadth[1] > breadth[0];
     const int64_t before = pair->found->matches;
     if (!with->options->published && breadth[varied] > BREADTH_RATIO * breadth[!varied])
