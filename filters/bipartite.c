@@ -26,7 +26,7 @@ static cp_status prepare(cp_job *job, void *context)
     cp_similarity_options *rule = &s->similarity;
     rule->published = s->match == ALL;
     if (rule->threshold < 0)
-        rule->threshold = rule->published ? 0.6 : 0.5;
+        rule->threshold = rule->published ? 0.6 : 0.45;
     if (rule->partners < 0)
         rule->partners = rule->published ? 0 : CP_PARTNERS;
     s->profiles = CP_NEW(job->arena, cp_batch_profiles, CP_MAX_BATCHES);
@@ -89,7 +89,7 @@ int main(int argc, char **argv)
                .column = "cluster"};
     const cp_option options[] = {
         {"threshold", 'T', CP_FRACTION(&s.similarity.threshold),
-         "similarity that a match must exceed (default 0.5; under --match all, 0.6)"},
+         "similarity that a match must exceed (default 0.45; under --match all, 0.6)"},
         {"match", 0, CP_CHOICE(&s.match, "mutual|all"),
          "keep the pairs that are each other's best, or all as published"},
         {"profile-threshold", 0, CP_FRACTION(&s.similarity.profile_threshold),

@@ -9,6 +9,7 @@ enum { PLAIN_ITERATIONS = 5 };
 typedef struct {
     double resolution; /* negative for the consensus */
     cp_cluster_options cluster;
+    int small;
     const char *column;
 } settings;
 
@@ -44,7 +45,9 @@ static cp_status run_consensus(const settings *s, cp_block *block, const cp_spar
                                cp_random random)
 {
     cp_clustering found;
-    CP_TRY(cp_cluster(block->scratch, graph, &s->cluster, random, &found));
+    const cp_cluster_options options =
+        cp_finer_if_small(s->cluster, block->cells, block->pooled ? 0 : s->small);
+    CP_TRY(cp_cluster(block->scratch, graph, &options, random, &found));
     const cp_labels *clusters = &found.consensus.clusters;
     cp_put_clusters(block, s->column, clusters);
     cp_put_consensus(block, &found);
@@ -65,7 +68,8 @@ static cp_status cluster_cells(cp_job *job, cp_block *block, void *context)
 
 int main(int argc, char **argv)
 {
-    settings s = {.resolution = -1, .cluster = CP_CLUSTER_DEFAULTS, .column = "cluster"};
+    settings s = {
+        .resolution = -1, .cluster = CP_CLUSTER_DEFAULTS, .small = 2500, .column = "cluster"};
     cp_cluster_options *c = &s.cluster;
     c->iterations = 0; /* prepare sets the default */
     const cp_option options[] = {
@@ -76,6 +80,9 @@ int main(int argc, char **argv)
         {"lowest", 0, CP_AMOUNT(&c->lowest), "lowest resolution of the consensus"},
         {"highest", 0, CP_AMOUNT(&c->highest), "highest resolution of the consensus"},
         {"runs", 0, CP_INT(&c->runs, 1, 100), "runs, at resolutions evenly spaced between those"},
+        {"small", 0, CP_WHOLE(&s.small),
+         "raise those resolutions, up to twofold, for a single batch of under N cells; 0 as "
+         "published"},
         {"min-share", 0, CP_FRACTION(&c->consensus.least_share),
          "a singular value above this share of their sum counts as a cluster"},
         {"count-islands", 0, CP_FLAG(&c->consensus.count_islands),

@@ -45,3 +45,11 @@ cp_status cp_cluster(cp_arena *arena, const cp_sparse *graph, const cp_cluster_o
     cp_arena_free(scratch);
     return CP_OK;
 }
+
+cp_cluster_options cp_finer_if_small(cp_cluster_options options, int64_t cells, int64_t small)
+{
+    const double factor = CP_MIN(2, CP_MAX(1, (double)small / (double)cells));
+    options.lowest *= factor;
+    options.highest *= factor;
+    return options;
+}

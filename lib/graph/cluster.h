@@ -34,4 +34,9 @@ typedef struct {
 cp_status cp_cluster(cp_arena *arena, const cp_sparse *graph, const cp_cluster_options *options,
                      cp_random random, cp_clustering *out);
 
+/* Modularity overlooks clusters below a size that falls with the resolution, so at a given one
+ * a small batch is cut more coarsely than a large. This multiplies the resolutions by
+ * small / cells, but by no less than 1 and no more than 2. */
+cp_cluster_options cp_finer_if_small(cp_cluster_options options, int64_t cells, int64_t small);
+
 #endif
