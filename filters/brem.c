@@ -16,7 +16,7 @@ typedef struct {
 static cp_status parse_clusters(const char *text, cp_brem_options *brem)
 {
     char *end;
-    const long least = strtol(text, &end, 10), limit = CP_MAX_COMPONENTS / 2;
+    const long least = strtol(text, &end, 10), limit = CP_MAX_COMPONENTS / 2 - 1;
     const long most = *end == ':' ? strtol(end + 1, &end, 10) : least;
     if (*end || least < 1 || most < least || most > limit)
         return cp_misuse("-k takes a number of clusters from 1 to %ld, or a range such as 4:12, "
@@ -104,8 +104,10 @@ static const char DESCRIPTION[] =
     "RNA and protein at once. It needs no earlier stage but load, and uses the genes of hvg if "
     "that has run. Batches are merged and get one set of clusters; each has a factor for each "
     "feature, so that a brighter stain does not become a cluster.\n\n"
-    "A cell type is seldom one Dirichlet, so 2K components are fitted by EM, and those that are "
-    "close and touch in the neighbour graph are joined into K clusters. --components K is the "
+    "A cell type is seldom one Dirichlet, so 2K + 2 components are fitted by EM, and those that "
+    "are "
+    "close and touch in the neighbour graph are joined into K clusters, unless K components alone "
+    "explain the cells as well. --components K is the "
     "paper's model, and --mcmc its sampler. With a range for -k, BIC chooses K; with no -k, "
     "joining stops at the highest modularity.\n\n"
     "Each cell gets these columns:\n\n"
@@ -126,7 +128,7 @@ int main(int argc, char **argv)
     const cp_option options[] = {
         {"clusters", 'k', CP_TEXT(&s.clusters, "K"), "the number of clusters, or a range as 4:12"},
         {"components", 0, CP_INT(&b->components, 1, CP_MAX_COMPONENTS),
-         "components to fit; 2K by default, and K with --mcmc"},
+         "components to fit; 2K + 2 or K by default, and K with --mcmc"},
         {"as", 0, CP_NEW_COLUMN(&s.column), "the cell column to write"},
         {"source", 0, CP_LIST(&s.sources.modalities, "MOD,..."),
          "the modalities to fit; by default rna and protein"},

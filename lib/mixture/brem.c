@@ -1,5 +1,6 @@
 #include "mixture/brem.h"
 
+#include "mixture/batches.h"
 #include "mixture/chains.h"
 #include "mixture/confidence.h"
 #include "mixture/density.h"
@@ -9,6 +10,9 @@
 
 enum { SPACE_DRAWS, START_DRAWS, CHAIN_DRAWS, HALVING_DRAWS };
 enum { LEAST_FREE_COMPONENTS = 8, MOST_FREE_COMPONENTS = 40 };
+
+/* What spare components must add to the held-out log likelihood of a cell. */
+#define LEAST_GAIN 0.2
 
 typedef struct {
     cp_arena *arena;
@@ -29,24 +33,15 @@ static cp_status make_space(const task *work, const cp_mixture *model, cp_space 
                           draws(work, SPACE_DRAWS), out);
 }
 
-static cp_status first_space(const task *work, cp_space *out)
-{
-    if (work->data->batches == 1)
-        return make_space(work, NULL, out);
-    cp_arena *scratch = cp_arena_new(work->arena);
-    cp_mixture model;
-    CP_TRY(cp_first_factors(scratch, &work->sample, work->options.dims, &work->options.search,
-                            draws(work, SPACE_DRAWS), &model));
-    CP_TRY(make_space(work, &model, out));
-    cp_arena_free(scratch);
-    return CP_OK;
-}
-
 static cp_fit search(cp_arena *arena, const task *work, const cp_space *space, int components,
                      cp_trace *trace)
 {
-    const cp_fit fit = cp_search_fit(arena, &work->sample, &space->points, components,
-                                     &work->options.search, draws(work, START_DRAWS), trace);
+    return cp_search_fit(arena, &work->sample, &space->points, components, &work->options.search,
+                         draws(work, START_DRAWS), trace);
+}
+
+static cp_fit on_all_cells(cp_arena *arena, const task *work, cp_fit fit)
+{
     return work->sample.cells < work->data->cells ? cp_fit_extend(arena, work->data, &fit) : fit;
 }
 
@@ -62,7 +57,8 @@ static cp_selection select_k(const task *work, const cp_space *space)
         cp_arena *scratch = cp_arena_new(work->arena);
         cp_trace trace;
         table.k[row] = work->options.least_clusters + row;
-        cp_fit fit = search(scratch, work, space, table.k[row], &trace);
+        cp_fit fit =
+            on_all_cells(scratch, work, search(scratch, work, space, table.k[row], &trace));
         for (int round = 0; round < 2 && work->sample.cells < work->data->cells; round++)
             cp_em_round(scratch, work->data, &fit);
         const double parameters = (double)cp_mixture_parameters(&fit.model);
@@ -84,9 +80,37 @@ static int count_components(const task *work, int clusters)
     if (work->options.components)
         return work->options.components;
     if (clusters)
-        return work->options.mcmc ? clusters : (int)CP_MIN(2 * (int64_t)clusters, cells);
+        return work->options.mcmc ? clusters : (int)CP_MIN(2 * (int64_t)clusters + 2, cells);
     const int64_t wanted = CP_MAX(llround(sqrt((double)cells) / 2), LEAST_FREE_COMPONENTS);
     return (int)CP_MIN(CP_MIN(wanted, MOST_FREE_COMPONENTS), cells);
+}
+
+/* Where a type really is one Dirichlet, spare components only straddle the borders between types,
+ * and no joining mends that. So they must prove themselves against K. */
+static void drop_spare_components(const task *work, int clusters, cp_brem_result *out)
+{
+    task lighter = *work;
+    lighter.options.search.starts = (work->options.search.starts + 1) / 2;
+    cp_trace trace;
+    const cp_fit plain = search(work->arena, &lighter, &out->space, clusters, &trace);
+    const double gain = cp_heldout_loglik(work->arena, &work->sample, &out->fit) -
+                        cp_heldout_loglik(work->arena, &work->sample, &plain);
+    if (gain < LEAST_GAIN * (double)work->sample.cells) {
+        out->fit = plain;
+        out->trace = trace;
+    }
+}
+
+static void maximise(const task *work, int clusters, int components, cp_brem_result *out)
+{
+    const cp_brem_options *options = &work->options;
+    out->fit = search(work->arena, work, &out->space, components, &out->trace);
+    if (clusters && !options->components)
+        drop_spare_components(work, clusters, out);
+    out->fit = on_all_cells(work->arena, work, out->fit);
+    const bool weigh = !options->equal_trust && components > clusters;
+    cp_settle(work->arena, work->data, &out->fit,
+              &(cp_settle_options){options->settle, clusters, weigh});
 }
 
 static cp_fit sample_posterior(const task *work, const cp_space *space, int components,
@@ -137,26 +161,29 @@ cp_status cp_brem(cp_arena *arena, const cp_mixture_data *data, const cp_brem_op
         return cp_fail("%d %s are more than the %lld cells", most,
                        most == options->most_clusters ? "clusters" : "components",
                        (long long)data->cells);
-    task work = {arena, data, cp_first_cells(data, CP_MAX(options->sample, most)), *options,
+    cp_mixture_data whole = *data;
+    task work = {arena, &whole, cp_first_cells(data, CP_MAX(options->sample, most)), *options,
                  random};
     if (options->no_random_effect)
         work.options.search.sigma2 = 0;
 
     *out = (cp_brem_result){0};
-    CP_TRY(first_space(&work, &out->space));
+    if (data->batches > 1) {
+        CP_TRY(cp_first_factors(arena, &work.sample, options->dims, draws(&work, SPACE_DRAWS),
+                                &work.sample.source));
+        whole.source = work.sample.source;
+    }
+    CP_TRY(make_space(&work, NULL, &out->space));
     int clusters = options->least_clusters;
     if (options->most_clusters > clusters) {
         out->selection = select_k(&work, &out->space);
         clusters = out->selection.k[out->selection.best];
     }
     const int components = count_components(&work, clusters);
-    if (options->mcmc) {
+    if (options->mcmc)
         out->fit = sample_posterior(&work, &out->space, components, &out->trace);
-    } else {
-        out->fit = search(arena, &work, &out->space, components, &out->trace);
-        const bool weigh = !options->equal_trust && components > clusters;
-        cp_settle(arena, data, &out->fit, &(cp_settle_options){options->settle, clusters, weigh});
-    }
+    else
+        maximise(&work, clusters, components, out);
     if (data->batches > 1)
         CP_TRY(make_space(&work, &out->fit.model, &out->space));
     make_clusters(&work, clusters, out);

@@ -4,6 +4,7 @@
 
 #include "mixture/assign.h"
 #include "mixture/search.h"
+#include "mixture/space.h"
 
 typedef struct {
     /* K, or the range from which BIC chooses it. Both 0 leave the choice to modularity. */

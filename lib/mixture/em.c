@@ -55,8 +55,12 @@ static void start_alpha(cp_arena *arena, const cp_mixture_data *data, const int3
         const cp_cell_counts cell = cp_counts_of(data, model, s, j);
         cells[component[j]] += cell.total > 0;
         counts[component[j]] += cell.total;
+        const double *factor = model->source[s].factor + cell.batch * features;
+        double total = 0;
+        for (int64_t e = 0; e < cell.entries; e++)
+            total += cell.count[e] / factor[cell.feature[e]];
         for (int64_t e = 0; e < cell.entries; e++) {
-            const double share = cell.count[e] / cell.total;
+            const double share = cell.count[e] / factor[cell.feature[e]] / total;
             shares[component[j] * features + cell.feature[e]] += share;
             squares[component[j] * features + cell.feature[e]] += share * share;
         }
@@ -80,11 +84,15 @@ cp_fit cp_fit_start(cp_arena *arena, const cp_mixture_data *data, const int32_t 
             fit.log_posterior[j * components + k] = k == component[j] ? 0 : -INFINITY;
 
     cp_arena *scratch = cp_arena_new(arena);
-    for (int s = 0; s < data->sources; s++)
+    for (int s = 0; s < data->sources; s++) {
+        const cp_source_model *source = &fit.model.source[s];
+        if (data->source[s].first_factor)
+            memcpy(source->factor, data->source[s].first_factor,
+                   (size_t)(data->batches * source->features) * sizeof(double));
         start_alpha(scratch, data, component, &fit.model, s);
+    }
     cp_mixture_refresh(&fit.model);
-    const int steps = data->batches > 1 ? 2 * OPENING_STEPS : OPENING_STEPS;
-    for (int step = 0; step < steps; step++) {
+    for (int step = 0; step < OPENING_STEPS; step++) {
         const cp_tally tally = cp_tally_cells(scratch, data, &fit.model, fit.log_posterior);
         cp_step_boldly(scratch, data, &fit.model, &tally, fit.log_posterior, pseudocount);
     }

@@ -73,8 +73,12 @@ static double density_without(const settling *work, int s, int64_t j, int k, cp_
     return cp_entries_density(entries);
 }
 
-/* Replaces the cell's posterior, and returns its log likelihood under the plain model. */
-static double rescore(const settling *work, int64_t j, cp_entries *entries)
+typedef struct {
+    double plain, held_out;
+} logliks;
+
+/* Replaces the cell's posterior, and adds to the sums. */
+static void rescore(const settling *work, int64_t j, cp_entries *entries, logliks *sum)
 {
     const cp_mixture *model = &work->fit->model;
     const size_t size = (size_t)model->components * sizeof(double);
@@ -95,12 +99,13 @@ static double rescore(const settling *work, int64_t j, cp_entries *entries)
         if (j < work->kept)
             memcpy(work->density + (j * model->sources + s) * model->width, density, size);
     }
-    cp_normalise_scores(score, model->components);
+    sum->plain += cp_log_total(plain, model->components);
+    sum->held_out += cp_normalise_scores(score, model->components);
     memcpy(log_posterior, score, size);
-    return cp_log_total(plain, model->components);
 }
 
-static void settle_once(cp_arena *arena, settling *work)
+/* Returns the held-out log likelihood. */
+static double settle_once(cp_arena *arena, settling *work)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const cp_mixture_data *data = work->data;
@@ -113,18 +118,47 @@ static void settle_once(cp_arena *arena, settling *work)
         cp_shrink_profiles(scratch, &fit->model, &work->tally, s, fit->pseudocount,
                            &work->precision[s]);
 
-    double loglik[CP_PARTS] = {0};
+    logliks sum[CP_PARTS] = {0};
 #pragma omp parallel for schedule(dynamic)
     for (int part = 0; part < CP_PARTS; part++) {
         cp_entries entries = cp_entries_new(scratch, &fit->model);
         const int64_t end = cp_part_start(data->cells, part + 1);
         for (int64_t j = cp_part_start(data->cells, part); j < end; j++)
-            loglik[part] += rescore(work, j, &entries);
+            rescore(work, j, &entries, &sum[part]);
     }
     fit->loglik = 0;
-    for (int part = 0; part < CP_PARTS; part++)
-        fit->loglik += loglik[part];
+    double held_out = 0;
+    for (int part = 0; part < CP_PARTS; part++) {
+        fit->loglik += sum[part].plain;
+        held_out += sum[part].held_out;
+    }
     cp_arena_free(scratch);
+    return held_out;
+}
+
+/* On a copy of the fit. */
+static settling start_settling(cp_arena *arena, const cp_mixture_data *data, const cp_fit *fit,
+                               int64_t kept)
+{
+    cp_fit *copy = CP_NEW(arena, cp_fit, 1);
+    *copy = cp_fit_new(arena, data, fit->model.components, 0, fit->pseudocount);
+    cp_fit_assign(copy, fit);
+    return (settling){
+        .data = data,
+        .fit = copy,
+        .precision = CP_NEW(arena, double, data->sources),
+        .density = CP_NEW(arena, double, kept * data->sources * fit->model.width),
+        .kept = kept,
+    };
+}
+
+double cp_heldout_loglik(cp_arena *arena, const cp_mixture_data *data, const cp_fit *fit)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    settling work = start_settling(scratch, data, fit, 0);
+    const double loglik = settle_once(scratch, &work);
+    cp_arena_free(scratch);
+    return loglik;
 }
 
 static int occupied_components(cp_arena *arena, const cp_fit *fit)
@@ -136,23 +170,14 @@ void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit,
                const cp_settle_options *options)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    cp_fit trial = cp_fit_new(scratch, data, fit->model.components, 0, fit->pseudocount);
-    cp_fit_assign(&trial, fit);
-    const int64_t kept = CP_MIN(data->cells, TRUST_CELLS);
-    settling work = {
-        .data = data,
-        .fit = &trial,
-        .precision = CP_NEW(scratch, double, data->sources),
-        .density = CP_NEW(scratch, double, kept * data->sources * fit->model.width),
-        .kept = kept,
-    };
+    settling work = start_settling(scratch, data, fit, CP_MIN(data->cells, TRUST_CELLS));
     for (int round = 0; round < options->rounds; round++) {
         if (round == 1 && options->weigh_sources)
-            cp_estimate_trust(scratch, &trial.model, work.density, kept);
+            cp_estimate_trust(scratch, &work.fit->model, work.density, work.kept);
         settle_once(scratch, &work);
-        if (occupied_components(scratch, &trial) < options->least_components)
+        if (occupied_components(scratch, work.fit) < options->least_components)
             break;
-        cp_fit_assign(fit, &trial);
+        cp_fit_assign(fit, work.fit);
         cp_progress("settling", round + 1, options->rounds);
     }
     cp_arena_free(scratch);

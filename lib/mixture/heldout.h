@@ -21,4 +21,8 @@ typedef struct {
 void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit,
                const cp_settle_options *options);
 
+/* The log likelihood of the cells, each under profiles fitted without it. Unlike the plain one it
+ * does not rise with components that the data do not need. */
+double cp_heldout_loglik(cp_arena *arena, const cp_mixture_data *data, const cp_fit *fit);
+
 #endif

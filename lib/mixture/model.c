@@ -18,7 +18,7 @@ cp_source cp_source_of(cp_arena *arena, const cp_sparse *x, bool dense)
     for (int64_t j = 0; j < x->rows; j++)
         for (int64_t e = x->start[j]; e < x->start[j + 1]; e++)
             total[j] += x->value[e];
-    return (cp_source){*x, total, dense};
+    return (cp_source){*x, total, dense, NULL};
 }
 
 cp_mixture cp_mixture_new(cp_arena *arena, const cp_mixture_data *data, int components,

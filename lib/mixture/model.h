@@ -27,9 +27,10 @@ CP_INLINE int64_t cp_whole_lanes(int64_t count)
 }
 
 typedef struct {
-    cp_sparse x;   /* whole counts, cells by features */
-    double *total; /* of each cell */
-    bool dense;    /* nearly every cell has every feature, as with antibodies */
+    cp_sparse x;                /* whole counts, cells by features */
+    double *total;              /* of each cell */
+    bool dense;                 /* nearly every cell has every feature, as with antibodies */
+    const double *first_factor; /* batches by features: where a fit starts. NULL for 1 */
 } cp_source;
 
 /* The cells are in random order, so the first few are a fair sample. */

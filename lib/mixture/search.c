@@ -4,7 +4,7 @@
 #include "base/order.h"
 #include "linalg/kmeans.h"
 
-enum { KMEANS_ROUNDS = 20, FACTOR_ROUNDS = 4, FACTOR_COMPONENTS = 8 };
+enum { KMEANS_ROUNDS = 20 };
 
 cp_fit cp_start_from_kmeans(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
                             int components, const cp_search_options *options, cp_random random)
@@ -55,22 +55,4 @@ cp_fit cp_search_fit(cp_arena *arena, const cp_mixture_data *data, const cp_dens
     }
     trace->best = rank[0];
     return fit[trace->best];
-}
-
-cp_status cp_first_factors(cp_arena *arena, const cp_mixture_data *data, int dims,
-                           const cp_search_options *options, cp_random random, cp_mixture *out)
-{
-    cp_dense points = cp_dense_new(arena, data->cells, 1);
-    for (int k = 1; k <= CP_MIN(FACTOR_COMPONENTS, data->cells); k *= 2) {
-        if (k > 1) {
-            cp_space space;
-            CP_TRY(cp_joint_space(arena, data, out, dims, data->cells, random, &space));
-            points = space.points;
-        }
-        cp_fit fit = cp_start_from_kmeans(arena, data, &points, k, options, random);
-        for (int round = 0; round < FACTOR_ROUNDS; round++)
-            cp_em_round(arena, data, &fit);
-        *out = fit.model;
-    }
-    return CP_OK;
 }

@@ -2,8 +2,8 @@
 #ifndef CP_MIXTURE_SEARCH_H
 #define CP_MIXTURE_SEARCH_H
 
+#include "base/random.h"
 #include "mixture/em.h"
-#include "mixture/space.h"
 #include "mixture/trace.h"
 
 typedef struct {
@@ -22,14 +22,5 @@ cp_fit cp_start_from_kmeans(cp_arena *arena, const cp_mixture_data *data, const 
 cp_fit cp_search_fit(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
                      int components, const cp_search_options *options, cp_random random,
                      cp_trace *trace);
-
-/* Batch factors under which k-means finds cell types, not batches.
- *
- * With many components each batch could have its own, and the factors would be free. So they are
- * fitted with one component, then two, four and eight, each time from a start in the space that
- * the last factors gave. A difference in composition passes for a batch effect at first, and is
- * given back as the types get components. */
-cp_status cp_first_factors(cp_arena *arena, const cp_mixture_data *data, int dims,
-                           const cp_search_options *options, cp_random random, cp_mixture *out);
 
 #endif

@@ -80,7 +80,7 @@ cp_status cp_joint_space(cp_arena *arena, const cp_mixture_data *data, const cp_
     out->first = CP_NEW(arena, int64_t, data->sources + 1);
     for (int s = 0; s < data->sources; s++) {
         const source_view view = {&data->source[s], data->batch,
-                                  model ? model->source[s].factor : NULL};
+                                  model ? model->source[s].factor : data->source[s].first_factor};
         CP_TRY(source_scores(scratch, &view, data->cells, dims, sample, random, &scores[s]));
         out->first[s + 1] = out->first[s] + scores[s].cols;
     }

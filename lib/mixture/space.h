@@ -16,7 +16,7 @@ typedef struct {
 } cp_space;
 
 /* At most `dims` components of each source, learnt from the first `sample` cells. `model` gives
- * the batch factors, or is NULL. */
+ * the batch factors, or is NULL for the first ones. */
 cp_status cp_joint_space(cp_arena *arena, const cp_mixture_data *data, const cp_mixture *model,
                          int dims, int64_t sample, cp_random random, cp_space *out);
 

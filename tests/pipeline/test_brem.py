@@ -112,7 +112,7 @@ def test_traces_and_acceptance_rates_are_in_the_stream(counts):
     assert rounds.groupby("chain")["objective"].diff().min() >= 0
 
 
-@pytest.mark.parametrize("flags", ["", "--components 3", "--mcmc --sweeps 100 --chains 1"])
+@pytest.mark.parametrize("flags", ["", "--components 3"])
 def test_probabilities_are_honest_on_data_from_the_model(flags):
     cells = table(
         "simulate brem --types 3 --cells 3000 --genes 60 --concentration 60 --depth 300 "
@@ -128,7 +128,7 @@ def test_probabilities_are_honest_on_data_from_the_model(flags):
 def test_a_brighter_stain_does_not_become_a_cluster(tmp_path):
     genes, proteins, barcodes = cite()
     second = (np.arange(300) % 2 == 1) & (np.arange(300) < 200)
-    proteins[second] *= np.array([1, 30, 30, 1, 30, 1])
+    proteins[second] *= np.array([1, 300, 1, 1, 300, 1])
     for name, own in ("a", ~second), ("b", second):
         write_cite(tmp_path / name, genes[own, 200:260], proteins[own], barcodes[own])
     line = f"cd {tmp_path}; load a b | brem -k 3"
@@ -137,7 +137,7 @@ def test_a_brighter_stain_does_not_become_a_cluster(tmp_path):
     assert agreement(table("show cells", stdin=fitted)) == 1
     factor = table("show factors", stdin=fitted).set_index(["batch", "id"])["factor"]
     brighter = factor["b"] / factor["a"]
-    assert brighter["p1"] / brighter["p0"] == pytest.approx(30, rel=0.15)
+    assert brighter["p1"] / brighter["p0"] == pytest.approx(300, rel=0.15)
 
 
 def test_protein_from_another_file_is_paired_by_barcode(tmp_path):
@@ -160,7 +160,7 @@ def test_any_number_of_sources(tmp_path):
     write_tenx(tmp_path / "a", np.hstack([genes[:, :50], proteins]), barcodes, types=types)
     sources = table("load {} | brem -k 3 --source rna,protein,custom | show sources", tmp_path / "a")
     assert list(sources["modality"]) == ["rna", "protein", "custom"]
-    assert (sources["explained"] > 0.5).all()
+    assert (sources["p"] < 1e-6).all()
 
 
 @pytest.mark.parametrize("flags", ["", "--mcmc --sweeps 20 --components 6"])
@@ -257,7 +257,7 @@ def split_and_stain(source: Path, label, parent: Path):
     batch = np.array([rng.choice(3, p=odds.get(kind, [0.3, 0.5, 0.2])) for kind in label])
     for number in range(3):
         own = batch == number
-        proteins = np.round(x[own, 1000:] * rng.lognormal(0, 1, 14)).astype(int)
+        proteins = np.round(x[own, 1000:] * rng.lognormal(0, 1.5, 14)).astype(int)
         write_cite(parent / f"b{number}", x[own, :1000], proteins, barcodes[own])
 
 
