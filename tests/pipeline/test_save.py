@@ -17,7 +17,7 @@ import scipy.sparse
 from hdf5_files import counts, h5ad, loaded, names
 from support import BIN, refusal, run, table, write_planted, write_tenx
 
-ANALYSE = "normalize | hvg | pca | snn | leiden | umap | markers"
+ANALYSE = "normalize | hvg | pca | snn -k 15 | leiden | umap | markers"
 OUTPUTS = ["out.h5ad", "--compress out.h5ad", "out/"]
 
 
@@ -141,7 +141,7 @@ def test_results_are_where_scanpy_and_seurat_users_look():
         graph = matrix(root["obsp/connectivities"])
         assert graph.any() and (graph == graph.T).all()
         assert root["uns/neighbors/params/use_rep"][()] == b"X_pca"
-        assert root["uns/neighbors/params/n_neighbors"][()] == 20
+        assert root["uns/neighbors/params/n_neighbors"][()] == 15
         assert [line.split()[0] for line in column(root["uns/history"])][-1] == "markers"
         ranking = root["uns/rank_genes_groups"]
         assert ranking["params/groupby"][()] == b"cluster"
