@@ -44,7 +44,7 @@ static cp_status align_block(cp_job *job, cp_block *block, void *context)
 
 int main(int argc, char **argv)
 {
-    settings s = {.align = CP_ALIGN_DEFAULTS, .reach = 1};
+    settings s = {.align = CP_ALIGN_DEFAULTS, .reach = 1.4};
     const cp_option options[] = {
         {"centres", 0, CP_INT(&s.align.centres, 2, 1000),
          "at most this many, and one for 30 cells"},

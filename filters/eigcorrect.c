@@ -20,6 +20,8 @@ static cp_status prepare(cp_job *job, void *context)
     cp_correction_options *c = &s->correction;
     c->strength = c->strength >= 0 ? c->strength : s->method == PAPER ? 10 : 3;
     c->rematch = !s->no_rematch;
+    if (!c->pca.components)
+        c->pca.components = CP_MIN(1000, c->dimensions + 24);
     if (s->method == GAP && c->dimensions > c->pca.components)
         return cp_misuse("--dimensions %d is more than --components %d", c->dimensions,
                          c->pca.components);
@@ -77,8 +79,8 @@ int main(int argc, char **argv)
                   .features = 2000,
                   .correction = {.dimensions = 40,
                                  .strength = -1,
-                                 .pca = {100, 0.5, 10, 1},
-                                 .caution = 0.1,
+                                 .pca = {0, 0.5, 10, 1},
+                                 .caution = 0.2,
                                  .partners = CP_PARTNERS}};
     cp_correction_options *c = &s.correction;
     const cp_option options[] = {
@@ -88,7 +90,7 @@ int main(int argc, char **argv)
         {"dimensions", 'n', CP_INT(&c->dimensions, 1, 1000), "of the result"},
         {"features", 0, CP_COUNT(&s.features), "use at most this many variable genes"},
         {"components", 0, CP_INT(&c->pca.components, 1, 1000),
-         "gap: principal components to work in"},
+         "gap: principal components to work in (default 24 more than the dimensions)"},
         {"power", 0, CP_FRACTION(&c->pca.power),
          "gap: divide each gene by its standard deviation to this power"},
         {"cap", 0, CP_AMOUNT(&c->pca.cap), "gap: cut scaled values off here; 0 for no limit"},

@@ -24,13 +24,13 @@ typedef struct {
 } tile;
 
 typedef struct {
-    const cp_dense *start;
+    const cp_dense *start, *guide; /* the values to correct, and the space that assigns the cells */
     const bool *matched;
     const cp_align_options *options;
     tile *tile;
     int64_t tiles;
     cp_dense current, centres;
-    const float *mean; /* of `current` */
+    const float *mean; /* of the guide */
     /* For each batch and centre, a row: the weighted sum of the matched cells and then their
      * weight; later, the offset. */
     cp_dense local;
@@ -71,11 +71,10 @@ CP_VECTORISED static void to_weights(cp_dense *cosine, float sharpness)
 
 static void move_centres(cp_arena *arena, alignment *state, cp_random random)
 {
-    const cp_dense *current = &state->current;
     const int k = (int)state->centres.rows;
     const int64_t most = (int64_t)SAMPLE_FOR_A_CENTRE * CP_MAX(k, 100);
     cp_arena *scratch = cp_arena_new(arena);
-    cp_dense sample = cp_sample_rows(scratch, current, most, &random);
+    cp_dense sample = cp_sample_rows(scratch, state->guide, most, &random);
     sample.value = CP_COPY(scratch, float, sample.value, sample.rows *sample.cols);
     to_directions(&sample, state->mean);
     if (!state->centres.value)
@@ -93,7 +92,7 @@ static void move_centres(cp_arena *arena, alignment *state, cp_random random)
 
 static cp_dense weights_of(cp_arena *arena, const alignment *state, const tile *some)
 {
-    cp_dense direction = cp_dense_take(arena, &state->current, some->cell, some->count);
+    cp_dense direction = cp_dense_take(arena, state->guide, some->cell, some->count);
     cp_dense weight = cp_dense_new(arena, some->count, state->centres.rows);
     to_directions(&direction, state->mean);
     cp_gemm(CP_ABT, 1, &direction, &state->centres, 0, &weight);
@@ -191,8 +190,10 @@ static void cut_tiles(cp_arena *arena, const cp_labels *batches, alignment *stat
                 (tile){b, members.item + i, CP_MIN(TILE, members.start[b + 1] - i)};
 }
 
-cp_dense cp_align(cp_arena *arena, const cp_dense *points, const cp_labels *batches,
-                  const bool *matched, const cp_align_options *options, cp_random random)
+/* With no guide, the corrected values guide the next round. */
+static cp_dense correct(cp_arena *arena, const cp_dense *guide, const cp_dense *points,
+                        const cp_labels *batches, const bool *matched,
+                        const cp_align_options *options, cp_random random)
 {
     const int64_t cells = points->rows, dims = points->cols;
     const int64_t k =
@@ -203,20 +204,34 @@ cp_dense cp_align(cp_arena *arena, const cp_dense *points, const cp_labels *batc
 
     cp_arena *scratch = cp_arena_new(arena);
     alignment state = {.start = points,
+                       .guide = guide ? guide : &current,
                        .matched = matched,
                        .options = options,
                        .current = current,
-                       .centres = {k, dims, NULL},
+                       .centres = {.rows = k},
                        .local = cp_dense_new(scratch, k * batches->levels, dims + 1)};
     cut_tiles(scratch, batches, &state);
-    for (int round = 0; round < options->rounds; round++) {
-        state.mean = cp_group_means(scratch, &current, NULL, 1).value;
+    for (int round = 0; round < (guide ? 1 : options->rounds); round++) {
+        state.mean = cp_group_means(scratch, state.guide, NULL, 1).value;
         move_centres(scratch, &state, random);
         sum_matched_cells(&state);
         find_offsets(scratch, &state, batches->levels);
         subtract_offsets(&state);
-        cp_progress("aligning", round + 1, options->rounds);
+        cp_progress("aligning", round + 1, guide ? 1 : options->rounds);
     }
     cp_arena_free(scratch);
     return current;
+}
+
+cp_dense cp_align(cp_arena *arena, const cp_dense *points, const cp_labels *batches,
+                  const bool *matched, const cp_align_options *options, cp_random random)
+{
+    return correct(arena, NULL, points, batches, matched, options, random);
+}
+
+cp_dense cp_remove_offsets(cp_arena *arena, const cp_dense *guide, const cp_dense *values,
+                           const cp_labels *batches, const bool *matched,
+                           const cp_align_options *options, cp_random random)
+{
+    return correct(arena, guide, values, batches, matched, options, random);
 }

@@ -14,7 +14,7 @@ typedef struct {
 } cp_align_options;
 
 #define CP_ALIGN_DEFAULTS                                                                          \
-    ((cp_align_options){.centres = 100, .rounds = 3, .sharpness = 30, .shrinkage = 5})
+    ((cp_align_options){.centres = 100, .rounds = 2, .sharpness = 50, .shrinkage = 5})
 
 /* Cells are softly assigned to centres, by their direction from the mean. At each centre, each
  * batch's offset from the others is estimated from the matched cells alone, shrunk by its
@@ -22,5 +22,11 @@ typedef struct {
  * and exerts no pull of its own. Each round assigns the cells anew. */
 cp_dense cp_align(cp_arena *arena, const cp_dense *points, const cp_labels *batches,
                   const bool *matched, const cp_align_options *options, cp_random random);
+
+/* One such round on other values of the same cells, such as a gene's expression, with the cells
+ * assigned by their place in `guide`. */
+cp_dense cp_remove_offsets(cp_arena *arena, const cp_dense *guide, const cp_dense *values,
+                           const cp_labels *batches, const bool *matched,
+                           const cp_align_options *options, cp_random random);
 
 #endif

@@ -5,6 +5,8 @@
 
 #include <math.h>
 
+enum { MOST_SAMPLED = 2000 };
+
 static double between(const cp_dense *centres, int32_t p, int32_t q)
 {
     return cp_squared_distance(cp_row(centres, p), cp_row(centres, q), centres->cols);
@@ -15,7 +17,10 @@ cp_clouds cp_measure_clouds(cp_arena *arena, const cp_dense *points, const doubl
 {
     const int32_t count = (int32_t)matching->clusters;
     const int64_t dims = points->cols;
-    const cp_clouds clouds = {.cluster = matching->cluster,
+    const cp_clouds clouds = {.points = points,
+                              .weight = weight,
+                              .members = cp_group_members(arena, cluster, points->rows, count),
+                              .cluster = matching->cluster,
                               .first = cp_first_clusters(arena, matching),
                               .centre = cp_group_means(arena, points, cluster, count),
                               .spread = CP_NEW(arena, double, count),
@@ -68,12 +73,12 @@ void cp_shift_clouds(cp_arena *arena, cp_clouds *clouds, const cp_matching *matc
 {
     const int64_t count = clouds->centre.rows, dims = clouds->centre.cols;
     const double spread = cp_quantile(CP_COPY(arena, double, clouds->spread, count), count, 0.5);
-    const cp_dense shift = cp_batch_shifts(arena, &clouds->centre, matching, spread / 20);
+    clouds->shift = cp_batch_shifts(arena, &clouds->centre, matching, spread / 20);
     clouds->shifted = cp_dense_new(arena, count, dims);
     for (int64_t c = 0; c < count; c++)
         for (int64_t d = 0; d < dims; d++)
             cp_row(&clouds->shifted, c)[d] =
-                cp_row(&clouds->centre, c)[d] - cp_row(&shift, clouds->cluster[c].batch)[d];
+                cp_row(&clouds->centre, c)[d] - cp_row(&clouds->shift, clouds->cluster[c].batch)[d];
     clouds->usual_gap = usual_gaps(arena, &clouds->centre, matching);
 }
 
@@ -87,6 +92,23 @@ double cp_cloud_distance(const cp_clouds *clouds, int32_t p, int32_t q)
 double cp_cloud_scale(const cp_clouds *clouds, int32_t p, int32_t q)
 {
     return (clouds->spread[p] + clouds->spread[q]) / 2 + 1e-12;
+}
+
+double cp_cloud_extent(const cp_clouds *clouds, int32_t q, int32_t p)
+{
+    const float *centre = cp_row(&clouds->centre, q);
+    const float *from = cp_row(&clouds->shifted, q), *to = cp_row(&clouds->shifted, p);
+    const int64_t cells = clouds->cluster[q].cells, sample = CP_MIN(cells, MOST_SAMPLED);
+    double squares = 0;
+    for (int64_t i = 0; i < sample; i++) {
+        const int32_t cell = clouds->members.item[clouds->members.start[q] + i * cells / sample];
+        const float *point = cp_row(clouds->points, cell);
+        double along = 0;
+        for (int64_t d = 0; d < clouds->centre.cols; d++)
+            along += (clouds->weight[d] * point[d] - centre[d]) * (to[d] - from[d]);
+        squares += along * along;
+    }
+    return squares / (double)sample / (between(&clouds->shifted, p, q) + 1e-12);
 }
 
 /* The greatest absolute cosine of the angle at p between q and a cluster of p's batch. */

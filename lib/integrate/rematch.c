@@ -15,9 +15,8 @@ enum { ROUNDS = 2 };
 #define FARTHEST_CLEAR 4.0 /* no neighbour counts as farther */
 #define CONTRADICTION 4.5
 
-/* The same, as multiples of the batches' usual gap. */
-#define SMALL_BESIDE_GAP 0.25
-#define HUGE_BESIDE_GAP 12
+#define SMALL_BESIDE_GAP 0.25 /* as a share of the batches' usual gap */
+#define COVERED 4             /* in units of a cluster's variance towards the other */
 
 #define CLEARLY_NEAREST 0.5 /* as a share of the distance to a cluster's nearest neighbour */
 #define SLIDE 0.7           /* see cp_cloud_slide */
@@ -54,6 +53,19 @@ static void find_nearest(const cp_batch_pair *pair, const void *context)
                 cp_match_of(pair->first[0] + i / cols, pair->first[1] + i % cols, CP_BY_NEARNESS));
 }
 
+/* The most that a batch effect may differ between types. It grows with the shift between the two
+ * batches, and faster than in proportion: where they hardly differ, little is lost by doubt. */
+static double greatest_interaction(const cp_clouds *clouds, int32_t p, int32_t q)
+{
+    const double least = 0.35, growth = 20, most_multiple = 16;
+    const cp_dense *shifts = &clouds->shift;
+    const double scale = cp_cloud_scale(clouds, p, q);
+    const double shift =
+        cp_squared_distance(cp_row(shifts, clouds->cluster[p].batch),
+                            cp_row(shifts, clouds->cluster[q].batch), shifts->cols);
+    return fmax(least * scale, shift * fmin(most_multiple, growth * shift / scale));
+}
+
 static bool is_plausible(const cp_clouds *clouds, const cp_match *match)
 {
     const int32_t p = match->a, q = match->b;
@@ -67,7 +79,8 @@ static bool is_plausible(const cp_clouds *clouds, const cp_match *match)
         distance < FARTHEST_NEAR * scale && (clear || distance < SMALL_BESIDE_GAP * gap);
     if (distance < SURELY_SAME * scale)
         return true;
-    if ((match->evidence == CP_BY_NEARNESS && !near) || distance > HUGE_BESIDE_GAP * gap)
+    if ((match->evidence == CP_BY_NEARNESS && !near) ||
+        distance > greatest_interaction(clouds, p, q))
         return false;
     return clear || cp_cloud_slide(clouds, p, q) < SLIDE;
 }
@@ -166,7 +179,8 @@ static void add_inclusions(cp_arena *arena, const cp_clouds *clouds, cp_matching
                      small = SMALL_BESIDE_GAP * clouds->usual_gap[batch];
         cp_match match = cp_match_of(p, best, CP_BY_INCLUSION);
         match.distance = (float)sqrt(least / scale);
-        if (least < fmin(fmax(WITHIN * scale, small), FARTHEST_NEAR * scale))
+        if (least < fmin(fmax(WITHIN * scale, small), FARTHEST_NEAR * scale) ||
+            least < COVERED * cp_cloud_extent(clouds, best, p))
             cp_add_match(arena, matching, match);
     }
 }

@@ -7,7 +7,8 @@
 /* The matches give each batch's shift. With that removed:
  *  - clusters that are each other's nearest, and close, gain a match;
  *  - a match is lost if its gap runs along a difference between cell types in both batches, if
- *    it dwarfs the usual gap, or if it would chain together distinct clusters of one batch;
+ *    it is too large for the batches' shift, or if it would chain together distinct clusters of one
+ * batch;
  *  - a batch with just two matches, which contradict each other, loses both;
  *  - a cluster still unmatched that lies within one of another batch is matched by inclusion.
  * Nearness alone is no evidence, so a batch with no match gains none. */

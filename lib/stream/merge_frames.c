@@ -34,8 +34,8 @@ cp_namesakes cp_merge_find(const cp_merge *merge, const char *name)
         parts.brought &= frame->brought;
         parts.same_shape &=
             frame->cols == parts.first->cols && cp_frame_has_role(frame, parts.first->role);
-        parts.joint &=
-            parts.same_shape && !frame->from.count && frame->origin == parts.first->origin;
+        parts.joint &= parts.same_shape && frame->origin == parts.first->origin &&
+                       (merge->blocks > 1 ? frame->origin != 0 : !frame->from.count);
     }
     return parts;
 }

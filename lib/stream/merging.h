@@ -18,7 +18,7 @@ typedef struct {
     const cp_frame *first;
     bool everywhere;
     bool brought;    /* by the user, in every block that has it */
-    bool joint;      /* parts of one result, made before the blocks were split */
+    bool joint;      /* parts of one result, as after a split, and not made in each block */
     bool same_shape; /* in role and width */
 } cp_namesakes;
 
