@@ -64,10 +64,11 @@ CP_INLINE float reached_by(const float *score, int width, int count)
         for (int l = 0; l < CP_SLAB_LANES; l++)
             least[first % BINS + l] = CP_MIN(least[first % BINS + l], score[first + l]);
     int32_t rank[BINS] = {0};
-    for (int other = 0; other < BINS; other++)
+    for (int other = 0; other < BINS; other++) {
 #pragma omp simd
         for (int b = 0; b < BINS; b++)
             rank[b] += least[other] <= least[b];
+    }
 #pragma omp simd reduction(min : reached)
     for (int b = 0; b < BINS; b++) {
         const float enough = rank[b] >= count ? least[b] : FLT_MAX;
