@@ -99,13 +99,15 @@ def test_a_trajectory_orders_its_cells():
     assert abs(np.corrcoef(axis, cells.loc["batch1", "time"])[0, 1]) > 0.8
 
 
-def test_the_dirichlet_model_spreads_cells_by_their_random_effect():
-    cells, matrix = counts("brem --layout 3000 --genes 1 --proteins 10 --protein-depth 500")
+def test_the_dirichlet_model_follows_its_true_parameters():
+    cells, matrix = counts("brem --layout 1500,1500 --genes 1 --protein-depth 500")
     effect = cells["true_random_effect"].values
     assert np.log(effect).std() == pytest.approx(0.7, rel=0.05)
-    protein = matrix.filter(like="protein").values
+    alpha = table("show loadings true_alpha --modality protein made.cells").set_index("id")
+    protein = matrix[alpha.index].values
     total = protein.sum(axis=1)
-    expected = np.outer(total, protein.sum(axis=0) / total.sum())
+    own_alpha = alpha[cells["type"].str.replace("type", "true_alpha_")].values.T
+    expected = total[:, None] * own_alpha / 50
     pearson = ((protein - expected) ** 2 / expected).sum(axis=1) / 9
     excess = pearson / ((total + 50 * effect) / (1 + 50 * effect))
     assert excess[effect < 1].mean() == pytest.approx(1, rel=0.06)
