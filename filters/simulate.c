@@ -97,7 +97,8 @@ int main(int argc, char **argv)
 
     const cp_option options[] = {
         {"layout", 0, CP_TEXT(&cells->layout, "N,N/N,N"), "cells of each type, batch by batch"},
-        {"batches", 0, CP_INT(&cells->batches, 1, CP_MAX_BATCHES), "batches, if not the layout's"},
+        {"batches", 0, CP_INT(&cells->batches, 1, CP_MAX_BATCHES),
+         "batches (default as many as --layout, --cells or --span lists)"},
         {"cells", 0, CP_TEXT(&cells->cells, "LIST"), "cells in a batch, in the layout's ratios"},
         {"types", 0, CP_INT(&cells->types, 1, CP_MAX_SIMULATED_TYPES),
          "types of equal size, in place of the layout's"},

@@ -21,7 +21,9 @@ typedef struct {
     cp_lines *lines;
     cp_regions peaks;
     cp_region_map map;
-    int64_t *reach; /* for each peak, the last base of any that starts no later than it does */
+    /* For each peak, the place in its track of the nearest that starts before it and ends after
+     * it, or -1. When a peak ends too early for a fragment, so do all back to that one. */
+    int32_t *outer;
     cp_index *barcodes;
     tally *cell;
     int64_t cells, cell_capacity;
@@ -70,13 +72,16 @@ static bool add_fragment(cp_arena *arena, const counter *self, char *line, findi
     }
     const cp_track *track = &found->track;
     const int64_t before = found->hits;
-    for (int64_t i = cp_count_up_to(track->position, track->count, (double)end) - 1;
-         i >= 0 && self->reach[track->region[i]] > start; i--) {
-        if (self->peaks.item[track->region[i]].last <= start)
+    for (int64_t i = cp_count_up_to(track->position, track->count, (double)end) - 1; i >= 0;) {
+        const int32_t peak = track->region[i];
+        if (self->peaks.item[peak].last <= start) {
+            i = self->outer[peak];
             continue;
+        }
         found->hit =
             cp_reserve(arena, found->hit, &found->hit_capacity, found->hits + 1, sizeof(int32_t));
-        found->hit[found->hits++] = track->region[i];
+        found->hit[found->hits++] = peak;
+        i--;
     }
     found->fragment[found->fragments++] = (fragment){field[3], found->hits - before};
     return true;
@@ -156,6 +161,17 @@ static cp_status hand_over(const cp_dataset *dataset, cp_row_sink sink, void *co
     return CP_OK;
 }
 
+static void link_outer_peaks(counter *self, const int32_t *in_order, int64_t count)
+{
+    const cp_region *peak = self->peaks.item;
+    for (int32_t i = 0; i < count; i++) {
+        int32_t outer = i - 1;
+        while (outer >= 0 && peak[in_order[outer]].last <= peak[in_order[i]].last)
+            outer = self->outer[in_order[outer]];
+        self->outer[in_order[i]] = outer;
+    }
+}
+
 static cp_status read_peaks(counter *self, const char *path, cp_dataset *out)
 {
     CP_TRY(cp_read_bed(self->arena, path, CP_BED_PEAKS, &self->peaks));
@@ -173,13 +189,11 @@ static cp_status read_peaks(counter *self, const char *path, cp_dataset *out)
         return cp_fail("%s: lists the peak %s twice", path, repeat);
 
     self->map = cp_map_regions(self->arena, &self->peaks, CP_BY_FIRST);
-    self->reach = CP_NEW(self->arena, int64_t, count);
+    self->outer = CP_NEW(self->arena, int32_t, count);
     const cp_members *members = &self->map.members;
     for (int64_t c = 0; c < cp_index_names(self->map.chromosomes)->count; c++)
-        for (int64_t i = members->start[c], reach = 0; i < members->start[c + 1]; i++) {
-            reach = CP_MAX(reach, self->peaks.item[members->item[i]].last);
-            self->reach[members->item[i]] = reach;
-        }
+        link_outer_peaks(self, members->item + members->start[c],
+                         members->start[c + 1] - members->start[c]);
     return CP_OK;
 }
 

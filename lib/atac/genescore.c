@@ -4,16 +4,13 @@
 
 #include <math.h>
 
-/* The part of `map` that lies within `window` of the gene's start site. */
-static cp_track peaks_near(const cp_region_map *map, const cp_region *gene, int window,
-                           double *site)
+/* The part of a track that lies within `window` of the site. */
+static cp_track peaks_near(cp_track all, double site, int window)
 {
-    const cp_track all = cp_find_track(map, gene->chromosome);
-    *site = (double)(gene->reverse ? gene->last : gene->first);
     if (all.count == 0)
         return all;
-    const int64_t first = cp_count_up_to(all.position, all.count, *site - window - 1);
-    const int64_t end = cp_count_up_to(all.position, all.count, *site + window);
+    const int64_t first = cp_count_up_to(all.position, all.count, site - window - 1);
+    const int64_t end = cp_count_up_to(all.position, all.count, site + window);
     return (cp_track){end - first, all.region + first, all.position + first};
 }
 
@@ -30,8 +27,10 @@ cp_gene_weights cp_weigh_peaks(cp_arena *arena, const cp_regions *peaks, const c
     int64_t entries = 0;
     for (int64_t g = 0; g < genes->count; g++) {
         const cp_region *gene = &genes->item[g];
-        near[g] = peaks_near(&map, gene, options->window, &site[g]);
-        result.chromosome_shared |= near[g].region != NULL;
+        const cp_track chromosome = cp_find_track(&map, gene->chromosome);
+        result.chromosome_shared |= chromosome.count > 0;
+        site[g] = (double)(gene->reverse ? gene->last : gene->first);
+        near[g] = peaks_near(chromosome, site[g], options->window);
         column[g] = near[g].count > 0 ? cp_index_add(names, gene->name) : -1;
         entries += near[g].count;
     }

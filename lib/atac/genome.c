@@ -19,6 +19,7 @@ static int read_bytes(input *from, void *to, int room)
     return from->status == CP_OK ? (int)got : 0;
 }
 
+/* cppcheck-suppress unknownMacro */
 KSEQ_INIT(input *, read_bytes)
 
 static void close_parser(void *parser)

@@ -10,8 +10,10 @@
 static cp_words split(cp_arena *arena, const char *text, const char *separator)
 {
     cp_words parts = {0};
-    for (char *rest = cp_format(arena, "%s", text); rest;)
+    char *rest = cp_format(arena, "%s", text);
+    do
         cp_words_add(arena, &parts, strsep(&rest, separator));
+    while (rest);
     return parts;
 }
 
@@ -101,10 +103,17 @@ static bool apportion(const double *weight, int types, double total, int32_t *ce
     return dealt > 0;
 }
 
+static int64_t count_batches(cp_arena *arena, const cp_population *population, int64_t rows)
+{
+    const int64_t totals = population->cells ? split(arena, population->cells, ",").count : 0;
+    const int64_t spans = population->span ? split(arena, population->span, ",").count : 0;
+    return population->batches ? population->batches : CP_MAX(rows, CP_MAX(totals, spans));
+}
+
 static cp_status check_population(const cp_population *population, int64_t batches, int64_t types)
 {
     if (batches > CP_MAX_BATCHES || types > CP_MAX_SIMULATED_TYPES)
-        return cp_misuse("--layout: the limits are %d batches and %d types", CP_MAX_BATCHES,
+        return cp_misuse("the limits are %d batches and %d types", CP_MAX_BATCHES,
                          CP_MAX_SIMULATED_TYPES);
     if ((int64_t)population->specific + population->missing > types)
         return cp_misuse("--specific and --missing add up to more than the %lld types",
@@ -122,7 +131,7 @@ cp_status cp_plan_design(cp_arena *arena, const cp_population *population, cp_ra
 {
     const cp_words rows = split(arena, population->layout, "/");
     const int64_t columns = split(arena, rows.item[0], ",").count;
-    const int64_t batches = population->batches ? population->batches : rows.count;
+    const int64_t batches = count_batches(arena, population, rows.count);
     const int64_t types = population->types ? population->types : columns;
     CP_TRY(check_population(population, batches, types));
     *out = (cp_design){(int)batches, (int)types, CP_NEW(arena, int32_t, batches * types), NULL};

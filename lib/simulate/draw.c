@@ -111,7 +111,7 @@ int64_t cp_draw_gamma_poisson(const float *share, int64_t features, double depth
     const uint64_t key = cp_random_bits(random);
     const cell_model cell = {
         (float)depth, (float)bcv, (float)trend, {(uint32_t)key, (uint32_t)(key >> 32)}};
-    candidates tile;
+    candidates tile = {0};
     int64_t entries = 0;
     for (int32_t first = 0; first < features; first += TILE) {
         screen(&cell, share, first, (int)CP_MIN(TILE, features - first), &tile);

@@ -6,7 +6,7 @@
  * when it runs out. */
 typedef struct {
     const char *layout; /* lists of the cells of each type, one for each batch, split by '/' */
-    int batches;        /* 0 for as many as the layout has */
+    int batches;        /* 0 for as many as `layout`, `cells` or `span` lists */
     const char *cells;  /* list of totals to scale the batches to, or NULL */
     int types;          /* if not 0, this many types of equal size replace the layout's */
     int specific;       /* the last types, each of which is left in one batch only */

@@ -50,6 +50,7 @@ def test_scenarios_have_the_papers_shapes(name, cells, types):
 def test_layouts_are_repeated_and_scaled():
     sizes = census("--layout 3,1,0/1,1,2 --batches 3 --cells 40,8")
     assert sizes.values.tolist() == [[30, 10, 0], [2, 2, 4], [30, 10, 0]]
+    assert census("--types 1 --cells 1,2,3").values.tolist() == [[1], [2], [3]]
 
 
 def test_batches_lack_types():
