@@ -1,0 +1,78 @@
+/* Views and sums over a matrix of several chunks. */
+#include "linalg/rows.h"
+
+#include "linalg/moments.h"
+#include "support/matrices.h"
+#include "support/suite.h"
+
+enum { CELLS = 5000, GENES = 300 };
+
+static cp_dense densely(const cp_rows *matrix)
+{
+    cp_dense dense;
+    ck_assert_ok(cp_rows_to_dense(test_arena, matrix, &dense));
+    return dense;
+}
+
+START_TEST(views_take_the_right_entries)
+{
+    const cp_dense x = random_counts(test_arena, CELLS, GENES, 3);
+    const cp_rows *all = rows_of(test_arena, &x);
+    ck_assert_int_gt(all->chunks, 2);
+    bool cell[CELLS], gene[GENES];
+    int32_t reversed[GENES / 3];
+    for (int r = 0; r < CELLS; r++)
+        cell[r] = r >= CELLS / 2 && r % 2; /* so some chunks are left empty */
+    for (int c = 0; c < GENES; c++) {
+        gene[c] = c % 3 == 2;
+        reversed[c / 3] = GENES / 3 - 1 - c / 3;
+    }
+    const cp_rows *some =
+        cp_rows_keep_columns(test_arena, cp_rows_keep_rows(test_arena, all, cell), gene);
+    const cp_rows *moved = cp_rows_map_columns(test_arena, some, reversed, GENES / 3);
+
+    const cp_dense expected = cp_dense_new(test_arena, CELLS / 4, GENES / 3);
+    for (int r = 0; r < expected.rows; r++)
+        for (int c = 0; c < expected.cols; c++)
+            cp_row(&expected, r)[c] = cp_row(&x, CELLS / 2 + 1 + 2 * r)[GENES - 1 - 3 * c];
+    const cp_dense found = densely(moved);
+    ck_assert_double_eq(largest_difference(&found, &expected), 0);
+
+    cp_sparse gathered;
+    ck_assert_ok(cp_rows_gather(test_arena, moved, &gathered));
+    const cp_sparse tidy = sparse_of(test_arena, &expected);
+    ck_assert(!memcmp(gathered.start, tidy.start, (size_t)(tidy.rows + 1) * sizeof(int64_t)));
+    ck_assert(!memcmp(gathered.index, tidy.index, (size_t)tidy.start[tidy.rows] * sizeof(int32_t)));
+}
+END_TEST
+
+START_TEST(moments_equal_plain_sums)
+{
+    const cp_dense x = random_counts(test_arena, CELLS, GENES, 3);
+    const cp_rows *rows = rows_of(test_arena, &x);
+    double *mean, *variance, *seen_in, *total, error = 0;
+    int32_t *genes;
+    ck_assert_ok(cp_column_moments(test_arena, rows, &mean, &variance));
+    ck_assert_ok(cp_column_entries(test_arena, rows, &seen_in));
+    ck_assert_ok(cp_row_totals(test_arena, rows, &total, &genes));
+    for (int c = 0; c < GENES; c++) {
+        double m, v;
+        column_moments(&x, c, &m, &v);
+        for (int r = 0; r < CELLS; r++) {
+            total[r] -= cp_row(&x, r)[c];
+            genes[r] -= cp_row(&x, r)[c] > 0;
+            seen_in[c] -= cp_row(&x, r)[c] > 0;
+        }
+        error += fabs(mean[c] / m - 1) + fabs(variance[c] / v - 1) + fabs(seen_in[c]);
+    }
+    for (int r = 0; r < CELLS; r++)
+        error += fabs(total[r]) + fabs((double)genes[r]);
+    ck_assert_double_lt(error, 1e-6);
+}
+END_TEST
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, views_take_the_right_entries);
+    tcase_add_test(tests, moments_equal_plain_sums);
+}
