@@ -43,7 +43,7 @@ static cp_status score_genes(cp_job *job, cp_block *block, void *context)
     CP_TRY(cp_put_rows(block, "X/activity", cp_gene_scores(block->scratch, counts, &near.weights),
                        &scores));
     scores->role = CP_ROLE_COUNTS;
-    cp_put_features(block, "activity", near.genes, "Gene Activity");
+    cp_name_features(block, "activity", near.genes, "Gene Activity");
     cp_note("%s: scored %lld gene%s from %lld of %lld peaks", block->name,
             (long long)near.genes->count, cp_plural(near.genes->count), (long long)near.peaks_used,
             (long long)peaks.count);

@@ -173,7 +173,7 @@ static void put_variability(cp_arena *arena, cp_block *const *blocks, int64_t co
     }
     const double *adjusted = cp_benjamini_hochberg(arena, p, names->count);
     for (int64_t b = 0; b < count; b++) {
-        cp_put_features(blocks[b], "kmers", names, "K-mers");
+        cp_name_features(blocks[b], "kmers", names, "K-mers");
         cp_put_doubles(blocks[b], "var/kmers/z_deviation", variability, names->count, 1);
         cp_put_doubles(blocks[b], "var/kmers/p", p, names->count, 1);
         cp_put_doubles(blocks[b], "var/kmers/p_adjusted", adjusted, names->count, 1);

@@ -13,7 +13,8 @@ cp_status cp_locate_peaks(cp_arena *arena, const char *const *id, const char *co
     return CP_OK;
 }
 
-void cp_put_features(cp_block *block, const char *modality, const cp_words *names, const char *type)
+void cp_name_features(cp_block *block, const char *modality, const cp_words *names,
+                      const char *type)
 {
     const char **types = CP_NEW(block->scratch, const char *, names->count);
     for (int64_t f = 0; f < names->count; f++)

@@ -18,7 +18,7 @@ cp_status cp_locate_peaks(cp_arena *arena, const char *const *id, const char *co
                           int64_t count, bool zero_based, cp_regions *out);
 
 /* Names the features of a new modality. `type` takes the place of the 10x feature type. */
-void cp_put_features(cp_block *block, const char *modality, const cp_words *names,
-                     const char *type);
+void cp_name_features(cp_block *block, const char *modality, const cp_words *names,
+                      const char *type);
 
 #endif

@@ -152,7 +152,7 @@ static cp_status write_sheet(folder_writer *w, const char *stem, const char *hol
         cp_series column = i < keys->columns ? keys->column[i] : sheet->column[i - keys->columns];
         while (cp_sheet_find(&whole, column.name))
             column.name = cp_format(arena, "%s_input", column.name);
-        cp_sheet_add(arena, &whole, column);
+        cp_add_series(arena, &whole, column);
     }
     char *types = CP_NEW(arena, char, whole.columns + 1);
     for (int64_t i = 0; i < whole.columns; i++)

@@ -74,17 +74,17 @@ static cp_status put_features(cp_h5_writer *writer, const cp_view *view, const c
 {
     cp_sheet ours, var = {.rows = view->features};
     CP_TRY(cp_feature_sheet(view, &ours));
-    cp_sheet_add(view->arena, &var, (cp_series){"gene_ids", CP_AS_TEXT, view->id, NULL});
-    cp_sheet_add(view->arena, &var, (cp_series){"feature_types", CP_AS_GROUPS, view->type, NULL});
+    cp_add_series(view->arena, &var, (cp_series){"gene_ids", CP_AS_TEXT, view->id, NULL});
+    cp_add_series(view->arena, &var, (cp_series){"feature_types", CP_AS_GROUPS, view->type, NULL});
     /* An antibody may share its gene's name, which the index then cannot keep. */
     if (cp_first_repeat(view->name, view->features))
-        cp_sheet_add(view->arena, &var, (cp_series){"feature_name", CP_AS_TEXT, view->name, NULL});
+        cp_add_series(view->arena, &var, (cp_series){"feature_name", CP_AS_TEXT, view->name, NULL});
     const cp_series *variable = cp_sheet_find(&ours, "variable");
     if (variable && variable->form == CP_AS_FLAGS)
-        cp_sheet_add(view->arena, &var,
-                     (cp_series){"highly_variable", CP_AS_FLAGS, NULL, variable->number});
+        cp_add_series(view->arena, &var,
+                      (cp_series){"highly_variable", CP_AS_FLAGS, NULL, variable->number});
     for (int64_t i = 0; i < ours.columns; i++)
-        cp_sheet_add(view->arena, &var, ours.column[i]);
+        cp_add_series(view->arena, &var, ours.column[i]);
     put_sheet(writer, writer->root, "var", &var, index);
     return CP_OK;
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-void cp_sheet_add(cp_arena *arena, cp_sheet *sheet, cp_series column)
+void cp_add_series(cp_arena *arena, cp_sheet *sheet, cp_series column)
 {
     sheet->column =
         cp_reserve(arena, sheet->column, &sheet->capacity, sheet->columns + 1, sizeof column);
@@ -54,7 +54,7 @@ static cp_status add_frame(cp_block *block, const cp_frame *frame, const char *n
     cp_series all;
     CP_TRY(read_series(block, frame, name, &all));
     if (frame->cols == 1 || all.text) {
-        cp_sheet_add(block->scratch, out, all);
+        cp_add_series(block->scratch, out, all);
         return CP_OK;
     }
     for (int64_t col = 0; col < frame->cols; col++) {
@@ -62,7 +62,7 @@ static cp_status add_frame(cp_block *block, const cp_frame *frame, const char *n
                          CP_RAW(block->scratch, double, frame->rows)};
         for (int64_t row = 0; row < frame->rows; row++)
             one.number[row] = all.number[row * frame->cols + col];
-        cp_sheet_add(block->scratch, out, one);
+        cp_add_series(block->scratch, out, one);
     }
     return CP_OK;
 }
@@ -77,7 +77,7 @@ cp_status cp_cell_sheet(const cp_view *view, cp_sheet *out)
                        NULL};
     for (int64_t i = 0; i < out->rows; i++)
         batch.text[i] = batches.name[batches.code[i]];
-    cp_sheet_add(block->scratch, out, batch);
+    cp_add_series(block->scratch, out, batch);
     CP_TRY(add_frame(block, cp_block_find(block, "obs/barcode"), "barcode", out));
 
     const cp_words names = cp_block_list(block, "obs/");
@@ -139,7 +139,7 @@ cp_status cp_feature_sheet(const cp_view *view, cp_sheet *out)
             column.number = CP_RAW(view->arena, double, out->rows);
         for (int64_t m = 0; m < view->modalities.count; m++)
             CP_TRY(fill_features(view, m, &column));
-        cp_sheet_add(view->block->scratch, out, column);
+        cp_add_series(view->block->scratch, out, column);
     }
     return CP_OK;
 }

@@ -35,7 +35,7 @@ cp_status cp_feature_sheet(const cp_view *view, cp_sheet *out);
  * block and then from outside it. */
 cp_status cp_result_sheets(const cp_view *view, cp_sheet **out, int64_t *count);
 
-void cp_sheet_add(cp_arena *arena, cp_sheet *sheet, cp_series column);
+void cp_add_series(cp_arena *arena, cp_sheet *sheet, cp_series column);
 /* NULL if absent. */
 const cp_series *cp_sheet_find(const cp_sheet *sheet, const char *name);
 
