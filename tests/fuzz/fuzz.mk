@@ -2,7 +2,7 @@
 # Each keeps its corpus, and any input that fails, under $(FUZZ).
 
 FUZZ := $(BUILD)/fuzz
-FUZZERS := counts stream tables
+FUZZERS := counts market regions stream tables
 FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \

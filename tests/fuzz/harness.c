@@ -54,6 +54,14 @@ bool fuzz_decode(cp_block *block)
     return sound;
 }
 
+cp_status fuzz_require_sound(cp_block *block, void *context)
+{
+    (void)context;
+    if (!fuzz_decode(block))
+        abort();
+    return CP_OK;
+}
+
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 {
     cp_log_start("fuzz", true);

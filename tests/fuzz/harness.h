@@ -13,6 +13,8 @@ void fuzz_one(cp_arena *arena, char *data, size_t size);
 const char *fuzz_next_file(cp_arena *arena, char **data, size_t *size);
 /* Reads each frame in every way that it allows. Returns false if one could not be read at all. */
 bool fuzz_decode(cp_block *block);
+/* Aborts unless every frame can be read, as it must be in whatever cellpipe accepts. */
+cp_status fuzz_require_sound(cp_block *block, void *context);
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -1,15 +1,11 @@
-/* Tables that describe samples, cells and regions: sample sheets, the tables of annotate, BED files
- * and fragments. The first byte chooses among them. */
-#include "atac/fragments.h"
-#include "atac/regions.h"
+/* Tables that describe samples and cells: sample sheets and the tables of annotate. The first
+ * byte chooses among them. */
 #include "fuzz/harness.h"
 #include "load/annotate.h"
 #include "load/samples.h"
 #include "stream/values.h"
 
-#include <stdlib.h>
-
-enum { CELLS, FEATURES, EMBEDDING, SHEET, GENES, FRAGMENTS, KINDS };
+enum { CELLS, FEATURES, EMBEDDING, SHEET, KINDS };
 
 static cp_block *small_block(cp_arena *arena)
 {
@@ -35,24 +31,8 @@ static void annotate(cp_arena *arena, const char *path, int kind)
         cp_annotate(annotation, block) != CP_OK)
         return;
     cp_annotation_finish(annotation);
-    if (cp_block_check(block) == CP_OK && !fuzz_decode(block))
-        abort();
-}
-
-static cp_status ignore(cp_sparse *rows, void *context)
-{
-    (void)rows;
-    (void)context;
-    return CP_OK;
-}
-
-static void count_fragments(cp_arena *arena, char *data, size_t size)
-{
-    const cp_read_options options = {.peaks = fuzz_next_file(arena, &data, &size)};
-    cp_dataset counts = {0};
-    if (cp_read_fragments(arena, test_file(arena, data, size), &options, &counts) == CP_OK &&
-        counts.scan)
-        counts.scan(&counts, ignore, NULL);
+    if (cp_block_check(block) == CP_OK)
+        fuzz_require_sound(block, NULL);
 }
 
 void fuzz_one(cp_arena *arena, char *data, size_t size)
@@ -61,12 +41,7 @@ void fuzz_one(cp_arena *arena, char *data, size_t size)
         return;
     const int kind = (unsigned char)*data++ % KINDS;
     cp_samples samples;
-    cp_regions genes = {0};
-    if (kind == FRAGMENTS)
-        count_fragments(arena, data, size);
-    else if (kind == GENES)
-        cp_read_bed(arena, test_file(arena, data, size), CP_BED_GENES, &genes);
-    else if (kind == SHEET)
+    if (kind == SHEET)
         cp_read_sheet(arena, test_file(arena, data, size), NULL, &samples);
     else
         annotate(arena, test_file(arena, data, size), kind);
