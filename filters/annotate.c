@@ -46,7 +46,7 @@ int main(int argc, char **argv)
         {"columns", 0, CP_LIST(&set.options.columns, "A,B"), "add only these columns"},
         {"features", 0, CP_FLAG(&set.options.features), "join onto the features, by id or name"},
         {"embedding", 0, CP_TEXT(&set.options.embedding, "NAME"),
-         "store the columns as an embedding"},
+         "store the columns of numbers as an embedding"},
         {0},
     };
     const cp_filter filter = {

@@ -54,16 +54,28 @@ static int64_t whole_number(const char *text)
     const char *digit = text;
     for (; *digit >= '0' && *digit <= '9' && value < (int64_t)CP_MAX_POSITION; digit++)
         value = 10 * value + (*digit - '0');
-    return *digit || digit == text ? -1 : value;
+    return (!*digit && digit > text) || cp_parse_position(text, &value) ? value : -1;
+}
+
+/* Drops the spaces and quotes around a field. */
+static char *strip(char *text)
+{
+    while (*text == ' ' || *text == '"')
+        text++;
+    for (char *end = text + strlen(text); end > text && (end[-1] == ' ' || end[-1] == '"');)
+        *--end = 0;
+    return text;
 }
 
 static bool add_fragment(cp_arena *arena, const counter *self, char *line, findings *found)
 {
     char *field[4];
-    if (cp_split_line(line, strchr(line, '\t') ? '\t' : ' ', field, 4) < 4 || !*field[3])
+    if (cp_split_line(line, strchr(line, '\t') ? '\t' : ' ', field, 4) < 4)
         return false;
+    for (int f = 0; f < 4; f++)
+        field[f] = strip(field[f]);
     const int64_t start = whole_number(field[1]), end = whole_number(field[2]);
-    if (start < 0 || end <= start)
+    if (start < 0 || end <= start || !*field[0] || !*field[3])
         return false;
     if (!found->chromosome || strcmp(found->chromosome, field[0]) != 0) {
         found->chromosome = field[0];
@@ -112,8 +124,9 @@ static cp_status keep_run(cp_run *run, void *context)
     counter *self = context;
     const findings *found = run->result;
     if (found->bad_line)
-        return cp_fail_at(self->lines, found->bad_line,
-                          "a fragment needs a chromosome, a start, a later end and a barcode");
+        return cp_fail_at(
+            self->lines, found->bad_line,
+            "a fragment needs a chromosome, a start, a later end and a barcode, parted by tabs");
     if (!self->some_chromosome && found->chromosome)
         self->some_chromosome = cp_format(self->arena, "%s", found->chromosome);
     self->chromosome_shared |= found->chromosome_shared;

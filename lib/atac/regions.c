@@ -27,7 +27,7 @@ static cp_status skip_preamble(cp_lines *lines)
     }
 }
 
-static bool read_position(const char *text, int64_t *out)
+bool cp_parse_position(const char *text, int64_t *out)
 {
     double value;
     if (!cp_parse_number(text, &value) || value < 0 || value > CP_MAX_POSITION ||
@@ -52,7 +52,7 @@ static cp_status read_region(cp_arena *arena, const cp_lines *lines, const cp_wo
         return cp_fail_at(lines, line, "needs the columns chromosome, start%s",
                           kind == CP_BED_GENES ? ", end, name, score and strand" : " and end");
     *out = (cp_region){.chromosome = cp_format(arena, "%s", field[0])};
-    if (!read_position(field[1], &out->first) || !read_position(field[2], &out->last) ||
+    if (!cp_parse_position(field[1], &out->first) || !cp_parse_position(field[2], &out->last) ||
         out->first >= out->last)
         return cp_fail_at(lines, line, "\"%s\" and \"%s\" are not a start and a later end",
                           field[1], field[2]);
@@ -105,7 +105,7 @@ static bool take_position(char *text, int64_t *out)
     if (digits - text < 2 || !strchr(":-_", digits[-1]))
         return false;
     digits[-1] = 0;
-    return read_position(digits, out);
+    return cp_parse_position(digits, out);
 }
 
 bool cp_parse_region(cp_arena *arena, const char *name, bool zero_based, cp_region *out)

@@ -24,6 +24,8 @@ typedef enum { CP_BED_PEAKS = 3, CP_BED_GENES = 6 } cp_bed_kind; /* the columns 
 /* Comments, track lines and a row of column names are passed over. */
 cp_status cp_read_bed(cp_arena *arena, const char *path, cp_bed_kind kind, cp_regions *out);
 
+/* A whole number in any notation: R writes 100000 as 1e+05. */
+bool cp_parse_position(const char *text, int64_t *out);
 /* Reads "chr1:100-200", or the same with '-' or '_' in either place. With `zero_based` the
  * numbers are those of a BED file. False if the name has another form. */
 bool cp_parse_region(cp_arena *arena, const char *name, bool zero_based, cp_region *out);

@@ -19,10 +19,10 @@ typedef struct {
     cp_triples triples; /* with rows as cells */
     cp_words labels;    /* for each row its name, and then its notes */
     int32_t rows;
-    cp_point points;
+    cp_points points;
     cp_splitter *splitter;
     const char *problem;
-    int64_t line, doubtful_line;
+    int64_t line;
 } findings;
 
 typedef struct {
@@ -32,8 +32,7 @@ typedef struct {
     cp_heading heading;
     cp_words rows, *notes;
     cp_entries entries;
-    cp_point points;
-    int64_t doubtful_line;
+    cp_points points;
 } reading;
 
 /* The end of a name that needs no general parser, or NULL. Gives the name without its quotes. */
@@ -107,11 +106,8 @@ static const char *parse_fields(cp_arena *arena, const reading *table, const cp_
                              text, heading->values.item[col]);
         if (value != 0)
             cp_triples_add(&found->triples, found->rows, col, value);
-        const cp_point point = cp_judge_point(text, table->separator);
-        if (point > found->points) {
-            found->points = point;
-            found->doubtful_line = found->line;
-        }
+        if (cp_points_matter(&found->points, table->separator))
+            cp_points_add(&found->points, cp_judge_mark(text, '.'), found->line);
     }
     return NULL;
 }
@@ -126,7 +122,7 @@ static bool scan_line(cp_arena *arena, const reading *table, char *line, const c
     if (heading->notes.count > 0 || heading->name_at > 0 ||
         !(at = scan_name(line, table->separator, &name, &length)))
         return false;
-    if (table->separator == ';' && found->points != CP_DECIMAL_POINT && memchr(at, '.', end - at))
+    if (cp_points_matter(&found->points, table->separator) && memchr(at, '.', end - at))
         return false;
     if (!scan_values(at, table->separator, heading->values.count, found->rows, &found->triples))
         return false;
@@ -180,10 +176,7 @@ static cp_status keep(cp_run *run, void *context)
     if (table->rows.count > CP_MAX_CELLS)
         return cp_fail("%s: more rows than the limit of %d", cp_lines_name(table->lines),
                        CP_MAX_CELLS);
-    if (found->points > table->points) {
-        table->points = found->points;
-        table->doubtful_line = found->doubtful_line;
-    }
+    cp_points_add(&table->points, found->points.verdict, found->points.line);
     for (int64_t i = 0; i < found->triples.count; i++)
         found->triples.cell[i] += (int32_t)table->rows.count;
     cp_entries_add(&table->entries, &found->triples);
@@ -215,10 +208,11 @@ static cp_status read_rows(reading *table)
     CP_TRY(cp_lines_each(table->lines, parse, keep, table));
     if (table->rows.count == 0)
         return cp_fail("%s: no rows follow the header", path);
-    if (table->points == CP_DOUBTFUL_POINT)
-        return cp_fail_at(table->lines, table->doubtful_line,
-                          "a point as in 1.234 may be separating thousands; save the table "
-                          "without such separators, or with a decimal comma");
+    CP_TRY(cp_points_check(&table->points, table->lines));
+    if (cp_are_values(table->arena, table->heading.corner, &table->rows))
+        return cp_fail("%s: the rows have no names: the column \"%s\" holds values; save the table "
+                       "with its row names",
+                       path, table->heading.corner);
     CP_TRY(refuse_totals(path, &table->rows, "row"));
     return refuse_totals(path, &table->heading.values, "column");
 }

@@ -1,5 +1,7 @@
 #include "formats/orientation.h"
 
+#include "base/number.h"
+
 #include <ctype.h>
 #include <regex.h>
 #include <stdio.h>
@@ -87,6 +89,18 @@ cp_orientation cp_orientation_by_barcodes(cp_arena *arena, const cp_words *barco
     for (int64_t i = 0; i < barcodes->count; i++)
         cp_index_add(known, barcodes->item[i]);
     return by_sign(has_any(known, cols) - has_any(known, rows));
+}
+
+bool cp_are_values(cp_arena *arena, const char *corner, const cp_words *rows)
+{
+    cp_index *distinct = cp_index_new(arena);
+    for (int64_t i = 0; i < rows->count; i++) {
+        double unused;
+        if (!cp_parse_number(rows->item[i], &unused))
+            return false;
+        cp_index_add(distinct, rows->item[i]);
+    }
+    return lean(&(cp_words){&corner, 1, 0}) || 2 * cp_index_names(distinct)->count <= rows->count;
 }
 
 static bool is_peak(const char *name)

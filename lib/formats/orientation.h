@@ -10,6 +10,10 @@ cp_orientation cp_guess_orientation(const char *corner, const cp_words *rows, co
 cp_orientation cp_orientation_by_barcodes(cp_arena *arena, const cp_words *barcodes,
                                           const cp_words *rows, const cp_words *cols);
 
+/* True if what stands in the place of the row names is one more column of values. Numbers can be
+ * names, but not under the name of a gene or cell, nor if half of them are repeats. */
+bool cp_are_values(cp_arena *arena, const char *corner, const cp_words *rows);
+
 /* True if every name reads like "chr1:100-200". */
 bool cp_are_peaks(const char *const *names, int64_t count);
 /* The first name that reads like "1-Mar", as a spreadsheet rewrites MARCH1, or NULL. */

@@ -12,11 +12,11 @@ static bool find_columns(const cp_words *header, int place[COLUMNS])
 {
     static const char *const names[COLUMNS] = {"gene", "cell", "count"};
     int found = 0;
-    for (int c = 0; c < COLUMNS && cp_record_width(header) == COLUMNS; c++) {
-        for (place[c] = 0; place[c] < COLUMNS; place[c]++)
+    for (int c = 0; c < COLUMNS; c++) {
+        for (place[c] = 0; place[c] < header->count; place[c]++)
             if (strcasecmp(header->item[place[c]], names[c]) == 0)
                 break;
-        found += place[c] < COLUMNS;
+        found += place[c] < header->count;
     }
     return found == COLUMNS;
 }
@@ -27,6 +27,14 @@ bool cp_is_pairs_header(const cp_words *header)
     return find_columns(header, place);
 }
 
+static bool is_complete(const cp_words *header, const int place[COLUMNS], const cp_words *fields)
+{
+    for (int c = 0; c < COLUMNS; c++)
+        if (place[c] >= fields->count || !*fields->item[place[c]])
+            return false;
+    return cp_record_width(fields) <= cp_record_width(header);
+}
+
 cp_status cp_read_pairs(cp_arena *arena, cp_lines *lines, char separator, const cp_words *header,
                         cp_dataset *out)
 {
@@ -35,24 +43,28 @@ cp_status cp_read_pairs(cp_arena *arena, cp_lines *lines, char separator, const 
     cp_splitter *splitter = cp_splitter_new(arena, separator);
     cp_index *genes = cp_index_new(arena), *cells = cp_index_new(arena);
     cp_entries entries = {.arena = arena};
+    cp_points points = {0};
     for (;;) {
         cp_words fields;
         CP_TRY(cp_next_record(lines, splitter, &fields));
         if (fields.count == 0)
             break;
         const int64_t line = cp_lines_number(lines);
-        if (cp_record_width(&fields) != COLUMNS || !*fields.item[0] || !*fields.item[1])
+        if (!is_complete(header, place, &fields))
             return cp_fail_at(lines, line, "expected a gene, a cell and a count");
         double count;
         if (!cp_parse_field(fields.item[place[COUNT]], separator, &count) || fabs(count) > FLT_MAX)
-            return cp_fail_at(lines, line, "\"%.40s\" is not a finite number",
+            return cp_fail_at(lines, line, "\"%.40s\" is not a plain, finite number",
                               fields.item[place[COUNT]]);
+        if (cp_points_matter(&points, separator))
+            cp_points_add(&points, cp_judge_mark(fields.item[place[COUNT]], '.'), line);
         int32_t cell = cp_index_add(cells, fields.item[place[CELL]]);
         int32_t gene = cp_index_add(genes, fields.item[place[GENE]]);
         float value = (float)count;
         CP_TRY(cp_check_shape(cp_lines_name(lines), cell + 1, gene + 1));
         cp_entries_add(&entries, &(cp_triples){&cell, &gene, &value, 1, 1});
     }
+    CP_TRY(cp_points_check(&points, lines));
     *out = (cp_dataset){.path = cp_lines_name(lines),
                         .source = "long table",
                         .cells = cp_index_names(cells)->count,

@@ -5,9 +5,10 @@
 #include "formats/dataset.h"
 #include "formats/records.h"
 
-/* True if the header is gene, cell and count, in any order and letter case. */
+/* True if the header has gene, cell and count, in any order and letter case. */
 bool cp_is_pairs_header(const cp_words *header);
-/* Reads the lines after such a header. Names are numbered in order of first appearance. */
+/* Reads the lines after such a header. Other columns are passed over. Names are numbered in order
+ * of first appearance. */
 cp_status cp_read_pairs(cp_arena *arena, cp_lines *lines, char separator, const cp_words *header,
                         cp_dataset *out);
 

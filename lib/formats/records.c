@@ -228,13 +228,30 @@ static bool could_be_thousands(const char *text, const char *mark)
            strspn(mark + 1, "0123456789") == 3 && !mark[4];
 }
 
-cp_point cp_judge_point(const char *text, char separator)
+cp_mark cp_judge_mark(const char *text, char mark)
 {
-    const char *point = strchr(text, '.');
-    if (!point)
-        return CP_NO_POINT;
-    return separator == ';' && could_be_thousands(text, point) ? CP_DOUBTFUL_POINT
-                                                               : CP_DECIMAL_POINT;
+    const char *at = strchr(text, mark);
+    return !at ? CP_NO_MARK : could_be_thousands(text, at) ? CP_DOUBTFUL_MARK : CP_DECIMAL_MARK;
+}
+
+bool cp_points_matter(const cp_points *points, char separator)
+{
+    return (separator == ';' || separator == '\t') && points->verdict != CP_DECIMAL_MARK;
+}
+
+void cp_points_add(cp_points *points, cp_mark verdict, int64_t line)
+{
+    if (verdict > points->verdict)
+        *points = (cp_points){verdict, line};
+}
+
+cp_status cp_points_check(const cp_points *points, const cp_lines *lines)
+{
+    if (points->verdict != CP_DOUBTFUL_MARK)
+        return CP_OK;
+    return cp_fail_at(lines, points->line,
+                      "a point as in 1.234 may be separating thousands; save the table without "
+                      "such separators, or with more decimals");
 }
 
 bool cp_parse_field(const char *text, char separator, double *value)

@@ -138,13 +138,17 @@ cp_status cp_table_lacks(cp_arena *arena, const cp_table *table, const char *nam
 static int64_t convert(const cp_table *table, int64_t column, double *number, int64_t *first)
 {
     int64_t others = 0;
-    cp_point points = CP_NO_POINT;
-    for (int64_t r = 0; r < table->rows; r++)
-        points = CP_MAX(points, cp_judge_point(table->field[column][r], table->separator));
+    cp_mark points = CP_NO_MARK, commas = CP_NO_MARK;
+    for (int64_t r = 0; r < table->rows; r++) {
+        points = CP_MAX(points, cp_judge_mark(table->field[column][r], '.'));
+        commas = CP_MAX(commas, cp_judge_mark(table->field[column][r], ','));
+    }
+    /* A column with decimal commas reads as it would among semicolons. */
+    const char style = (char)(commas == CP_DECIMAL_MARK && !points ? ';' : table->separator);
+    const bool doubtful = style == ';' && points == CP_DOUBTFUL_MARK;
     for (int64_t r = 0; r < table->rows; r++) {
         const char *text = table->field[column][r];
-        if (!(points == CP_DOUBTFUL_POINT && strchr(text, '.')) &&
-            cp_parse_field(text, table->separator, &number[r]))
+        if (!(doubtful && strchr(text, '.')) && cp_parse_field(text, style, &number[r]))
             continue;
         number[r] = NAN;
         if (!cp_is_missing(text) && others++ == 0)
@@ -162,6 +166,15 @@ cp_status cp_table_numbers(cp_arena *arena, const cp_table *table, int64_t colum
                        table->path, table->line[row], table->field[column][row],
                        table->name[column]);
     return CP_OK;
+}
+
+bool cp_table_has_number(const cp_table *table, int64_t column)
+{
+    double unused;
+    for (int64_t r = 0; r < table->rows; r++)
+        if (cp_parse_field(table->field[column][r], ';', &unused))
+            return true;
+    return false;
 }
 
 static bool *as_flags(cp_arena *arena, const char *const *text, int64_t count)

@@ -31,8 +31,10 @@ int64_t cp_table_find_any(const cp_table *table, const char *const *names);
 cp_status cp_table_lacks(cp_arena *arena, const cp_table *table, const char *name);
 
 /* A column as numbers, with NaN for an empty field or NA. Other text is an error. A decimal comma
- * is read as such unless it could separate thousands. */
+ * is read as such unless all in the column could separate thousands. */
 cp_status cp_table_numbers(cp_arena *arena, const cp_table *table, int64_t column, double **out);
+/* True if some field of the column could be a number. */
+bool cp_table_has_number(const cp_table *table, int64_t column);
 /* A column as what it holds: flags, numbers, or else text. Labels such as "01", which would not
  * survive as numbers, stay text. */
 cp_column cp_table_column(cp_arena *arena, const cp_table *table, int64_t column);

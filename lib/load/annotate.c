@@ -133,6 +133,21 @@ static cp_status choose_columns(cp_annotation *self, const cp_words *wanted, boo
     return CP_OK;
 }
 
+/* A table of coordinates often carries labels too. */
+static cp_status leave_out_text(const cp_table *table, bool *chosen)
+{
+    bool any = false;
+    for (int64_t c = 0; c < table->cols; c++) {
+        if (chosen[c] && !cp_table_has_number(table, c)) {
+            cp_note("%s: left out column \"%s\", which holds no number", table->path,
+                    table->name[c]);
+            chosen[c] = false;
+        }
+        any |= chosen[c];
+    }
+    return any ? CP_OK : cp_fail("%s: has no column of numbers", table->path);
+}
+
 static void form_embedding(cp_annotation *self, const char *name)
 {
     cp_dense x = cp_dense_new(self->arena, self->table.rows, self->columns.count);
@@ -158,6 +173,8 @@ cp_status cp_annotation_read(cp_arena *arena, const char *path, const cp_annotat
         return cp_fail("%s: no rows follow the header", table->path);
     CP_TRY(index_rows(self));
     CP_TRY(choose_columns(self, &options->columns, &chosen));
+    if (options->embedding && options->columns.count == 0)
+        CP_TRY(leave_out_text(table, chosen));
     for (int64_t c = 0; c < table->cols; c++) {
         cp_column column = {.name = table->name[c]};
         if (chosen[c] && options->embedding)

@@ -55,8 +55,15 @@ def test_features_and_embeddings():
     features = annotated("gene,set\nCD4,T\n", "--features", after="show features")
     assert list(features.set[features.name == "CD4"]) == ["T", "T"]
     text = "barcode,u,v,w\nx,1,2,a\ny,3,4,b\nz,5,6,c\n"
-    points = annotated(text, "--embedding mine --columns u,v", after="pool | show embedding mine")
-    assert points.values[:, 2:].astype(float).tolist() == [[1, 2], [3, 4], [1, 2], [5, 6]]
+    for chosen in ("--columns u,v", ""):
+        points = annotated(text, f"--embedding mine {chosen}", after="pool | show embedding mine")
+        assert points.values[:, 2:].astype(float).tolist() == [[1, 2], [3, 4], [1, 2], [5, 6]]
+    assert '"a" in column "w"' in refusal("load A | annotate --embedding e --columns u,w t.csv")
+
+
+def test_one_sure_decimal_comma_settles_its_column():
+    cells = annotated("barcode\tsure\tunsure\nx\t1,250\t1,250\ny\t0,5\t7\n")
+    assert list(cells.sure)[:2] == ["1.25", "0.5"] and list(cells.unsure)[:2] == ["1,250", "7"]
 
 
 @pytest.mark.parametrize(

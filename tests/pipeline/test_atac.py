@@ -134,6 +134,20 @@ def test_fragments_are_counted_once_for_each_peak_that_they_overlap():
 
 
 @pytest.mark.parametrize(
+    "line",
+    ['"chr1"\t1e+05\t100050\t"A-1"\t1', " chr1 \t100000.0\t100050 \t A-1\r", "1 100000 100050 A-1"],
+)
+def test_fragments_saved_another_way(line):
+    write_rows("peaks.bed", [["chr1", 0, 100000], ["chr1", 100049, 100100]])
+    Path("fragments.tsv").write_text(f"chr1\t5\t9\tB-1\t1\n{line}\n")
+    rows = table("load --peaks peaks.bed fragments.tsv | show matrix")
+    assert rows[["barcode", "id"]].values.tolist() == [
+        ["B-1", "chr1:0-100000"],
+        ["A-1", "chr1:100049-100100"],
+    ]
+
+
+@pytest.mark.parametrize(
     "text, cause",
     [
         ("chr1\t1\t9\tA\t1\nchr1\t5\n", "line 2"),

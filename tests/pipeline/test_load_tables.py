@@ -59,6 +59,12 @@ def test_saved_another_way(text):
         (CLEAN.replace("25.5", '"1,234"'), 'line 4: "1,234"'),
         (CLEAN.replace("CD4", '"CD4'), "line 4: a quote"),
         (CLEAN.replace(",", ";").replace("25.5", "1.200"), "line 4: a point as in 1.234"),
+        (CLEAN.replace(",", "\t").replace("25.5", "1.200"), "line 4: a point as in 1.234"),
+        ("gene\tcell\tcount\ng\ta\t2\nh\ta\t2.400\n", "line 3: a point as in 1.234"),
+        ("gene,cell,count,note\ng,a,2,x\nh,,2,y\n", "line 3: expected a gene"),
+        (f"{A},{B}\n3,0\n0,0\n1,25\n", "the rows have no names"),
+        ("ACTB,CD4\n3,0\n1,25\n", "the rows have no names"),
+        ("A10,B2\n0,1\n0,0\n1,5\n0,2\n", "the rows have no names"),
         (CLEAN.replace("ACTB,3", "ACTB,three"), 'line 2: "three"'),
         (CLEAN + "Total,4,25.5\n", '"Total", is no gene or cell'),
         ("ACTB,3,0\nCD4,1,2\n", "line 1: expected a header"),
@@ -102,8 +108,20 @@ def test_gene_that_became_a_date_is_pointed_out():
     assert '"1-Mar"' in run("load", stdin=CLEAN.replace("NA", "1-Mar").encode()).stderr
 
 
-def test_long_table_adds_up():
-    text = b"cell\tgene\tcount\nb\tg\t1\na\th\t2\nb\tg\t3\n"
+def test_numbers_can_name_genes_and_three_decimals_can_be_values():
+    text = f"entrez\t{A}\t{B}\n60\t1.250\t0\n920\t0\t0.500\n"
+    rows = table("load | show matrix", stdin=text.encode())
+    assert rows[["id", "value"]].values.tolist() == [[60, 1.25], [920, 0.5]]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        b"cell\tgene\tcount\nb\tg\t1\na\th\t2\nb\tg\t3\n",
+        b",gene,cell,count,note\n0,g,b,1,checked\n1,h,a,2,\n2,g,b,3,\n",
+    ],
+)
+def test_long_table_adds_up(text):
     rows = table("load | show matrix", stdin=text)
     assert rows[["barcode", "id", "value"]].values.tolist() == [["b", "g", 4], ["a", "h", 2]]
 
