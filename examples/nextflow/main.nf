@@ -2,6 +2,7 @@
 //
 //     nextflow run main.nf --sheet samples.csv [-profile slurm]
 //
+// The sheet needs two samples or more.
 // Inputs are staged under fixed names and samples go by number, so no user text enters a script.
 // The counts are read in place: the tasks need a shared file system.
 
@@ -60,7 +61,7 @@ process INTEGRATE {
     export PATH=\$(cellpipe --path):\$PATH OMP_NUM_THREADS=${task.cpus}
     bipartite prepared/*.cells | eigcorrect | align | snn | leiden | umap | markers -o joint.cells
     save result.h5ad joint.cells
-    report joint.cells -o report.html
+    compare joint.cells | metrics | report -o report.html
     """
 }
 

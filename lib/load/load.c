@@ -47,6 +47,16 @@ static cp_status add_proteins(cp_arena *arena, const char *path, const cp_read_o
     return CP_OK;
 }
 
+static bool varies(const cp_column *column, int64_t cells)
+{
+    for (int64_t i = 1; i < cells; i++)
+        if (column->text     ? strcmp(column->text[i], column->text[0]) != 0
+            : column->number ? column->number[i] != column->number[0]
+                             : column->flag[i] != column->flag[0])
+            return true;
+    return false;
+}
+
 static cp_status load_input(cp_loader *loader, const cp_sample *sample, const cp_input *input,
                             const cp_load_options *options)
 {
@@ -60,7 +70,8 @@ static cp_status load_input(cp_loader *loader, const cp_sample *sample, const cp
                          options->only, &plan));
     CP_TRY(cp_load_blocks(arena, loader, &plan, sample->row));
     for (int64_t c = 0; !options->batch && c < data.cell_columns.count; c++)
-        if (strcmp(data.cell_columns.item[c].name, "batch") == 0)
+        if (strcmp(data.cell_columns.item[c].name, "batch") == 0 &&
+            varies(&data.cell_columns.item[c], data.cells))
             cp_note("%s was loaded as one batch; --batch batch would split it by its own column",
                     data.path);
     cp_arena_free(arena);

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import h5py
+import numpy as np
 import pytest
 
 from support import BIN, INTEGRATE, ROOT, attempt, refusal, run, table, write_planted
@@ -30,9 +31,23 @@ def test_h5ad_and_report_and_the_h5ad_split_again(base):
     run("scmc {} {} -o r.h5ad --report r.html", *base)
     with h5py.File("r.h5ad") as file:
         assert file["obsm/X_umap"].shape == (600, 2)
-    assert "<html" in Path("r.html").read_text()
+        assert sorted(np.bincount(file["obs/cluster/codes"])) == [200] * 3
+    page = Path("r.html").read_text()
+    assert "Shared: 3 of 3 clusters" in page and "pcr_batch" in page
     cells = table("scmc --batch batch r.h5ad --report again.html | show cells")
     assert cells["batch"].value_counts().to_dict() == {"A": 300, "B": 300}
+
+
+def test_h5ad_is_the_same_without_a_report(base):
+    run("scmc {0} {1} -o plain.h5ad && scmc {0} {1} -o beside.h5ad --report r.html", *base)
+    assert Path("plain.h5ad").read_bytes() == Path("beside.h5ad").read_bytes()
+    assert "--batch batch would split" in run("load plain.h5ad").stderr
+
+
+def test_one_batch_gets_a_report(base):
+    run("scmc {} -o one.h5ad --report one.html", base[0])
+    assert "nothing to integrate" in Path("one.html").read_text()
+    assert "--batch" not in run("load one.h5ad").stderr
 
 
 @pytest.mark.parametrize("locale", ["C", "C.UTF-8", "tr_TR.ISO-8859-9"])
