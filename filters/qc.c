@@ -95,8 +95,9 @@ static cp_status filter_cells(cp_job *job, cp_block *block, void *context)
     CP_TRY(flag_rare(block, modality, own.min_cells, &rare));
 
     cp_put_text(block, "uns/qc/batch", &block->name, 1);
-    cp_put_ints(block, "uns/qc/cells_in", &(int32_t){(int32_t)quality.cells}, 1, 1);
-    cp_put_ints(block, "uns/qc/cells_kept", &(int32_t){(int32_t)block->cells}, 1, 1);
+    const int32_t cells_in = (int32_t)quality.cells, cells_kept = (int32_t)block->cells;
+    cp_put_ints(block, "uns/qc/cells_in", &cells_in, 1, 1);
+    cp_put_ints(block, "uns/qc/cells_kept", &cells_kept, 1, 1);
     for (int l = 0; l < CP_QUALITY_LIMITS; l++)
         cp_put_ints(block, CP_NAME(block, "uns/qc/%s", limits[l].reason), &failed[l], 1, 1);
     cp_put_ints(block, "uns/qc/rare_features", &rare, 1, 1);

@@ -99,7 +99,7 @@ void cp_release(void *memory)
     if (!memory)
         return;
     link *item = (link *)memory - 1;
-    if (item->release)
+    if (item->release) /* NOLINT(clang-analyzer-unix.Malloc): a freed item has left its ring */
         item->release(item->object);
     pthread_mutex_lock(&lock);
     item->newer->older = item->older;

@@ -199,7 +199,7 @@ static cp_dense correct(cp_arena *arena, const cp_dense *guide, const cp_dense *
     const int64_t k =
         CP_MIN(cells, CP_MAX(2, CP_MIN(options->centres, cells / CELLS_FOR_A_CENTRE)));
     const cp_dense current = {cells, dims, CP_COPY(arena, float, points->value, cells *dims)};
-    if (batches->levels < 2 || !memchr(matched, true, (size_t)cells))
+    if (batches->levels < 2 || !memchr(matched, 1, (size_t)cells))
         return current;
 
     cp_arena *scratch = cp_arena_new(arena);

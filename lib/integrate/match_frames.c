@@ -135,7 +135,7 @@ static cp_status stack_clusters(cp_arena *arena, cp_block *common, cp_block *con
     for (int64_t b = 0, cell = 0; b < count; b++) {
         const int64_t row = cp_words_find(&matched, blocks[b]->name);
         const int32_t first = (int32_t)matching->clusters;
-        cp_batch_clusters own;
+        cp_batch_clusters own = {.stamp = ""};
         if (row >= 0)
             CP_TRY(cp_get_batch_clusters(blocks[b], column[row], &own));
         if (row < 0 || matched.count != count || strcmp(own.stamp, stamp[row]) != 0)

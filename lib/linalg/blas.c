@@ -43,6 +43,7 @@ static void claim_buffers(void)
     const int threads = omp_get_max_threads();
     const size_t bytes = (size_t)threads * 130 << 20;
     void **buffer = CP_NEW(NULL, void *, threads);
+    /* cppcheck-suppress invalidFunctionArg ; an anonymous map takes -1 */
     void *room = mmap(NULL, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (room == MAP_FAILED)
         cp_out_of_memory();

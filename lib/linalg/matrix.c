@@ -112,7 +112,7 @@ CP_VECTORISED static bool is_tidy(const int32_t *index, const float *value, int6
 /* A stable radix sort, a byte of the index at a time. `row` and `spare` both hold `count`. */
 static entry *sort_entries(entry *row, entry *spare, int64_t count)
 {
-    int32_t bits = 0;
+    int64_t bits = 0;
     for (int64_t e = 0; e < count; e++)
         bits |= row[e].index;
     for (int shift = 0; shift < 32 && bits >> shift; shift += 8) {

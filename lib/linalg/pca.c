@@ -67,7 +67,7 @@ static void multiply_by_scatter(const void *context, const cp_dense *in, cp_dens
     const int64_t rows = matrix->x.rows, size = in->rows * CP_PANEL;
     const int64_t least = CP_MAX(LEAST_ENTRIES_IN_LANE, 16 * in->rows);
     const int64_t lanes = CP_MAX(1, CP_MIN(LANES, matrix->x.start[rows] / least / 2 * 2));
-    panel_row shift;
+    panel_row shift = {0};
     shift_of(matrix->centre, in, &shift);
     memset(out->value, 0, (size_t)size * sizeof(float));
 #pragma omp parallel if (lanes > 1)

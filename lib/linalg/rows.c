@@ -104,6 +104,7 @@ static cp_status append(const cp_chunk *chunk, void *context)
 {
     cp_chunk *whole = context;
     const cp_sparse *x = &chunk->x;
+    /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a chunk that was read comes here */
     const int64_t before = whole->x.start[chunk->first], count = x->start[x->rows];
     cp_chunk_reserve(whole, whole->x.rows, before + count);
     memcpy(whole->x.index + before, x->index, (size_t)count * sizeof *x->index);

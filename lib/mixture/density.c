@@ -88,6 +88,7 @@ double cp_log_total(const double *score, int count)
     for (int k = 0; k < count; k++)
         if (score[k] - top > negligible)
             sum += exp(score[k] - top);
+    /* cppcheck-suppress invalidFunctionArg ; the top score adds 1 */
     return top + log(sum);
 }
 

@@ -68,6 +68,7 @@ static double density_without(const settling *work, int s, int64_t j, int k, cp_
     cp_entries_load(entries, model, s, &cell, k);
     cp_entries_slopes(entries);
     leave_out(*entries, exp(work->fit->log_posterior[j * model->components + k]),
+              /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): settle_once has tallied */
               (knowledge){sums->draws + first, sums->information + first, work->fit->pseudocount,
                           work->precision[s]});
     return cp_entries_density(entries);

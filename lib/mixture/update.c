@@ -188,7 +188,7 @@ void cp_step_boldly(cp_arena *arena, const cp_mixture_data *data, cp_mixture *mo
     /* The sure step gives each profile its shape, and the Newton step its sum. */
     cp_step_surely(model, tally, pseudocount);
     for (int s = 0; s < model->sources; s++) {
-        double step[CP_MAX_COMPONENTS];
+        double step[CP_MAX_COMPONENTS] = {0};
         for (int k = 0; k < components; k++) {
             step[k] = profile_step(model, &tally->source[s], k);
             const double wanted = before[s * components + k] * exp(step[k]);

@@ -54,7 +54,7 @@ __attribute__((used, section(".preinit_array"))) static void (*const before_libr
 
 static void die_cleanly(int number)
 {
-    cp_output_abandon();
+    cp_output_abandon(); /* NOLINT(bugprone-signal-handler): it calls only unlinkat */
     signal(number, SIG_DFL);
     raise(number);
 }

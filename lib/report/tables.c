@@ -55,8 +55,9 @@ static cp_status get_column(cp_block *block, const char *name, column *out)
 cp_status cp_report_table(const cp_report *report, cp_block *block, const char *table,
                           const char *const *columns)
 {
-    cp_words names =
-        columns ? (cp_words){0} : cp_block_list(block, CP_NAME(block, "uns/%s/", table));
+    cp_words names = {0};
+    if (!columns)
+        names = cp_block_list(block, CP_NAME(block, "uns/%s/", table));
     for (; columns && *columns; columns++)
         cp_words_add(report->arena, &names, *columns);
     const char **heading = CP_NEW(report->arena, const char *, names.count + 1);

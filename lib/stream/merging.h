@@ -36,6 +36,6 @@ cp_frame *cp_merge_put(const cp_merge *merge, const cp_namesakes *parts, const c
 void cp_merge_inherit(const cp_merge *merge, const cp_namesakes *parts, cp_frame *frame);
 
 /* Adds the matrix and the feature frames of one modality. */
-cp_status cp_merge_modality(const cp_merge *merge, const char *modality, bool analysed);
+cp_status cp_merge_modality(const cp_merge *merge, const char *name, bool analysed);
 
 #endif

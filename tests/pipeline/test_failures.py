@@ -31,13 +31,19 @@ def members(group):
     return {int(pid): name for pgid, pid, mode, name in rows if int(pgid) == group and mode != "Z"}
 
 
+def heed_signals():
+    """nohup and background jobs ignore these, and their children inherit that."""
+    for number in [signal.SIGHUP, signal.SIGINT]:
+        signal.signal(number, signal.SIG_DFL)
+
+
 @contextmanager
 def stalled_scmc(output):
     """scmc with every stage running, and load waiting for input that never comes."""
     Path(output).write_bytes(OLD)
     with subprocess.Popen([BIN / "scmc", "-", "-o", output], stdin=subprocess.PIPE, text=True,
                           stderr=subprocess.PIPE, start_new_session=True,
-                          preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)) as job:
+                          preexec_fn=heed_signals) as job:
         try:
             wait_for(lambda: set(STAGES[:-1]) < set(members(job.pid).values()))
             yield job

@@ -40,7 +40,7 @@ def shown_graph(stream):
 
 
 def test_snn_equals_the_product_of_neighbourhoods(embedded):
-    run("snn -k 12 --prune 0.1 base.cells -o linked.cells")
+    run("snn -k 12 --no-denoise --prune 0.1 base.cells -o linked.cells")
     points = coordinates("show embedding base.cells")
     member = NearestNeighbors(n_neighbors=12).fit(points).kneighbors_graph(points)
     shared = (member @ member.T).toarray()
@@ -61,7 +61,7 @@ def test_consensus_finds_the_planted_types(embedded):
 @pytest.mark.parametrize("option, highest", [("", 2), ("--doublings 0", 0.5)])
 def test_resolutions_double_while_clusters_are_few(option, highest):
     folder = write_planted("A", sizes=(20, 20))
-    runs = table(f"load {{}} | {EMBED} | snn | leiden {option} | show resolutions", folder)
+    runs = table(f"load {{}} | {EMBED} | snn | leiden --small 0 {option} | show resolutions", folder)
     assert list(runs["resolution"]) == pytest.approx(np.linspace(highest / 5, highest, 5))
 
 
@@ -91,7 +91,7 @@ def test_modularity_is_that_of_igraph(resolution):
 @pytest.mark.parametrize("cells", [1, 2, 10])
 def test_a_tiny_batch_lowers_k_with_a_warning(cells):
     folder = write_planted("C", sizes=(cells,))
-    done = run(f"load {{}} | {EMBED} | snn -q | leiden | umap -o tiny.cells", folder)
+    done = run(f"load {{}} | {EMBED} | snn -q -k 20 | leiden | umap -o tiny.cells", folder)
     assert f"neighbours are lowered from 20 to {cells}" in done.stderr
     assert list(table("show cells tiny.cells")["cluster"]) == [0] * cells
     assert np.isfinite(coordinates("show embedding umap tiny.cells")).sum() == 2 * cells
