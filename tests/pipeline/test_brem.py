@@ -33,7 +33,8 @@ def write_cite(folder, genes, proteins, barcodes=None):
 def counts(tmp_path_factory):
     """The stream of cite(), with fewer genes."""
     genes, proteins, barcodes = cite()
-    folder = write_cite(tmp_path_factory.mktemp("brem") / "cite", genes[:, :200], proteins, barcodes)
+    parent = tmp_path_factory.mktemp("brem")
+    folder = write_cite(parent / "cite", genes[:, :200], proteins, barcodes)
     return run("load {}", folder).stdout
 
 
@@ -158,7 +159,8 @@ def test_any_number_of_sources(tmp_path):
     genes, proteins, barcodes = cite()
     types = [GENE] * 50 + [ANTIBODY] * 3 + ["Custom"] * 3
     write_tenx(tmp_path / "a", np.hstack([genes[:, :50], proteins]), barcodes, types=types)
-    sources = table("load {} | brem -k 3 --source rna,protein,custom | show sources", tmp_path / "a")
+    line = "load {} | brem -k 3 --source rna,protein,custom | show sources"
+    sources = table(line, tmp_path / "a")
     assert list(sources["modality"]) == ["rna", "protein", "custom"]
     assert (sources["p"] < 1e-6).all()
 
