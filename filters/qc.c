@@ -2,6 +2,7 @@
 #include "expression/quality.h"
 #include "linalg/moments.h"
 #include "program/filter.h"
+#include "stream/structs.h"
 #include "stream/subset.h"
 
 #include <string.h>
@@ -23,21 +24,48 @@ typedef struct {
     const char *modality;
 } settings;
 
+typedef struct {
+    const char *name;
+    const int32_t *cell;
+    int32_t cells, kept, failed[CP_QUALITY_LIMITS];
+    double limit[CP_QUALITY_LIMITS];
+} batch;
+
 /* A sample sheet's columns become cell columns, and so can give each batch its own limits. */
-static cp_status take_own_limits(cp_block *block, settings *own)
+static cp_status take_own_limits(cp_block *block, int l, batch *batches, int32_t count)
 {
-    for (int l = 0; !block->pooled && l < CP_QUALITY_LIMITS; l++) {
-        const char *name = CP_NAME(block, "obs/%s", limits[l].column), **text;
-        if (!cp_block_find(block, name))
-            continue;
-        CP_TRY(cp_get_text(block, name, &text));
-        bool sound = !*text[0] || cp_parse_number(text[0], &own->limit[l]);
-        for (int64_t i = 1; i < block->cells; i++)
-            sound &= !strcmp(text[i], text[0]);
+    const char *name = CP_NAME(block, "obs/%s", limits[l].column), **text;
+    if (!cp_block_find(block, name))
+        return CP_OK;
+    CP_TRY(cp_get_text(block, name, &text));
+    for (batch *own = batches; own < batches + count; own++) {
+        const char *first = text[own->cell[0]];
+        bool sound = !*first || cp_parse_number(first, &own->limit[l]);
+        for (int32_t i = 1; i < own->cells; i++)
+            sound &= !strcmp(text[own->cell[i]], first);
         if (!sound)
-            return cp_fail("column %s must hold one number for all of %s", limits[l].column,
-                           cp_block_title(block));
+            return cp_fail("column %s must hold one number for all of batch \"%s\"",
+                           limits[l].column, own->name);
     }
+    return CP_OK;
+}
+
+/* Merged batches are still judged one by one. */
+static cp_status get_batches(cp_block *block, const settings *options, batch **out, int32_t *count)
+{
+    cp_labels labels;
+    CP_TRY(cp_get_batches(block, &labels));
+    const cp_members members =
+        cp_group_members(block->scratch, labels.code, labels.count, labels.levels);
+    batch *batches = *out = CP_NEW(block->scratch, batch, *count = labels.levels);
+    for (int32_t b = 0; b < labels.levels; b++) {
+        batches[b] = (batch){.name = labels.name[b],
+                             .cell = members.item + members.start[b],
+                             .cells = (int32_t)labels.size[b]};
+        memcpy(batches[b].limit, options->limit, sizeof options->limit);
+    }
+    for (int l = 0; l < CP_QUALITY_LIMITS; l++)
+        CP_TRY(take_own_limits(block, l, batches, labels.levels));
     return CP_OK;
 }
 
@@ -54,18 +82,21 @@ static cp_status flag_rare(cp_block *block, const char *modality, int min_cells,
     return CP_OK;
 }
 
-static cp_status measure(cp_block *block, const char *modality, const double *limit,
+static cp_status measure(cp_block *block, const char *modality, const batch *batches, int32_t count,
                          cp_quality *out)
 {
+    bool by_mito = false, by_total = false;
+    for (const batch *own = batches; own < batches + count; own++) {
+        by_mito |= own->limit[CP_MAX_MITO] >= 0;
+        by_total |= own->limit[CP_MIN_COUNTS] > 0 || own->limit[CP_MAX_COUNTS] >= 0;
+    }
     const cp_rows *counts;
     const char **names;
-    if (limit[CP_MIN_COUNTS] > 0 || limit[CP_MAX_COUNTS] >= 0 || limit[CP_MAX_MITO] >= 0)
-        CP_TRY(cp_get_counts(block, modality, &counts));
-    else
-        CP_TRY(cp_get_rows(block, CP_NAME(block, "X/%s", modality), &counts));
+    CP_TRY(by_mito || by_total ? cp_get_counts(block, modality, &counts)
+                               : cp_get_rows(block, CP_NAME(block, "X/%s", modality), &counts));
     CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/name", modality), &names));
     CP_TRY(cp_measure_quality(block->scratch, counts, names, out));
-    if (limit[CP_MAX_MITO] >= 0 && !out->mito_features)
+    if (by_mito && !out->mito_features)
         cp_warn("%s: no gene's name starts with MT- or mt:, so the mitochondrial limit drops "
                 "nothing",
                 block->name);
@@ -75,35 +106,74 @@ static cp_status measure(cp_block *block, const char *modality, const double *li
     return CP_OK;
 }
 
+static const char *causes(cp_arena *arena, const batch *own)
+{
+    const char *text = "";
+    for (int l = 0; l < CP_QUALITY_LIMITS; l++)
+        if (own->failed[l])
+            text = cp_format(arena, "%s; --%s %g drops %d", text, limits[l].option, own->limit[l],
+                             own->failed[l]);
+    return text;
+}
+
+static cp_status judge(cp_arena *arena, const cp_quality *all, batch *own, bool *keep)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    const cp_quality quality = cp_quality_take(scratch, all, own->cell, own->cells);
+    const bool *passes = cp_judge_quality(scratch, &quality, own->limit, own->failed);
+    for (int32_t i = 0; i < own->cells; i++)
+        own->kept += keep[own->cell[i]] = passes[i];
+    cp_arena_free(scratch);
+    if (!own->kept)
+        return cp_fail("no cell of batch \"%s\" passes%s", own->name, causes(arena, own));
+    return CP_OK;
+}
+
+static void put_table(cp_block *block, const batch *batches, int32_t count, int32_t rare)
+{
+    cp_field fields[3 + CP_QUALITY_LIMITS + 1] = {
+        {"batch", CP_UTF8, offsetof(batch, name), sizeof(batch)},
+        {"cells_in", CP_I32, offsetof(batch, cells), sizeof(batch)},
+        {"cells_kept", CP_I32, offsetof(batch, kept), sizeof(batch)}};
+    for (size_t l = 0; l < CP_QUALITY_LIMITS; l++)
+        fields[3 + l] = (cp_field){limits[l].reason, CP_I32,
+                                   offsetof(batch, failed) + l * sizeof(int32_t), sizeof(batch)};
+    cp_put_structs(block, "qc", fields, batches, count);
+    cp_put_structs(block, "qc", (cp_field[]){{"rare_features", CP_I32, 0, 0}, {0}}, &rare, count);
+}
+
 static cp_status filter_cells(cp_job *job, cp_block *block, void *context)
 {
     (void)job;
-    settings own = *(const settings *)context;
-    const char *modality, *causes = "";
+    const settings *options = context;
+    const char *modality;
+    batch *batches;
     cp_quality quality;
-    int32_t failed[CP_QUALITY_LIMITS], rare = 0;
-    CP_TRY(take_own_limits(block, &own));
-    CP_TRY(cp_find_modality(block, own.modality, &modality));
-    CP_TRY(measure(block, modality, own.limit, &quality));
-    CP_TRY(cp_keep_cells(block, cp_judge_quality(block->scratch, &quality, own.limit, failed)));
-    for (int l = 0; l < CP_QUALITY_LIMITS; l++)
-        if (failed[l])
-            causes = CP_NAME(block, "%s; --%s %g drops %d", causes, limits[l].option, own.limit[l],
-                             failed[l]);
-    if (!block->cells)
-        return cp_fail("no cell of %s passes%s", cp_block_title(block), causes);
-    CP_TRY(flag_rare(block, modality, own.min_cells, &rare));
+    int32_t count, rare = 0;
+    CP_TRY(get_batches(block, options, &batches, &count));
+    CP_TRY(cp_find_modality(block, options->modality, &modality));
+    CP_TRY(measure(block, modality, batches, count, &quality));
+    bool *keep = CP_NEW(block->scratch, bool, block->cells);
+    for (int32_t b = 0; b < count; b++)
+        CP_TRY(judge(block->scratch, &quality, &batches[b], keep));
+    CP_TRY(cp_keep_cells(block, keep));
+    CP_TRY(flag_rare(block, modality, options->min_cells, &rare));
+    put_table(block, batches, count, rare);
+    for (const batch *own = batches; own < batches + count; own++)
+        cp_note("%s: kept %d of %d cells%s; flagged %d feature%s seen in under %d cells", own->name,
+                own->kept, own->cells, causes(block->scratch, own), rare, cp_plural(rare),
+                options->min_cells);
+    return CP_OK;
+}
 
-    cp_put_text(block, "uns/qc/batch", &block->name, 1);
-    const int32_t cells_in = (int32_t)quality.cells, cells_kept = (int32_t)block->cells;
-    cp_put_ints(block, "uns/qc/cells_in", &cells_in, 1, 1);
-    cp_put_ints(block, "uns/qc/cells_kept", &cells_kept, 1, 1);
-    for (int l = 0; l < CP_QUALITY_LIMITS; l++)
-        cp_put_ints(block, CP_NAME(block, "uns/qc/%s", limits[l].reason), &failed[l], 1, 1);
-    cp_put_ints(block, "uns/qc/rare_features", &rare, 1, 1);
-    cp_note("%s: kept %lld of %lld cells%s; flagged %d features seen in under %d cells",
-            block->name, (long long)block->cells, (long long)quality.cells, causes, rare,
-            own.min_cells);
+static cp_status check_limits(cp_job *job, void *context)
+{
+    (void)job;
+    const double *limit = ((const settings *)context)->limit;
+    for (int l = CP_MIN_GENES; l <= CP_MIN_COUNTS; l += 2)
+        if (limit[l + 1] >= 0 && limit[l] > limit[l + 1])
+            return cp_misuse("--%s %g is above --%s %g", limits[l].option, limit[l],
+                             limits[l + 1].option, limit[l + 1]);
     return CP_OK;
 }
 
@@ -122,7 +192,8 @@ int main(int argc, char **argv)
          "then drop cells this many median absolute deviations from their batch's median in log "
          "total or log genes, or above it in mitochondrial share; 5 is usual"},
         {"min-cells", 0, CP_WHOLE(&chosen.min_cells), "flag genes seen in fewer cells as rare"},
-        {"modality", 0, CP_TEXT(&chosen.modality, "NAME"), "the matrix to judge by (default rna)"},
+        {"modality", 0, CP_TEXT(&chosen.modality, "NAME"),
+         "the matrix to judge by (default as for hvg)"},
         {0},
     };
     const cp_filter filter = {
@@ -136,12 +207,14 @@ int main(int argc, char **argv)
             "qc, which counts each batch's dropped cells under the first limit that they broke. "
             "Mitochondrial genes are those whose names start with MT- or mt:, in any case.\n\n"
             "A sample sheet can give each sample its own limits: the columns min_genes, "
-            "max_genes, min_counts, max_counts, max_mito and mads override the options.",
+            "max_genes, min_counts, max_counts, max_mito and mads override the options. Batches "
+            "that have been merged are still judged one by one.",
         .example = "load ctrl/ stim/ | qc --max-mito 10 --mads 5 | show qc",
         .options = options,
         .reads = CP_FRAMES("*"),
         .writes = CP_FRAMES("obs/total_counts", "obs/n_features", "obs/percent_mito", "var/*/rare",
                             "uns/qc/*"),
+        .prepare = check_limits,
         .each_block = filter_cells,
         .context = &chosen,
     };

@@ -30,6 +30,19 @@ cp_status cp_measure_quality(cp_arena *arena, const cp_rows *counts, const char 
     return CP_OK;
 }
 
+cp_quality cp_quality_take(cp_arena *arena, const cp_quality *all, const int32_t *cell,
+                           int64_t count)
+{
+    const cp_quality some = {count, CP_RAW(arena, double, count), CP_RAW(arena, double, count),
+                             CP_RAW(arena, int32_t, count), all->mito_features};
+    for (int64_t i = 0; i < count; i++) {
+        some.total[i] = all->total[cell[i]];
+        some.mito_percent[i] = all->mito_percent[cell[i]];
+        some.genes[i] = all->genes[cell[i]];
+    }
+    return some;
+}
+
 /* Flags the kept cells whose value is too far from the kept cells' median. A measure on which
  * most cells agree exactly has no spread, and flags none. */
 static void flag_outliers(cp_arena *arena, const double *value, const bool *keep, int64_t cells,

@@ -27,6 +27,10 @@ bool cp_is_mitochondrial(const char *name);
 cp_status cp_measure_quality(cp_arena *arena, const cp_rows *counts, const char *const *names,
                              cp_quality *out);
 
+/* The measures of the listed cells. */
+cp_quality cp_quality_take(cp_arena *arena, const cp_quality *all, const int32_t *cell,
+                           int64_t count);
+
 /* Flags the cells within every limit; a negative limit is none. failed[] counts each other cell
  * under the first limit that it breaks. CP_MAX_MADS is applied last, among the cells left: their
  * log total and log number of genes may lie that many scaled median absolute deviations from the
