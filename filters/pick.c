@@ -48,8 +48,9 @@ static cp_status pick(cp_job *job, cp_block *block, void *context)
                             &options->feature_conditions, &features));
     const int64_t frames = cp_pick_frames(block, &options->frames), before = block->frames;
     CP_TRY(cp_keep_cells(block, keep));
-    cp_note("%s: kept %lld of %lld cells; dropped %lld features and %lld frames%s", block->name,
-            (long long)block->cells, (long long)cells, (long long)features, (long long)frames,
+    cp_note("%s: kept %lld of %lld cells; dropped %lld feature%s and %lld frame%s%s", block->name,
+            (long long)block->cells, (long long)cells, (long long)features, cp_plural(features),
+            (long long)frames, cp_plural(frames),
             block->frames < before ? ", and the graphs and tables of the old cells" : "");
     return CP_OK;
 }
@@ -73,7 +74,10 @@ static cp_status check_patterns(const cp_patterns *patterns, const char *kind)
 static cp_status finish(cp_job *job, void *context)
 {
     settings *options = context;
-    cp_pick_frames(job->common, &options->frames);
+    const int64_t frames = cp_pick_frames(job->common, &options->frames);
+    if (frames)
+        cp_note("dropped %lld frame%s that spoke of several batches", (long long)frames,
+                cp_plural(frames));
     for (int64_t c = 0; c < options->cell_conditions.count; c++)
         if (!options->cell_conditions.item[c].hits)
             cp_warn("no cell has %s", options->cell_conditions.item[c].text);

@@ -116,7 +116,7 @@ int64_t cp_pick_frames(cp_block *block, cp_patterns *frames)
 {
     static const char *essential[] = {"obs/barcode", "obs/batch", "var/*/id", "var/*/name",
                                       "uns/history"};
-    const int64_t before = block->frames;
+    const int64_t before = block->frames, stale = block->dropped.count;
     for (int64_t f = block->frames - 1; f >= 0; f--) {
         const char *name = block->frame[f]->name, *rest = strchr(name, '/') + 1;
         const char *alias = strrchr(name, '/') + 1;
@@ -128,5 +128,6 @@ int64_t cp_pick_frames(cp_block *block, cp_patterns *frames)
             !cp_name_matches_any(&(cp_words){essential, CP_LENGTH(essential), 0}, name))
             cp_block_remove(block, block->frame[f]);
     }
+    block->dropped.count = stale; /* what was made from these frames is as true as it was */
     return before - block->frames;
 }

@@ -68,7 +68,9 @@ static const struct {
     {"var/*/variable", "variable features", "hvg"},
     {"var/*/rank", "variable features", "hvg"},
     {"obsm/X_pca", "principal components", "pca"},
+    {"uns/pca/*", "principal components", "pca"},
     {"obsp/snn", "neighbour graph", "snn"},
+    {"obsp/distances", "neighbour graph", "snn"},
     {"obs/cluster", "clusters", "leiden"},
     {"obs/confident", "confident cells", "confident"},
     {"uns/matches/*", "matches", "bipartite"},
@@ -82,6 +84,7 @@ static const struct {
     {"uns/metrics/*", "metrics", "metrics"},
     {"uns/compare*", "comparison", "compare"},
     {"uns/consensus/*", "consensus", "leiden"},
+    {"uns/resolutions/*", "consensus", "leiden"},
     {"uns/qc/*", "quality summary", "qc"},
     {"varm/*/PCs", "loadings", "pca"},
     {"obs/pseudotime", "pseudotime", "pseudotime"},
@@ -121,9 +124,28 @@ cp_words cp_block_list(const cp_block *block, const char *prefix)
     return names;
 }
 
+/* A source of the parent's own kind is left out, since it would pass for the parent. Frames may
+ * share a list of sources, so the longer one is made anew. */
+static void pass_on_sources(cp_arena *arena, const cp_frame *parent, cp_frame *child)
+{
+    cp_words *from = &child->from;
+    if (cp_words_find(from, parent->name) < 0)
+        return;
+    *from =
+        (cp_words){CP_COPY(arena, const char *, from->item, from->count), from->count, from->count};
+    const size_t kind = strcspn(parent->name, "/") + 1;
+    for (int64_t i = 0; i < parent->from.count; i++) {
+        const char *source = parent->from.item[i];
+        if (strncmp(source, parent->name, kind) != 0 && cp_words_find(from, source) < 0)
+            cp_words_add(arena, from, source);
+    }
+}
+
 void cp_block_remove(cp_block *block, const cp_frame *frame)
 {
     const int64_t f = position_of(block, frame->name);
+    for (int64_t later = f + 1; frame->from.count && later < block->frames; later++)
+        pass_on_sources(block->arena, frame, block->frame[later]);
     cp_words_add(block->arena, &block->dropped, frame->name);
     block->frames--;
     memmove(block->frame + f, block->frame + f + 1, (size_t)(block->frames - f) * sizeof frame);

@@ -52,7 +52,7 @@ cp_words cp_block_sources(const cp_block *block, const char *name, const char *p
 void cp_block_add(cp_block *block, cp_frame *frame);
 /* Puts a frame in the place of the one of its name, as the same thing in another shape. */
 void cp_block_replace(cp_block *block, cp_frame *frame);
-/* Removes one frame, and leaves what was made from it. */
+/* Removes one frame. What was made from it stays, and gains its sources. */
 void cp_block_remove(cp_block *block, const cp_frame *frame);
 /* Removes the frames that match, and all that were made from them. */
 void cp_block_drop(cp_block *block, const char *pattern);
