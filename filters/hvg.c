@@ -82,10 +82,15 @@ static cp_status choose_features(cp_job *job, cp_block *block, void *context)
                    1);
     cp_put_ints(block, CP_NAME(block, "var/%s/rank", modality), ranking.rank, features, 1);
     cp_put_flags(block, CP_NAME(block, "var/%s/variable", modality), variable, features);
+    if (!chosen) {
+        cp_warn("%s: no feature qualifies as variable, so its cells will all look alike",
+                block->name);
+        return CP_OK;
+    }
     cp_note("%s: chose %lld of %lld %s features by %s%s", block->name, (long long)chosen,
             (long long)features, modality, rule,
             chosen < wanted
-                ? CP_NAME(block, "; %lld were asked for, but no more vary", (long long)wanted)
+                ? CP_NAME(block, "; %lld were asked for, but no more qualify", (long long)wanted)
                 : "");
     return CP_OK;
 }

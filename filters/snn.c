@@ -16,12 +16,12 @@ static cp_status link_cells(cp_job *job, cp_block *block, void *context)
     const settings *s = context;
     cp_dense points;
     CP_TRY(cp_get_search_space(block, s->embedding, !s->no_denoise, &points));
-    const int wanted = s->neighbours ? s->neighbours : CP_SNN_NEIGHBOURS;
     const int k = s->neighbours ? s->neighbours : cp_snn_neighbours_for(block->cells);
     const cp_neighbours neighbours =
         cp_knn(block->scratch, &points, k - 1, s->exact ? CP_SEARCH_EXACT : CP_SEARCH_AUTO);
     cp_release(points.value);
-    cp_warn_if_fewer(block, &neighbours, wanted);
+    const bool tiny = !s->neighbours && block->cells < CP_SNN_NEIGHBOURS;
+    cp_warn_if_fewer(block, &neighbours, tiny ? CP_SNN_NEIGHBOURS : k);
     cp_put_neighbours(block, &neighbours);
 
     cp_sparse graph = cp_snn(block->scratch, &neighbours, s->prune);

@@ -1,5 +1,6 @@
 #include "integrate/correction_frames.h"
 
+#include "base/log.h"
 #include "stream/components.h"
 
 #include <math.h>
@@ -15,8 +16,16 @@ cp_status cp_get_integration_features(cp_block *block, const char *modality, int
     int64_t count = 0;
     for (int64_t i = 0; i < features; i++)
         count += (*used)[i] &= rank[i] < most;
+    if (count)
+        return CP_OK;
+    /* As when each batch is one cell. The batches may still differ from each other. */
+    CP_TRY(cp_get_measured(block, modality, used));
+    for (int64_t i = 0; i < features; i++)
+        count += (*used)[i] &= rank[i] < most;
     if (!count)
-        return cp_fail("no feature is both variable in a batch and measured in all of them");
+        return cp_fail("no %s feature was measured in every batch", modality);
+    cp_warn("no feature that every batch measured is variable in one, so the first %lld are used",
+            (long long)count);
     return CP_OK;
 }
 

@@ -10,7 +10,8 @@
     "obsm/X_uncorrected", "obsm/X_eigcorrect", "varm/*/scaling", "varm/*/correction",              \
         "uns/correction/*"
 
-/* Flags the `most` best-ranked of the variable features that every batch measured. */
+/* Flags the `most` best-ranked of the variable features that every batch measured. If none is
+ * variable, it warns and takes those that were measured. */
 cp_status cp_get_integration_features(cp_block *block, const char *modality, int64_t most,
                                       bool **used);
 

@@ -144,12 +144,14 @@ static cp_status combine_ranks(const modality *joined)
     const cp_namesakes ranks = find_column(joined, "rank"), flags = find_column(joined, "variable");
     if (!ranks.everywhere || !flags.everywhere)
         return CP_OK;
-    double *key, *times, most_chosen, unused;
+    double *key, *times, most_chosen, unused, largest = 0;
     CP_TRY(sum_column(joined, &ranks, 0, &key, &unused));
     CP_TRY(sum_column(joined, &flags, 0, &times, &most_chosen));
     const int64_t n = joined->features;
+    for (int64_t i = 0; i < n; i++) /* once features have been picked, ranks may pass n */
+        largest = fmax(largest, key[i]);
     for (int64_t i = 0; i < n; i++)
-        key[i] = joined->measured[i] ? key[i] / (double)(n * merge->blocks) - times[i] : INFINITY;
+        key[i] = joined->measured[i] ? key[i] / (largest + 1) - times[i] : INFINITY;
 
     const int32_t *order = cp_order(merge->scratch, key, n);
     int32_t *rank = CP_NEW(merge->scratch, int32_t, n);
