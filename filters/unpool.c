@@ -13,8 +13,7 @@ static cp_status check_groups(cp_block *block, const char *column, const cp_labe
         if (groups->code[i] < 0)
             return cp_fail("cell %s has no %s; drop such cells with pick --where '%s!='",
                            barcode[i], column, column);
-    if (groups->levels > CP_MAX_BATCHES ||
-        (groups->levels > 20 && 2 * (int64_t)groups->levels > groups->count))
+    if (cp_too_many_batches(groups->levels, groups->count))
         return cp_fail("%s has %d values among %lld cells, too many to be batches", column,
                        groups->levels, (long long)groups->count);
     return CP_OK;
@@ -23,9 +22,10 @@ static cp_status check_groups(cp_block *block, const char *column, const cp_labe
 /* Cells of different batches may share a barcode, and must stay apart in their new one. */
 static cp_status keep_identities(cp_block *block, const cp_labels *groups)
 {
-    const char **barcode, **batch;
+    const char **barcode;
+    cp_labels old;
     CP_TRY(cp_get_text(block, "obs/barcode", &barcode));
-    CP_TRY(cp_get_text(block, "obs/batch", &batch));
+    CP_TRY(cp_get_batches(block, &old));
     cp_index *seen = cp_index_new(block->scratch);
     bool clash = false;
     for (int64_t i = 0; !clash && i < block->cells; i++) {
@@ -34,7 +34,7 @@ static cp_status keep_identities(cp_block *block, const cp_labels *groups)
         cp_release(key);
     }
     for (int64_t i = 0; clash && i < block->cells; i++)
-        barcode[i] = CP_NAME(block, "%s_%s", batch[i], barcode[i]);
+        barcode[i] = CP_NAME(block, "%s_%s", old.name[old.code[i]], barcode[i]);
     if (clash) {
         cp_warn("some new batch would hold a barcode twice, so each is now OLDBATCH_BARCODE");
         const cp_array renamed = {CP_UTF8, block->cells, 1, barcode};
@@ -43,27 +43,55 @@ static cp_status keep_identities(cp_block *block, const cp_labels *groups)
     const char *name = "obs/old_batch";
     for (int n = 2; cp_block_find(block, name); n++)
         name = CP_NAME(block, "obs/old_batch%d", n);
-    cp_put_text(block, name, batch, block->cells)->brought = true;
+    cp_put_labels(block, name, &old)->brought = true;
+    return CP_OK;
+}
+
+/* Adds the number of the new batches to *batches. */
+static cp_status split(cp_job *job, cp_block *whole, const char *column, int32_t *batches)
+{
+    const bool by_batch = !strcmp(column, "batch");
+    cp_block **part;
+    cp_labels groups;
+    if (by_batch && !whole->pooled) {
+        ++*batches;
+        return cp_job_emit(job, whole);
+    }
+    if (!by_batch && !cp_block_find(whole, CP_NAME(whole, "obs/%s", column)) &&
+        cp_block_find(whole, CP_NAME(whole, "obs/batch_%s", column)))
+        return cp_fail("%s was found within each batch: split by batch_%s", column, column);
+    CP_TRY(cp_get_groups(whole, column, &groups));
+    if (!by_batch) {
+        CP_TRY(check_groups(whole, column, &groups));
+        CP_TRY(keep_identities(whole, &groups));
+    }
+    CP_TRY(cp_split_block(job->arena, whole, &groups, &part));
+    for (int32_t g = 0; g < groups.levels; g++) {
+        CP_TRY(cp_job_emit(job, part[g]));
+        cp_block_free(part[g]);
+    }
+    *batches += groups.levels;
     return CP_OK;
 }
 
 static cp_status unpool(cp_job *job, void *context)
 {
     const char *column = *(const char **)context;
-    cp_block *whole, **part;
-    cp_labels groups;
-    CP_TRY(cp_merge_blocks(job->arena, job->block, job->blocks, &whole));
-    CP_TRY(cp_get_groups(whole, column, &groups));
-    CP_TRY(check_groups(whole, column, &groups));
-    if (whole->pooled && strcmp(column, "batch") != 0)
-        CP_TRY(keep_identities(whole, &groups));
-    CP_TRY(cp_split_block(job->arena, whole, &groups, &part));
-    cp_note("split %lld cells by %s into %d batch%s", (long long)whole->cells, column,
-            groups.levels, groups.levels == 1 ? "" : "es");
-    for (int32_t g = 0; g < groups.levels; g++) {
-        CP_TRY(cp_job_emit(job, part[g]));
-        cp_block_free(part[g]);
+    cp_block **block = job->block, *merged;
+    int64_t blocks = job->blocks, cells = 0;
+    int32_t batches = 0;
+    /* Only a new grouping can cut across blocks. */
+    if (strcmp(column, "batch") != 0) {
+        CP_TRY(cp_merge_blocks(job->arena, block, blocks, &merged));
+        block = &merged;
+        blocks = 1;
     }
+    for (int64_t b = 0; b < blocks; b++) {
+        cells += block[b]->cells;
+        CP_TRY(split(job, block[b], column, &batches));
+    }
+    cp_note("split %lld cells by %s into %d batch%s", (long long)cells, column, batches,
+            batches == 1 ? "" : "es");
     return CP_OK;
 }
 
@@ -81,7 +109,7 @@ int main(int argc, char **argv)
             "The inverse of pool, and the way to make donors or chemistries the batches, or to "
             "integrate a subset again. Cell columns and joint embeddings are kept; graphs and "
             "tables are dropped. When the batches change, the former ones stay in the column "
-            "old_batch.",
+            "old_batch. By batch, those that are already apart pass as they are.",
         .example = "pick --where 'type=T' joint.cells | unpool --by batch | hvg | pca",
         .options = options,
         .reads = CP_FRAMES("*"),

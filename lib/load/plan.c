@@ -117,7 +117,6 @@ static void restore_barcodes(cp_arena *arena, const char *const *label, cp_plan 
 
 static cp_status split(cp_arena *arena, const char *column, const char *only, cp_plan *plan)
 {
-    const int few = 10; /* so few batches may be as small as they like */
     const char *path = plan->part->data->path;
     cp_words others = {0};
     const char **label = find_column(arena, plan, column, &others);
@@ -134,7 +133,7 @@ static cp_status split(cp_arena *arena, const char *column, const char *only, cp
     }
     plan->batches = cp_labels_from_text(arena, label, plan->cells, CP_FIRST_SEEN);
     const int32_t levels = plan->batches.levels;
-    if (levels > CP_MAX_BATCHES || (levels > few && 2 * (int64_t)levels > plan->cells))
+    if (cp_too_many_batches(levels, plan->cells))
         return cp_fail("%s: column \"%s\" would make %d batches of %" PRId64
                        " cells; name a column "
                        "of samples, of which there may be %d at most",

@@ -141,10 +141,16 @@ cp_status cp_show_table(const cp_view *view)
         cp_words_add(view->arena, &full, "batch");
     }
     cp_print_header(view->out, &full);
+    uint32_t last_origin = 0;
     for (int64_t b = 0; b < holders; b++) {
         const cp_words own = cp_block_list(holder[b], prefix);
         if (!own.count)
             continue;
+        /* After a split, each part holds a copy of a table that names the batches itself. */
+        const cp_frame *key = cp_block_find(holder[b], CP_NAME(holder[b], "%sbatch", prefix));
+        if (key && key->origin && key->origin == last_origin)
+            continue;
+        last_origin = key ? key->origin : 0;
         cp_sheet sheet = {0};
         CP_TRY(add_frames(holder[b], &sheet, prefix, &header));
         if (name_blocks)

@@ -58,6 +58,11 @@ static cp_status print_matrix(const cp_view *view, cp_block *block, const char *
 
 cp_status cp_show_matrix(const cp_view *view)
 {
+    bool any = false;
+    for (int64_t b = 0; b < view->blocks; b++)
+        any |= cp_block_newest(view->block[b], "X/*", NULL) != NULL;
+    if (!any)
+        return cp_fail("no expression matrix in %s", cp_block_title(view->block[0]));
     const cp_words header = cp_header(view->arena, "batch,barcode,id,value");
     cp_print_header(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++) {
