@@ -85,6 +85,23 @@ static cp_status set_value(cp_arena *arena, const cp_option *option, const char 
     }
 }
 
+/* Any beginning of an option's name serves, if no other option shares it. */
+static cp_status refuse_word(cp_arena *arena, const cp_option *options, const char *word)
+{
+    const int length = (int)strcspn(word, "=");
+    cp_words meant = {0};
+    for (; length > 2 && options->name; options++) {
+        const char *name = cp_format(arena, "--%s", options->name);
+        if (options->help && !strncmp(name, word, (size_t)length))
+            cp_words_add(arena, &meant, name);
+    }
+    if (meant.count > 1)
+        return cp_misuse("%.*s could be %s", length, word, cp_words_summary(arena, &meant, 9));
+    if (meant.count)
+        return cp_misuse("%s takes no value", meant.item[0]);
+    return cp_misuse("unknown option %s; --help lists the options", word);
+}
+
 cp_status cp_parse_options(cp_arena *arena, const cp_option *options, int argc, char **argv,
                            cp_words *operands)
 {
@@ -108,7 +125,7 @@ cp_status cp_parse_options(cp_arena *arena, const cp_option *options, int argc, 
         if (code == ':')
             return cp_misuse("%s needs a value", argv[word]);
         if (code == '?')
-            return cp_misuse("unknown option %s; --help lists the options", argv[word]);
+            return refuse_word(arena, options, argv[word]);
         if (code == 1)
             cp_words_add(arena, operands, optarg);
         for (int i = 0; i < count; i++)
