@@ -24,7 +24,7 @@ LINK = $(CC) -fopenmp $(CFLAGS) $(LDFLAGS) -Wl,--as-needed
 # not. `make HDF5_STATIC=` links the shared one all the same.
 HDF5_STATIC ?= $(wildcard $(patsubst -L%,%/libhdf5.a,$(shell pkg-config --libs-only-L hdf5)))
 LDLIBS = $(HDF5_STATIC:%=% -lsz) $(shell pkg-config --libs $(LIBRARIES)) \
-	-llapacke -llapack -lblas -lcsv -lisal -ldeflate -lz -lm
+	-llapacke -llapack -lblas -lcsv -lisal -ldeflate -lz -lm $(EXTRA_LIBS)
 
 SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c)
 FILTERS := $(patsubst filters/%.c,%,$(wildcard filters/*.c))

@@ -8,7 +8,7 @@ simulate | qc | normalize | hvg | pca | snn | leiden | confident |
 snn joint.cells | leiden | umap | markers | compare | metrics --label type -o result.cells
 
 printf '\nThe clusters that were matched between the batches:\n\n'
-show matches result.cells | cut -f 1-5,8 | expand -t 12
+show matches result.cells | cut -f 1-6 | expand -t 12
 printf '\nThe joint clusters, and whether the batches share them:\n\n'
 show compare result.cells | cut -f 1-3 | expand -t 12
 echo

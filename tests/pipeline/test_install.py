@@ -53,6 +53,11 @@ def test_debian_package(base):
     assert_works_alone("root/usr", base)
 
 
+def test_conda_recipe_has_the_programs_version():
+    version = run("cellpipe --version").stdout.decode().split()[1]
+    assert f"  version: {version}\n" in (ROOT / ".packaging/conda/recipe.yaml").read_text()
+
+
 def test_tarball_holds_what_git_tracks():
     tracked = attempt("cd {} && test -e .git && git ls-files", ROOT)
     if tracked.returncode:
