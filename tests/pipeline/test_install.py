@@ -54,7 +54,7 @@ def test_debian_package(base):
 
 
 def test_conda_recipe_has_the_programs_version():
-    version = run("cellpipe --version").stdout.decode().split()[1]
+    version = run("cellpipe --version").stdout.decode().split()[-1]
     assert f"  version: {version}\n" in (ROOT / ".packaging/conda/recipe.yaml").read_text()
 
 
