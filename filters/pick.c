@@ -11,21 +11,14 @@ typedef struct {
     const char *embedding;
 } settings;
 
-static void prepare_patterns(cp_arena *arena, cp_patterns *patterns)
-{
-    patterns->keep = cp_split_commas(arena, &patterns->keep);
-    patterns->drop = cp_split_commas(arena, &patterns->drop);
-    patterns->matched = cp_index_new(arena);
-}
-
 static cp_status prepare(cp_job *job, void *context)
 {
     settings *options = context;
     if (options->embedding && !options->sketch)
         return cp_misuse("--embedding goes with --sketch");
-    prepare_patterns(job->arena, &options->modalities);
-    prepare_patterns(job->arena, &options->features);
-    prepare_patterns(job->arena, &options->frames);
+    cp_prepare_patterns(job->arena, &options->modalities);
+    cp_prepare_patterns(job->arena, &options->features);
+    cp_prepare_patterns(job->arena, &options->frames);
     CP_TRY(cp_parse_conditions(job->arena, &options->where, &options->cell_conditions));
     return cp_parse_conditions(job->arena, &options->feature_where, &options->feature_conditions);
 }
@@ -55,22 +48,6 @@ static cp_status pick(cp_job *job, cp_block *block, void *context)
     return CP_OK;
 }
 
-/* A list to keep that matches nothing at all is a mistake; any other idle pattern may be one. */
-static cp_status check_patterns(const cp_patterns *patterns, const char *kind)
-{
-    bool any_kept = !patterns->keep.count;
-    for (int64_t i = 0; i < patterns->keep.count; i++)
-        any_kept |= cp_index_find(patterns->matched, patterns->keep.item[i]) >= 0;
-    if (!any_kept)
-        return cp_fail("no %s matches \"%s\"", kind, patterns->keep.item[0]);
-    const cp_words *lists[] = {&patterns->keep, &patterns->drop};
-    for (int l = 0; l < CP_LENGTH(lists); l++)
-        for (int64_t i = 0; i < lists[l]->count; i++)
-            if (cp_index_find(patterns->matched, lists[l]->item[i]) < 0)
-                cp_warn("no %s matches \"%s\"", kind, lists[l]->item[i]);
-    return CP_OK;
-}
-
 static cp_status finish(cp_job *job, void *context)
 {
     settings *options = context;
@@ -81,9 +58,9 @@ static cp_status finish(cp_job *job, void *context)
     for (int64_t c = 0; c < options->cell_conditions.count; c++)
         if (!options->cell_conditions.item[c].hits)
             cp_warn("no cell has %s", options->cell_conditions.item[c].text);
-    CP_TRY(check_patterns(&options->modalities, "modality"));
-    CP_TRY(check_patterns(&options->features, "feature"));
-    return check_patterns(&options->frames, "frame");
+    CP_TRY(cp_check_patterns(&options->modalities, "modality"));
+    CP_TRY(cp_check_patterns(&options->features, "feature"));
+    return cp_check_patterns(&options->frames, "frame");
 }
 
 int main(int argc, char **argv)
@@ -94,15 +71,16 @@ int main(int argc, char **argv)
         {"sample", 0, CP_COUNT(&chosen.sample), "keep at most N cells of each block, at random"},
         {"sketch", 0, CP_COUNT(&chosen.sketch), "the same, but evenly over an embedding"},
         {"embedding", 0, CP_TEXT(&chosen.embedding, "NAME"), "sketch this one, not the newest"},
-        {"features", 0, CP_LIST(&chosen.features.keep, "NAMES"),
+        {"features", 0, CP_LIST(&chosen.features.keep.given, "NAMES"),
          "keep these, by id or name; a modality that has none of them stays whole"},
-        {"drop-features", 0, CP_LIST(&chosen.features.drop, "NAMES"), "drop these features"},
+        {"drop-features", 0, CP_LIST(&chosen.features.drop.given, "NAMES"), "drop these features"},
         {"features-where", 0, CP_LIST(&chosen.feature_where, "CONDITION"),
          "keep the features that meet it, in the modalities that have the column"},
-        {"modality", 0, CP_LIST(&chosen.modalities.keep, "NAMES"), "keep these, such as rna"},
-        {"drop-modality", 0, CP_LIST(&chosen.modalities.drop, "NAMES"), "drop these modalities"},
-        {"keep", 0, CP_LIST(&chosen.frames.keep, "FRAMES"), "keep only these frames"},
-        {"drop", 0, CP_LIST(&chosen.frames.drop, "FRAMES"), "drop these frames"},
+        {"modality", 0, CP_LIST(&chosen.modalities.keep.given, "NAMES"), "keep these, such as rna"},
+        {"drop-modality", 0, CP_LIST(&chosen.modalities.drop.given, "NAMES"),
+         "drop these modalities"},
+        {"keep", 0, CP_LIST(&chosen.frames.keep.given, "FRAMES"), "keep only these frames"},
+        {"drop", 0, CP_LIST(&chosen.frames.drop.given, "FRAMES"), "drop these frames"},
         {0},
     };
     const cp_filter filter = {
@@ -119,7 +97,7 @@ int main(int argc, char **argv)
             "NAMES and FRAMES are separated by commas, and * stands for any text. A frame is "
             "named as a bare show lists it, or by its column or table alone, as in cluster, "
             "X_pca or markers; matrix stands for the counts. The names of cells and features "
-            "always stay. Every option may be repeated.",
+            "always stay, and so does the feature column measured. Every option may be repeated.",
         .example = "pick --where 'type=CD4 T' --where 'type=CD8 T' --where 'percent_mito<10'\n"
                    "pick --sketch 5000 joint.cells | snn | umap\n"
                    "pick --drop-features 'HTO*,*_control'\n"

@@ -4,6 +4,8 @@
 
 #include <getopt.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { FIRST_LONG_CODE = 256 };
@@ -161,31 +163,44 @@ const char *cp_option_text(cp_arena *arena, const cp_option *option)
     }
 }
 
-static const char *quote(cp_arena *arena, const char *text)
+static void print_quoted(FILE *out, const char *text)
 {
     static const char plain[] =
         "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_-+.,:/=";
-    if (*text && !text[strspn(text, plain)])
-        return text;
-    char *quoted = CP_NEW(arena, char, 4 * (int64_t)strlen(text) + 3), *end = stpcpy(quoted, "'");
+    if (*text && !text[strspn(text, plain)]) {
+        fputs(text, out);
+        return;
+    }
+    fputc('\'', out);
     for (const char *c = text; *c; c++)
-        end = *c == '\'' ? stpcpy(end, "'\\''") : mempcpy(end, c, 1);
-    *end = '\'';
-    return quoted;
+        if (*c == '\'')
+            fputs("'\\''", out);
+        else
+            fputc(*c, out);
+    fputc('\'', out);
 }
 
 const char *cp_options_history(cp_arena *arena, const cp_option *options)
 {
-    const char *line = "";
+    char *line;
+    size_t length;
+    FILE *out = open_memstream(&line, &length);
+    if (!out)
+        cp_out_of_memory();
     for (const cp_option *option = options; option && option->name; option++) {
         const cp_value *value = &option->value;
         const char *text = value->kind == CP_PATH_VALUE ? NULL : cp_option_text(arena, option);
         const cp_words given =
             value->kind == CP_LIST_VALUE ? *value->to.list : (cp_words){&text, text != NULL, 0};
         if (value->kind == CP_FLAG_VALUE && *value->to.flag)
-            line = cp_format(arena, "%s --%s", line, option->name);
-        for (int64_t i = 0; i < given.count; i++)
-            line = cp_format(arena, "%s --%s %s", line, option->name, quote(arena, given.item[i]));
+            fprintf(out, " --%s", option->name);
+        for (int64_t i = 0; i < given.count; i++) {
+            fprintf(out, " --%s ", option->name);
+            print_quoted(out, given.item[i]);
+        }
     }
+    if (fclose(out) != 0)
+        cp_out_of_memory();
+    cp_arena_defer(arena, free, line);
     return line;
 }

@@ -1,5 +1,7 @@
 #include "select/pick.h"
 
+#include "base/log.h"
+#include "program/options.h"
 #include "stream/subset.h"
 
 #include <string.h>
@@ -36,23 +38,71 @@ void cp_thin_flags(bool *keep, int64_t count, int64_t most, cp_random random)
         }
 }
 
-/* Whether a pattern of the list matches either name. */
-static bool listed(const cp_words *list, cp_index *matched, const char *name, const char *alias)
+static void prepare_list(cp_arena *arena, cp_name_list *list)
 {
-    bool any = false;
-    for (int64_t i = 0; i < list->count; i++)
-        if (cp_name_matches(list->item[i], name) || cp_name_matches(list->item[i], alias)) {
-            cp_index_add(matched, list->item[i]);
-            any = true;
-        }
+    const cp_words names = cp_split_commas(arena, &list->given);
+    list->all = cp_index_new(arena);
+    list->matched = CP_NEW(arena, bool, names.count);
+    for (int64_t i = 0; i < names.count; i++) {
+        cp_index_add(list->all, names.item[i]);
+        if (strchr(names.item[i], '*'))
+            cp_words_add(arena, &list->wild, names.item[i]);
+    }
+}
+
+void cp_prepare_patterns(cp_arena *arena, cp_patterns *patterns)
+{
+    prepare_list(arena, &patterns->keep);
+    prepare_list(arena, &patterns->drop);
+}
+
+static void warn_of_idle(const cp_name_list *list, const char *kind)
+{
+    cp_arena *scratch = cp_arena_new(NULL);
+    const cp_words *names = cp_index_names(list->all);
+    cp_words idle = {0};
+    for (int64_t i = 0; i < names->count; i++)
+        if (!list->matched[i])
+            cp_words_add(scratch, &idle, cp_format(scratch, "\"%s\"", names->item[i]));
+    if (idle.count)
+        cp_warn("no %s matches %s", kind, cp_words_summary(scratch, &idle, 10));
+    cp_arena_free(scratch);
+}
+
+cp_status cp_check_patterns(const cp_patterns *patterns, const char *kind)
+{
+    const cp_name_list *keep = &patterns->keep;
+    const cp_words *names = cp_index_names(keep->all);
+    if (keep->given.count && !memchr(keep->matched, 1, (size_t)names->count))
+        return cp_fail("no %s matches \"%s\"", kind, names->count ? names->item[0] : "");
+    warn_of_idle(keep, kind);
+    warn_of_idle(&patterns->drop, kind);
+    return CP_OK;
+}
+
+static bool mark(cp_name_list *list, const char *pattern)
+{
+    const int32_t place = cp_index_find(list->all, pattern);
+    if (place >= 0)
+        list->matched[place] = true;
+    return place >= 0;
+}
+
+/* Whether the list matches either name. */
+static bool listed(cp_name_list *list, const char *name, const char *alias)
+{
+    bool any = mark(list, name);
+    any |= mark(list, alias);
+    for (int64_t i = 0; i < list->wild.count; i++)
+        if (cp_name_matches(list->wild.item[i], name) || cp_name_matches(list->wild.item[i], alias))
+            any |= mark(list, list->wild.item[i]);
     return any;
 }
 
 static bool wanted(cp_patterns *patterns, const char *name, const char *alias)
 {
-    const bool kept =
-        listed(&patterns->keep, patterns->matched, name, alias) || !patterns->keep.count;
-    return !listed(&patterns->drop, patterns->matched, name, alias) && kept;
+    const bool kept = listed(&patterns->keep, name, alias) || !patterns->keep.given.count;
+    return !listed(&patterns->drop, name, alias) && kept;
 }
 
 typedef struct {
@@ -77,10 +127,9 @@ static cp_status filter_features(feature_table *table, cp_patterns *features, cp
     const char *const *ids = id.data, *const *names = name.data;
     bool any = false;
     for (int64_t i = 0; i < count; i++)
-        any |= keep[i] = listed(&features->keep, features->matched, ids[i], names[i]);
+        any |= keep[i] = listed(&features->keep, ids[i], names[i]);
     for (int64_t i = 0; i < count; i++)
-        keep[i] =
-            !listed(&features->drop, features->matched, ids[i], names[i]) && (keep[i] || !any);
+        keep[i] = !listed(&features->drop, ids[i], names[i]) && (keep[i] || !any);
 
     for (int64_t c = 0; c < where->count; c++) {
         const char *column = where->item[c].column;
@@ -114,8 +163,8 @@ cp_status cp_pick_features(cp_block *block, cp_patterns *modalities, cp_patterns
 
 int64_t cp_pick_frames(cp_block *block, cp_patterns *frames)
 {
-    static const char *essential[] = {"obs/barcode", "obs/batch", "var/*/id", "var/*/name",
-                                      "uns/history"};
+    static const char *essential[] = {"obs/barcode", "obs/batch",      "var/*/id",
+                                      "var/*/name",  "var/*/measured", "uns/history"};
     const int64_t before = block->frames, stale = block->dropped.count;
     for (int64_t f = block->frames - 1; f >= 0; f--) {
         const char *name = block->frame[f]->name, *rest = strchr(name, '/') + 1;

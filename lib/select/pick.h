@@ -6,11 +6,24 @@
 #include "select/condition.h"
 #include "stream/cells.h"
 
-/* Patterns that keep, and patterns that drop. With none that keep, all is kept. */
+/* Names, in which * stands for any text. */
 typedef struct {
-    cp_words keep, drop;
-    cp_index *matched; /* the patterns that have matched something so far */
+    cp_words given; /* as typed: each may list several, with commas */
+    cp_index *all;
+    cp_words wild;
+    bool *matched; /* for each of `all`: it has matched something so far */
+} cp_name_list;
+
+/* With no name to keep, all is kept. */
+typedef struct {
+    cp_name_list keep, drop;
 } cp_patterns;
+
+/* Fills in the rest of each list from `given`. */
+void cp_prepare_patterns(cp_arena *arena, cp_patterns *patterns);
+/* At the end. A list to keep that matched nothing at all is an error, and any other idle name a
+ * warning. `kind` is what they name. */
+cp_status cp_check_patterns(const cp_patterns *patterns, const char *kind);
 
 /* Flags the cells that meet the conditions. */
 cp_status cp_choose_cells(cp_block *block, cp_conditions *where, bool **keep);
@@ -23,7 +36,7 @@ cp_status cp_pick_features(cp_block *block, cp_patterns *modalities, cp_patterns
                            cp_conditions *where, int64_t *removed);
 
 /* Removes frames by name, or by the name of their column or table. The names of cells and
- * features, and the history, always stay. Returns how many went. */
+ * features, the flags of what was measured, and the history always stay. Returns how many went. */
 int64_t cp_pick_frames(cp_block *block, cp_patterns *frames);
 
 #endif
