@@ -28,6 +28,11 @@ static cp_status name_batches(const cp_merge *merge)
     return CP_OK;
 }
 
+static bool are_batch_clusters(const cp_namesakes *parts)
+{
+    return !parts->brought && !parts->joint && cp_frame_has_role(parts->first, CP_ROLE_CLUSTERS);
+}
+
 /* Cluster 3 of one batch has nothing to do with cluster 3 of another, and the labels say so. */
 static cp_status qualify_clusters(const cp_merge *merge, const cp_namesakes *parts)
 {
@@ -46,6 +51,23 @@ static cp_status qualify_clusters(const cp_merge *merge, const cp_namesakes *par
     const char *name = CP_NAME(merge->merged, "obs/batch_%s", parts->name + strlen("obs/"));
     cp_merge_put(merge, parts, name, &all)->role = "";
     return CP_OK;
+}
+
+/* The user's own column gives way if its name is needed for such labels. */
+static const char *name_after_merge(const cp_merge *merge, const cp_namesakes *parts)
+{
+    const char *name = parts->name, *prefix = "obs/batch_";
+    if (!parts->brought || !cp_starts_with(name, prefix))
+        return name;
+    const cp_namesakes rival =
+        cp_merge_find(merge, CP_NAME(merge->merged, "obs/%s", name + strlen(prefix)));
+    if (!rival.first || !are_batch_clusters(&rival))
+        return name;
+    name = CP_NAME(merge->merged, "%s_input", parts->name);
+    for (int n = 2; cp_merge_find(merge, name).first; n++)
+        name = CP_NAME(merge->merged, "%s_input%d", parts->name, n);
+    cp_note("your own %s is kept as %s", parts->name + strlen("obs/"), name + strlen("obs/"));
+    return name;
 }
 
 static bool normalised_alike(const cp_merge *merge, const cp_namesakes *sizes)
@@ -71,12 +93,12 @@ static cp_status stack_cell_frame(const cp_merge *merge, const cp_namesakes *par
         cp_words_add(merge->scratch, left_out, strchr(name, '/') + 1);
     if (!keep || !strcmp(name, "obs/batch"))
         return CP_OK;
-    if (column && !own && cp_frame_has_role(parts->first, CP_ROLE_CLUSTERS))
+    if (column && are_batch_clusters(parts))
         return qualify_clusters(merge, parts);
 
     cp_array all;
     CP_TRY(cp_merge_arrays(merge, parts, NULL, merge->merged->cells, &all));
-    cp_frame *frame = cp_merge_put(merge, parts, name, &all);
+    cp_frame *frame = cp_merge_put(merge, parts, name_after_merge(merge, parts), &all);
     cp_release(all.data);
     /* Embeddings that came with separate files are kept, but must not pass for one space. */
     if (!column && !parts->joint)
