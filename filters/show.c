@@ -1,5 +1,6 @@
 #include "show/show.h"
 #include "program/filter.h"
+#include "stream/record.h"
 
 #include <string.h>
 #include <sys/stat.h>
@@ -25,14 +26,28 @@ typedef struct {
     cp_status (*print)(const cp_view *view);
 } settings;
 
-/* The next operand, unless it names a stream file. A table's name is never taken for a folder. */
+/* A file may share a table's name, as in `show markers > markers`. */
+static bool holds_stream(const char *path)
+{
+    struct stat file;
+    if (stat(path, &file) != 0)
+        return false;
+    if (!S_ISREG(file.st_mode))
+        return S_ISFIFO(file.st_mode);
+    char start[sizeof CP_MAGIC] = "";
+    FILE *in = fopen(path, "re");
+    const bool found = in && fgets(start, sizeof start, in) && !strcmp(start, CP_MAGIC);
+    if (in)
+        fclose(in);
+    return found;
+}
+
+/* The next operand, unless it names a stream file. */
 static const char *take_word(cp_job *job, bool known)
 {
     const char *word = job->operands.count ? job->operands.item[0] : "-";
-    struct stat file;
-    const bool path = !strcmp(word, "-") || strchr(word, '/') || strstr(word, ".cells") ||
-                      (stat(word, &file) == 0 && !S_ISDIR(file.st_mode));
-    return known || !path ? cp_job_take_operand(job) : NULL;
+    const bool path = !strcmp(word, "-") || strchr(word, '/') || strstr(word, ".cells");
+    return known || !(path || holds_stream(word)) ? cp_job_take_operand(job) : NULL;
 }
 
 static cp_status choose_view(cp_job *job, void *context)

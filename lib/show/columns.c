@@ -171,6 +171,10 @@ static cp_status show_numbered(const cp_view *view, const char *keys, frame_find
     int64_t width = 0;
     for (int64_t b = 0; b < view->blocks; b++) {
         CP_TRY(find(view, view->block[b], &name[b]));
+        if (strcmp(name[b], name[0]) != 0)
+            return cp_fail("%s has %s where %s has %s: name the one to show",
+                           cp_block_title(view->block[0]), name[0], cp_block_title(view->block[b]),
+                           name[b]);
         width = CP_MAX(width, cp_block_find(view->block[b], name[b])->cols);
     }
     const char *stem = strrchr(name[0], '/') + 1;

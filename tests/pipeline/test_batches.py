@@ -172,6 +172,11 @@ def test_matches_must_be_those_of_the_very_clusters(base):
         assert "unpool" in refusal(f"pool matched.cells | {stage}")
 
 
+def test_log_values_in_one_batch_only_are_refused_when_the_batches_meet(base):
+    line = f"(load {{}}; load --values given {{}}) | {INTEGRATE}"
+    assert 'batch "B" has log values' in refusal(f"set +o pipefail; {line}", *base)
+
+
 def test_a_subset_is_integrated_again():
     write_planted("A", (80,) * 5)
     write_planted("B", (80,) * 5, shifted=True)

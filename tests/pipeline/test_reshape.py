@@ -60,6 +60,12 @@ def test_show_prints_just_this():
     )
 
 
+def test_a_table_may_be_written_to_a_file_of_its_own_name():
+    run("ln -s ready.cells ready; show matches ready > matches; show matches < ready > matches")
+    assert Path("matches").read_text() == text("show matches ready.cells")
+    assert text("show ready") == text("show ready.cells")
+
+
 def test_awkward_text_stays_one_field():
     Path("notes.csv").write_text('batch,barcode,"a ""b"""\nA,c0,"x\ty\nz ""é"""\n')
     found = table("annotate notes.csv five.cells | show cells")
@@ -85,6 +91,8 @@ def test_what_a_stage_makes_can_be_shown(what, first, rows):
     ("show graph five.cells", "run snn first"),
     ("show matches five.cells", "run bipartite first"),
     ("show embedding tsne ready.cells", "the embeddings are: X_pca"),
+    ("(pick -w batch=A ready.cells | bipartite | eigcorrect; pick -w batch=B ready.cells) |"
+     "show embedding", "name the one to show"),
     ("show cels five.cells", 'no "cels" to show'),
     ("show matrix --modality protein five.cells", '"protein"'),
     ("pick --drop matrix five.cells | show matrix", "no expression matrix"),
@@ -135,6 +143,19 @@ def test_picked_features_keep_their_normalised_values(options, ids):
     assert part.values.tolist() == whole[whole.id.isin(ids)].values.tolist()
 
 
+def test_a_long_list_of_features_makes_one_warning():
+    names = ",".join(f"g{i}" for i in range(1, 10000))
+    done = run(f"pick -q --features {names} five.cells -o two.cells")
+    assert done.stderr.count("\n") == 1 and '"g12" and 9987 more' in done.stderr
+    assert list(table("show features two.cells").id) == ["g1", "g2"] * 2
+
+
+def test_what_was_not_measured_stays_flagged():
+    line = "(pick -w batch=A five.cells; pick -w batch=B --features g0,g1 five.cells) | pool"
+    features = table(f"{line} | pick --keep matrix | show features")
+    assert list(features.measured) == [True, True, False]
+
+
 def test_picked_cells_keep_their_rows_and_lose_the_summaries():
     said = run("pick --sample 7 ready.cells -o few.cells").stderr
     assert list(table("show cells few.cells").batch) == ["A"] * 7 + ["B"] * 7
@@ -168,6 +189,13 @@ def test_pool_keeps_nothing_that_would_pass_for_one_space():
     apart, merged = table("show cells ready.cells"), table("pool ready.cells | show cells")
     assert "cluster" not in merged
     assert list(merged.batch_cluster) == list(apart.batch + ":" + apart.cluster.astype(str))
+
+
+@pytest.mark.parametrize("then", ["cat", "leiden"])
+def test_a_merge_keeps_the_users_column_of_the_same_name(then):
+    Path("mine.csv").write_text("batch,batch_cluster\nA,x\nB,y\n")
+    merged = table(f"annotate --on batch mine.csv ready.cells | {then} | pool | show cells")
+    assert set(merged.batch_cluster_input) == {"x", "y"} and merged.batch_cluster[0] == "A:0"
 
 
 def test_a_joint_result_outlives_a_split_and_a_merge():
