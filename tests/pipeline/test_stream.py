@@ -1,5 +1,6 @@
 """The stream between programs: its format, its failures, and what goes stale in it."""
 
+import re
 import struct
 import zlib
 from pathlib import Path
@@ -185,3 +186,20 @@ def test_what_the_user_brought_is_never_dropped(matched):
     before, after = table("show cells {}", matched), table("show cells again.cells")
     assert list(after.name == "T") == list(before.cluster == 0)
     assert after.type_input.equals(before.type) and "type" not in after
+
+
+def test_the_manual_lists_every_frame_that_is_written(matched):
+    page = (ROOT / "man" / "cellpipe-stream.5").read_text().split(".SH FRAMES")[1].split(".SH")[0]
+    listed = set(re.findall(r"[\w/]+", page))
+    for stem, endings in re.findall(r"([\w/]+){(.*?)}", page, re.S):
+        listed |= {stem + ending for ending in re.findall(r"\w+", endings)}
+    Path("matched.cells").symlink_to(matched)
+    brem = "simulate brem --cells 40 --batches 2 --genes 50 | qc --min-genes 0 | brem"
+    names = {name for line in [
+        "cat matched.cells",
+        "eigcorrect matched.cells | align | snn | leiden | umap --epochs 5 | markers |"
+        "metrics --label type | compare --by batch | pseudotime --root 0",
+        f"{brem} -k 2:3", f"{brem} -k 2 --mcmc --sweeps 10",
+    ] for name in table(f"{line} | show").frame if "/" in name}
+    general = {re.sub(r"_\d+$", "_N", re.sub("rna|protein", "MOD", name)) for name in names}
+    assert general - listed == set()
