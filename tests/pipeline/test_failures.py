@@ -5,6 +5,7 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -56,10 +57,7 @@ def stalled_scmc(output):
     assert Path(output).read_bytes() == OLD
 
 
-@pytest.mark.parametrize("stage, number", [
-    ("load", signal.SIGKILL), ("pca", signal.SIGTERM), ("eigcorrect", signal.SIGKILL),
-    ("save", signal.SIGTERM),
-])
+@pytest.mark.parametrize("stage, number", zip(STAGES, cycle([signal.SIGKILL, signal.SIGTERM])))
 def test_killing_a_stage_ends_the_run(stage, number):
     with stalled_scmc("out.h5ad") as job:
         pids = wait_for(lambda: [pid for pid, name in members(job.pid).items() if name == stage])
@@ -75,6 +73,16 @@ def test_a_signal_to_scmc_ends_every_stage(number):
         job.send_signal(number)
     assert (job.returncode, job.stderr_text) == (-number, "")
     assert os.listdir() == ["out.cells"]
+
+
+def test_a_signal_during_the_report_writes_no_output(base):
+    os.mkfifo("page.html")  # with no reader, so report waits
+    line = [BIN / "scmc", "-q", *base, "-o", "out.cells", "--report", "page.html"]
+    with subprocess.Popen(line, start_new_session=True) as job:
+        wait_for(lambda: "report" in members(job.pid).values())
+        job.terminate()
+    assert job.returncode == -signal.SIGTERM and not members(job.pid)
+    assert os.listdir() == ["page.html"]
 
 
 def on_small_disk(line, size="64k"):
