@@ -70,6 +70,13 @@ void *cp_alloc(cp_arena *arena, int64_t count, size_t size)
     return attach(arena, calloc(1, bytes), bytes);
 }
 
+void *cp_alloc_aligned(cp_arena *arena, int64_t count, size_t size)
+{
+    const size_t line = 64;
+    char *room = cp_alloc(arena, (int64_t)(bytes_for(count, size) + line), 1);
+    return room + (line - (uintptr_t)room % line);
+}
+
 void *cp_resize(cp_arena *arena, void *memory, int64_t count, size_t size)
 {
     const size_t bytes = bytes_for(count, size);

@@ -23,6 +23,9 @@ void cp_arena_defer(cp_arena *arena, void (*release)(void *), void *object);
 
 /* Zeroed memory. With no arena, it must be released by hand and never resized. */
 void *cp_alloc(cp_arena *arena, int64_t count, size_t size);
+/* Zeroed, and starting on a cache line, so that no vector straddles two. Only its arena can free
+ * it. */
+void *cp_alloc_aligned(cp_arena *arena, int64_t count, size_t size);
 /* Like realloc: `memory` may be NULL, and added space is not zeroed. */
 void *cp_resize(cp_arena *arena, void *memory, int64_t count, size_t size);
 /* Makes room for at least `count` elements, doubling *capacity as needed. */

@@ -40,13 +40,6 @@ cp_inverted cp_inverted_new(cp_arena *arena, const cp_dense *points);
  * that bounds the list on the side of list `home`. `gap` holds index->across.cols values. */
 void cp_list_gaps(const cp_inverted *index, const float *point, int32_t home, float *gap);
 
-/* A zeroed matrix that starts on a cache line, so that no vector straddles two. */
-CP_INLINE cp_dense cp_aligned_dense(cp_arena *arena, int64_t rows, int64_t cols)
-{
-    float *room = CP_NEW(arena, float, rows *cols + 16);
-    return (cp_dense){rows, cols, room + (64 - (uintptr_t)room % 64) / sizeof(float)};
-}
-
 /* A bound on the relative rounding error of a sum of `terms` products, with room to spare. */
 CP_INLINE float cp_rounding_slack(int64_t terms)
 {

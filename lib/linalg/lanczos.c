@@ -14,9 +14,7 @@ typedef struct {
 
 cp_dense cp_panel_new(cp_arena *arena, int64_t rows)
 {
-    const size_t line = CP_PANEL * sizeof(float);
-    float *memory = CP_NEW(arena, float, (rows + 1) * CP_PANEL);
-    return (cp_dense){rows, CP_PANEL, memory + (line - (uintptr_t)memory % line) / sizeof(float)};
+    return cp_aligned_dense(arena, rows, CP_PANEL);
 }
 
 CP_VECTORISED static float norm(const float *vector, int64_t size)

@@ -81,17 +81,17 @@ cp_status cp_rows_sum(const cp_rows *matrix,
 #pragma omp for schedule(dynamic) ordered nowait
         for (int64_t lane = 0; lane < lanes; lane++) {
             /* No other lane adds to the sums until the first has finished. */
-            if (lane > 0) {
-                own = own ? own : CP_RAW(chunk.arena, double, width);
-                memset(own, 0, (size_t)width * sizeof *own);
-            }
+            if (lane > 0 && !own)
+                own = cp_alloc_aligned(chunk.arena, width, sizeof *own);
             for (int64_t c = lane * chunks / lanes; c < (lane + 1) * chunks / lanes; c++)
                 if (fetch(matrix, c, &chunk, &failed))
                     add(&chunk, context, lane > 0 ? own : sums);
 #pragma omp ordered
             {
-                for (int64_t i = 0; lane > 0 && i < width; i++)
+                for (int64_t i = 0; lane > 0 && i < width; i++) {
                     sums[i] += own[i];
+                    own[i] = 0;
+                }
                 cp_progress("reading the matrix", lane + 1, lanes);
             }
         }

@@ -84,7 +84,7 @@ void cp_process_start(void)
     cp_on_exhaustion(give_up);
 
     /* One batch's memory serves the next, and is not faulted in afresh. */
-    mallopt(M_MMAP_THRESHOLD, 4 << 20);
+    mallopt(M_MMAP_THRESHOLD, 8 << 20);
     mallopt(M_TRIM_THRESHOLD, 96 << 20);
     mallopt(M_TOP_PAD, 1 << 20);
 }
