@@ -2,7 +2,7 @@
 
 #include <cblas.h>
 #include <dlfcn.h>
-#include <lapacke.h>
+#include <lapack.h>
 #include <math.h>
 #include <omp.h>
 #include <pthread.h>
@@ -148,6 +148,35 @@ void cp_fix_sign(float *vector, int64_t length)
         vector[i] = -vector[i];
 }
 
+/* LAPACK is called by its Fortran names, since loading LAPACKE takes longer than the sums of a
+ * small job. The eigenvalues come rising; the vectors replace a, or if z is another matrix, the
+ * greatest z->rows of them fill that. Returns how many were found. */
+static lapack_int decompose(cp_arena *arena, const cp_dense *a, const cp_dense *z, bool vectors,
+                            float *rising)
+{
+    const lapack_int n = (lapack_int)a->rows, lowest = n - (lapack_int)z->rows + 1;
+    const float zero = 0;
+    lapack_int *support = CP_RAW(arena, lapack_int, 2 * a->rows), found = n, info = 0;
+    lapack_int reals = -1, wholes = -1, *whole = CP_NEW(arena, lapack_int, 1);
+    float *real = CP_NEW(arena, float, 1);
+    const int threads = enter();
+    /* The first call only asks how much room the second needs. */
+    for (int call = 0; call < 2 && !info; call++) {
+        if (call > 0) {
+            reals = (lapack_int)(1.001 * real[0]), wholes = whole[0];
+            real = CP_RAW(arena, float, reals), whole = CP_RAW(arena, lapack_int, wholes);
+        }
+        if (z->value == a->value)
+            LAPACK_ssyevd(vectors ? "V" : "N", "L", &n, a->value, &n, rising, real, &reals, whole,
+                          &wholes, &info);
+        else
+            LAPACK_ssyevr("V", "I", "L", &n, a->value, &n, &zero, &zero, &lowest, &n, &zero, &found,
+                          rising, z->value, &n, support, real, &reals, whole, &wholes, &info);
+    }
+    leave(threads);
+    return info ? 0 : found;
+}
+
 cp_status cp_eigen(cp_arena *arena, const cp_dense *symmetric, int64_t count, float **values,
                    cp_dense *vectors)
 {
@@ -158,17 +187,12 @@ cp_status cp_eigen(cp_arena *arena, const cp_dense *symmetric, int64_t count, fl
     const cp_dense a = {n, n, CP_COPY(scratch, float, symmetric->value, (int64_t)n *n)};
     const cp_dense z = all ? a : cp_dense_new(scratch, wanted, n);
     float *rising = CP_NEW(scratch, float, n);
-    lapack_int *support = CP_NEW(scratch, lapack_int, 2 * (int64_t)n), found = n, info = 0;
-
-    const int threads = enter();
-    if (wanted > 0 && all)
-        info = LAPACKE_ssyevd(LAPACK_COL_MAJOR, vectors ? 'V' : 'N', 'L', n, a.value, n, rising);
-    else if (wanted > 0)
-        info = LAPACKE_ssyevr(LAPACK_COL_MAJOR, 'V', 'I', 'L', n, a.value, n, 0, 0, n - wanted + 1,
-                              n, 0, &found, rising, z.value, n, support);
-    leave(threads);
-    if (info || found < wanted)
-        return cp_fail("LAPACK could not find the eigenvalues of a matrix (code %d)", (int)info);
+    bool finite = true;
+    for (int64_t i = 0; i < a.rows * a.cols; i++)
+        finite &= isfinite(a.value[i]) != 0;
+    const int found = wanted > 0 && finite ? decompose(scratch, &a, &z, vectors, rising) : 0;
+    if (found < wanted)
+        return cp_fail("LAPACK could not find the eigenvalues of a matrix");
 
     *values = CP_NEW(arena, float, count);
     int32_t *falling = CP_NEW(scratch, int32_t, count);
@@ -186,9 +210,16 @@ cp_status cp_eigen(cp_arena *arena, const cp_dense *symmetric, int64_t count, fl
 
 cp_status cp_solve(double *a, double *b, int64_t n, int64_t cols)
 {
+    const lapack_int size = (lapack_int)n, sides = (lapack_int)cols, stride = CP_MAX(size, 1);
+    double *by_column = CP_RAW(NULL, double, n *cols);
+    for (int64_t i = 0; i < n * cols; i++)
+        by_column[i % cols * n + i / cols] = b[i];
+    lapack_int info;
     const int threads = enter();
-    const lapack_int info =
-        LAPACKE_dposv(LAPACK_ROW_MAJOR, 'L', (int)n, (int)cols, a, (int)n, b, (int)cols);
+    LAPACK_dposv("U", &size, &sides, a, &stride, by_column, &stride, &info);
     leave(threads);
+    for (int64_t i = 0; i < n * cols; i++)
+        info |= !isfinite(b[i] = by_column[i % cols * n + i / cols]);
+    cp_release(by_column);
     return info ? cp_fail("a system of equations has no stable solution") : CP_OK;
 }

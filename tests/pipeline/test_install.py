@@ -48,7 +48,7 @@ def test_debian_package(base):
     run(MAKE + " deb", ROOT, env={"DPKG_DEB_COMPRESSOR_TYPE": "none"})
     package = max((ROOT / "build").glob("cellpipe_*.deb"), key=os.path.getmtime)
     depends = run("dpkg-deb --field {} Depends", package).stdout.decode()
-    assert all(name in depends for name in ["libc6", "liblapacke", "libcairo2", "libopenblas0"])
+    assert all(name in depends for name in ["libc6", "liblapack", "libcairo2", "libopenblas0"])
     run("dpkg-deb --extract {} root", package)
     assert_works_alone("root/usr", base)
 
