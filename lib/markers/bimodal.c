@@ -17,16 +17,22 @@ typedef struct {
 CP_VECTORISED static void add_run(const int32_t *index, const float *value, int64_t count,
                                   cp_value_scale scale, double *sums)
 {
-    float linear[RUN];
+    /* The terms are laid out first: a vector load of values just stored one by one would stall. */
+    double term[RUN][TERMS];
     for (int64_t i = 0; i < count; i++)
-        linear[i] = scale == CP_SIGNED_VALUES ? value[i] : cp_expf(CP_MIN(value[i], 88)) - 1;
+        __builtin_prefetch(sums + (int64_t)index[i] * TERMS, 1);
     for (int64_t i = 0; i < count; i++) {
-        const double above = CP_MAX(value[i], 0);
-        const double term[TERMS] = {value[i] > 0, above, above * above, linear[i]};
+        const float above = CP_MAX(value[i], 0), grown = cp_expf(CP_MIN(value[i], 88)) - 1;
+        term[i][EXPRESSED] = value[i] > 0 ? 1.f : 0.f;
+        term[i][SUM] = above;
+        term[i][SQUARES] = (double)above * above;
+        term[i][LINEAR] = scale == CP_SIGNED_VALUES ? value[i] : grown;
+    }
+    for (int64_t i = 0; i < count; i++) {
         double *to = sums + (int64_t)index[i] * TERMS;
 #pragma omp simd
         for (int t = 0; t < TERMS; t++)
-            to[t] += term[t];
+            to[t] += term[i][t];
     }
 }
 

@@ -1,37 +1,54 @@
+/* The features are cut into buckets, each of which can be sorted in a core's own cache. A pass
+ * over the matrix fills as many buckets as the budget allows. */
 #include "markers/wilcoxon.h"
 
 #include "base/log.h"
+#include "linalg/moments.h"
+#include "markers/ranks.h"
 
 #include <math.h>
-#include <string.h>
+#include <stdatomic.h>
 
-#define ZERO_KEY 0x80000000u
-
-/* Packed, since these fill nearly all the memory used. */
-typedef struct __attribute__((packed)) {
-    uint32_t key; /* orders as the value does */
-    uint16_t group;
-} entry;
-
-/* One chunk's entries in the slab, by feature. */
-typedef struct {
-    uint32_t *start;
-    entry *entries;
-} piece;
+enum { BUCKET_ENTRIES = 1 << 16 }; /* a single feature may have more */
 
 typedef struct {
-    cp_arena *arena;
+    int group_bits;
+    int32_t count;
+    int32_t *first;  /* feature of each bucket, and one more */
+    int64_t *before; /* room for the buckets before each, and one more */
+    uint32_t *home;  /* for each feature: its bucket, ... */
+    uint16_t *slot;  /* ... and its first slot there */
+} bucketing;
+
+/* The buckets of one pass. */
+typedef struct {
+    const bucketing *buckets;
     const int32_t *group;
-    int64_t first, features;
-    piece *pieces;
-    int64_t filled;
+    int32_t first, end;
+    cp_ranked *entries;
+    _Atomic int64_t *filled; /* for each of all the buckets: where its entries end */
 } slab;
 
-static uint32_t key_of(float value)
+static bucketing cut_into_buckets(cp_arena *arena, const double *entries, int64_t features,
+                                  int32_t groups, int64_t most)
 {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return value < 0 ? ~bits : bits | ZERO_KEY;
+    bucketing b = {.first = CP_NEW(arena, int32_t, features + 1),
+                   .before = CP_NEW(arena, int64_t, features + 1),
+                   .home = CP_RAW(arena, uint32_t, features),
+                   .slot = CP_RAW(arena, uint16_t, features)};
+    while (1 << b.group_bits < groups)
+        b.group_bits++;
+    for (int32_t f = 0; f < features; b.first[++b.count] = f) {
+        int64_t size = 0, slot = 0;
+        do {
+            b.home[f] = (uint32_t)b.count;
+            b.slot[f] = (uint16_t)slot;
+            size += (int64_t)entries[f++];
+            slot += 1 << b.group_bits;
+        } while (f < features && slot < 1 << CP_SLOT_BITS && size + (int64_t)entries[f] <= most);
+        b.before[b.count + 1] = b.before[b.count] + size;
+    }
+    return b;
 }
 
 /* The first of row r's entries whose column is not below `column`. */
@@ -48,100 +65,31 @@ static int64_t seek(const cp_sparse *x, int64_t r, int64_t column)
     return low;
 }
 
-static void transpose_chunk(const cp_chunk *chunk, void *context)
+static void deal_chunk(const cp_chunk *chunk, void *context)
 {
-    slab *s = context;
-    const cp_sparse *x = &chunk->x;
+    const slab *s = context;
+    const cp_sparse x = chunk->x;
     const int32_t *group = s->group + chunk->first;
-    const int64_t first = s->first, last = first + s->features;
-    /* Counted two places up, so that filling leaves each feature's start in its own place. */
-    uint32_t *start = CP_NEW(s->arena, uint32_t, s->features + 2);
-    for (int64_t r = 0; r < x->rows; r++)
-        for (int64_t e = seek(x, r, first), end = seek(x, r, last); group[r] >= 0 && e < end; e++)
-            start[x->index[e] - first + 2]++;
-    for (int64_t f = 0; f < s->features; f++)
-        start[f + 2] += start[f + 1];
-    entry *entries = CP_RAW(s->arena, entry, start[s->features + 1]);
-    for (int64_t r = 0; r < x->rows; r++)
-        for (int64_t e = seek(x, r, first), end = seek(x, r, last); group[r] >= 0 && e < end; e++)
-            entries[start[x->index[e] - first + 1]++] =
-                (entry){key_of(x->value[e]), (uint16_t)group[r]};
-#pragma omp critical(wilcoxon_pieces)
-    s->pieces[s->filled++] = (piece){start, entries};
-}
-
-/* For sorting, an entry is one word: its key above its group. */
-static uint32_t key_in(uint64_t word)
-{
-    return (uint32_t)(word >> 32);
-}
-
-static int64_t gather_feature(const slab *s, int64_t feature, uint64_t *words)
-{
-    int64_t count = 0;
-    for (int64_t i = 0; i < s->filled; i++) {
-        /* The pieces lie far apart, so each would otherwise cost two cache misses. */
-        const piece *p = &s->pieces[i], *soon = &s->pieces[CP_MIN(i + 8, s->filled - 1)];
-        __builtin_prefetch(s->pieces[CP_MIN(i + 16, s->filled - 1)].start + feature);
-        __builtin_prefetch(soon->entries + soon->start[feature]);
-        __builtin_prefetch(soon->entries + soon->start[feature + 1]);
-        const entry *end = p->entries + p->start[feature + 1];
-        for (const entry *e = p->entries + p->start[feature]; e < end; e++) {
-            words[count] = (uint64_t)e->key << 32 | e->group;
-            count += e->key != ZERO_KEY;
-        }
+    const int64_t first = s->buckets->first[s->first], last = s->buckets->first[s->end];
+    const uint32_t *home = s->buckets->home, lowest = (uint32_t)s->first;
+    const uint16_t *slot = s->buckets->slot;
+    cp_ranked *restrict entries = s->entries;
+    int64_t *restrict at = CP_NEW(NULL, int64_t, s->end - s->first);
+    for (int64_t r = 0; r < x.rows; r++)
+        for (int64_t e = seek(&x, r, first), end = seek(&x, r, last); group[r] >= 0 && e < end; e++)
+            at[home[x.index[e]] - lowest] += x.value[e] != 0;
+    for (int32_t b = 0; b < s->end - s->first; b++) {
+        const int64_t count = at[b];
+        at[b] = atomic_fetch_add_explicit(&s->filled[s->first + b], count, memory_order_relaxed);
+        for (int64_t i = 0; i < count; i += 64 / sizeof *entries)
+            __builtin_prefetch(entries + at[b] + i, 1, 2);
     }
-    return count;
-}
-
-/* A radix sort by key. Returns whichever of the two arrays holds the result. */
-static const uint64_t *sort_words(uint64_t *words, uint64_t *spare, int64_t count)
-{
-    enum { PASSES = 3, BITS = 11, BINS = 1 << BITS };
-    uint32_t place[PASSES][BINS] = {{0}}, sum[PASSES] = {0};
-    for (int64_t i = 0; i < count; i++)
-        for (int p = 0; p < PASSES; p++)
-            place[p][(key_in(words[i]) >> p * BITS) % BINS]++;
-    for (int bin = 0; bin < BINS; bin++)
-        for (int p = 0; p < PASSES; p++) {
-            sum[p] += place[p][bin];
-            place[p][bin] = sum[p] - place[p][bin];
-        }
-    for (int p = 0; p < PASSES; p++) {
-        for (int64_t i = 0; i < count; i++)
-            spare[place[p][(key_in(words[i]) >> p * BITS) % BINS]++] = words[i];
-        uint64_t *sorted = spare;
-        spare = words;
-        words = sorted;
-    }
-    return words;
-}
-
-/* Adds up each group's ranks, measured from the middle rank, which makes the sum U - E U. Each
- * term is half a whole number, so the order of tied entries cannot change a bit. Returns the sum
- * of t^3 - t over ties of t cells. */
-static double sum_ranks(const uint64_t *sorted, int64_t count, const cp_group_sums *sums,
-                        double *excess)
-{
-    const double cells = sums->total->cells, zeros = cells - (double)count;
-    int64_t negative = 0;
-    while (negative < count && key_in(sorted[negative]) < ZERO_KEY)
-        negative++;
-    /* Every cell first gets the zeros' rank; an entry then adds its distance from that. */
-    const double zero_rank = (double)negative + (zeros - cells) / 2;
-    for (int32_t g = 0; g < sums->groups; g++)
-        excess[g] = cp_sums_of(sums, g)->cells * zero_rank;
-    double ties = zeros * (zeros * zeros - 1);
-    for (int64_t from = 0, to = 0; from < count; from = to) {
-        while (to < count && key_in(sorted[to]) == key_in(sorted[from]))
-            to++;
-        const double tied = (double)(to - from);
-        const double rank = (double)from + (from < negative ? 0 : zeros) + (tied - cells) / 2;
-        for (int64_t i = from; i < to; i++)
-            excess[(uint16_t)sorted[i]] += rank - zero_rank;
-        ties += tied * (tied * tied - 1);
-    }
-    return ties;
+    for (int64_t r = 0; r < x.rows; r++)
+        for (int64_t e = seek(&x, r, first), end = seek(&x, r, last); group[r] >= 0 && e < end; e++)
+            if (x.value[e] != 0)
+                entries[at[home[x.index[e]] - lowest]++] =
+                    (cp_ranked){cp_rank_key(x.value[e]), (uint16_t)(slot[x.index[e]] + group[r])};
+    cp_release(at);
 }
 
 static double z_score(double excess, double inside, double cells, double ties)
@@ -153,66 +101,71 @@ static double z_score(double excess, double inside, double cells, double ties)
     return (excess - copysign(0.5, excess)) / sqrt(variance);
 }
 
-static void test_slab(const slab *s, const cp_group_sums *sums, double *z)
+/* U - E U is half the sum, over a group's cells, of the cells below less the cells above. This
+ * brings the zeros into that count. Every term is a whole number, so nothing is rounded. */
+static void test_feature(const cp_group_sums *sums, int64_t f, const int64_t *lead,
+                         const int32_t *negative, double ties, double *z)
 {
-    const double cells = sums->total->cells;
-#pragma omp parallel
-    {
-        uint64_t *words = CP_RAW(s->arena, uint64_t, (int64_t)cells);
-        uint64_t *spare = CP_RAW(s->arena, uint64_t, (int64_t)cells);
-        double *excess = CP_RAW(s->arena, double, sums->groups);
-#pragma omp for schedule(dynamic, 16)
-        for (int64_t f = 0; f < s->features; f++) {
-            const int64_t count = gather_feature(s, f, words);
-            if (count == 0)
-                continue;
-            const double ties = sum_ranks(sort_words(words, spare, count), count, sums, excess);
-            for (int32_t g = 0; g < sums->groups; g++)
-                z[g * sums->features + s->first + f] =
-                    z_score(excess[g], cp_sums_of(sums, g)->cells, cells, ties);
-        }
+    const double cells = sums->total->cells, positives = sums->total[f].expressed;
+    double negatives = 0;
+    for (int32_t g = 0; g < sums->groups; g++)
+        negatives += negative[g];
+    const double zeros = cells - positives - negatives;
+    ties += zeros * (zeros * zeros - 1);
+    for (int32_t g = 0; g < sums->groups; g++) {
+        const cp_sums *own = cp_sums_of(sums, g) + f;
+        const double twice = (double)lead[g] + zeros * (own->expressed - negative[g]) +
+                             (own->cells - own->expressed - negative[g]) * (negatives - positives);
+        z[g * sums->features + f] = z_score(twice / 2, own->cells, cells, ties);
     }
 }
 
-static void count_entries(const cp_chunk *chunk, const void *context, double *entries)
+static void test_slab(const slab *s, const cp_group_sums *sums, double *z)
 {
-    (void)context;
-    for (int64_t e = 0; e < chunk->x.start[chunk->x.rows]; e++)
-        entries[chunk->x.index[e]]++;
-}
-
-/* How many features fit the budget; at least one. */
-static int64_t slab_width(const double *entries, int64_t features, int64_t chunks, double budget)
-{
-    int64_t width = 0;
-    do
-        budget -= entries[width++] * sizeof(entry) + (double)chunks * sizeof(uint32_t);
-    while (budget > 0 && width < features);
-    return width;
+    const bucketing *buckets = s->buckets;
+#pragma omp parallel for schedule(dynamic) if (s->end - s->first > 1)
+    for (int32_t b = s->first; b < s->end; b++) {
+        cp_arena *scratch = cp_arena_new(NULL);
+        const int64_t from = buckets->before[b] - buckets->before[s->first];
+        const int32_t first = buckets->first[b], end = buckets->first[b + 1];
+        const cp_rank_sums ranks = cp_sum_ranks(scratch, s->entries + from, s->filled[b] - from,
+                                                end - first, buckets->group_bits);
+        for (int32_t f = first; f < end; f++)
+            test_feature(sums, f, ranks.lead + buckets->slot[f], ranks.negative + buckets->slot[f],
+                         ranks.ties[f - first], z);
+        cp_arena_free(scratch);
+    }
 }
 
 cp_status cp_wilcoxon(cp_arena *arena, const cp_rows *values, const int32_t *group,
                       const cp_group_sums *sums, int64_t budget, double **z)
 {
+    cp_arena *scratch = cp_arena_new(arena);
     const int64_t features = sums->features;
-    double *entries = CP_NEW(arena, double, features);
+    double *entries = CP_NEW(scratch, double, features);
     if (sums->scale == CP_SIGNED_VALUES)
-        CP_TRY(cp_rows_sum(values, count_entries, NULL, entries, features));
+        CP_TRY(cp_column_entries(scratch, values, &entries));
     else
         for (int64_t f = 0; f < features; f++)
             entries[f] = sums->total[f].expressed;
+    int64_t room = budget / (int64_t)sizeof(cp_ranked);
+    const bucketing buckets =
+        cut_into_buckets(scratch, entries, features, sums->groups, CP_MIN(room, BUCKET_ENTRIES));
+    room = CP_MAX(CP_MIN(room, buckets.before[buckets.count]), values->rows);
 
     *z = CP_NEW(arena, double, features * sums->groups);
-    for (int64_t first = 0; first < features;) {
-        slab s = {.arena = cp_arena_new(arena), .group = group, .first = first};
-        s.features = slab_width(entries + first, features - first, values->chunks, (double)budget);
-        s.pieces = CP_NEW(s.arena, piece, values->chunks);
-        CP_TRY(cp_rows_each(values, transpose_chunk, &s));
+    slab s = {.buckets = &buckets,
+              .group = group,
+              .entries = CP_RAW(scratch, cp_ranked, room),
+              .filled = CP_RAW(scratch, _Atomic int64_t, buckets.count)};
+    for (; s.first < buckets.count; s.first = s.end) {
+        const int64_t base = buckets.before[s.first];
+        for (; s.end < buckets.count && buckets.before[s.end + 1] - base <= room; s.end++)
+            atomic_init(&s.filled[s.end], buckets.before[s.end] - base);
+        CP_TRY(cp_rows_each(values, deal_chunk, &s));
         test_slab(&s, sums, *z);
-        cp_arena_free(s.arena);
-        first += s.features;
-        cp_progress("ranking features", first, features);
+        cp_progress("ranking features", buckets.first[s.end], features);
     }
-    cp_release(entries);
+    cp_arena_free(scratch);
     return CP_OK;
 }

@@ -1,4 +1,5 @@
 #include "markers/wilcoxon.h"
+#include "base/random.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -24,7 +25,56 @@ START_TEST(negative_values_zeros_and_ties_are_ranked)
 }
 END_TEST
 
+static double z_by_pairs(const cp_sparse *x, const int32_t *group, int32_t own, int64_t feature)
+{
+    const double cells = (double)x->rows;
+    double lead = 0, ties = 0, inside = 0;
+    for (int64_t a = 0; a < x->rows; a++) {
+        const float value = x->value[a * x->cols + feature];
+        double tied = 0;
+        for (int64_t b = 0; b < x->rows; b++) {
+            const float other = x->value[b * x->cols + feature];
+            tied += other == value;
+            lead += group[a] == own && group[b] != own ? (value > other) - (value < other) : 0;
+        }
+        ties += tied * tied - 1;
+        inside += group[a] == own;
+    }
+    const double spread = cells + 1 - ties / (cells * (cells - 1));
+    return copysign(fmax(fabs(lead) - 1, 0) / 2, lead) /
+           sqrt(inside * (cells - inside) / 12 * spread);
+}
+
+/* With 20,000 groups a bucket has slots for two features. The lower budget takes many passes. */
+START_TEST(agrees_with_a_count_of_all_pairs)
+{
+    enum { CELLS = 90, FEATURES = 25 };
+    const int32_t groups = (int32_t[]){3, 17, 20000}[_i], spacing = groups / 3;
+    cp_random random = cp_random_seed(0, "a");
+    const cp_sparse x = cp_sparse_new(test_arena, CELLS, FEATURES, (int64_t)CELLS * FEATURES);
+    int32_t group[CELLS];
+    for (int e = 0; e < CELLS * FEATURES; e++) {
+        x.index[e] = e % FEATURES;
+        x.value[e] =
+            (float)(cp_random_below(&random, 3 + x.index[e]) - e % 3) * (e % 8 ? 1 : 1e20f);
+        x.start[e / FEATURES + 1] = e + 1;
+        group[e / FEATURES] = e / FEATURES % 3 * spacing;
+    }
+    const cp_rows *rows = cp_rows_of(test_arena, &x);
+    cp_group_sums sums;
+    ck_assert_ok(cp_sum_groups(test_arena, rows, group, groups, CP_SIGNED_VALUES, &sums));
+    for (int64_t budget = 2000; budget <= 200000; budget *= 100) {
+        double *z;
+        ck_assert_ok(cp_wilcoxon(test_arena, rows, group, &sums, budget, &z));
+        for (int32_t g = 0; g < 3 * spacing; g += spacing)
+            for (int f = 0; f < FEATURES; f++)
+                ck_assert_double_eq_tol(z[g * FEATURES + f], z_by_pairs(&x, group, g, f), 1e-12);
+    }
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, agrees_with_a_count_of_all_pairs, 0, 3);
     tcase_add_test(tests, negative_values_zeros_and_ties_are_ranked);
 }
