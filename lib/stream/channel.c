@@ -3,12 +3,15 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum {
     LOOK_AHEAD = 512, /* small, since what is read ahead of a header cannot be spliced */
     COPY_SIZE = 1 << 18,
     PIPE_SIZE = 1 << 18, /* larger pipes soon exhaust a user's quota */
+    LEAST_LENT = 1 << 14,
+    MOST_DESCRIPTORS = 128, /* of a thousand input files, only the first stay open */
 };
 
 struct cp_source {
@@ -17,6 +20,8 @@ struct cp_source {
     char *buffer;
     int64_t capacity, next, end; /* the unread bytes are buffer[next .. end) */
     cp_sink discard;
+    bool lends;
+    int kept; /* a descriptor of the file for lent payloads, or -1 before the first */
 };
 
 static cp_status ended_early(void)
@@ -34,9 +39,11 @@ void cp_widen_pipe(int file)
     fcntl(file, F_SETPIPE_SZ, PIPE_SIZE);
 }
 
-static void close_discard(void *object)
+static void close_files(void *object)
 {
     const cp_source *source = object;
+    if (source->kept >= 0)
+        close(source->kept);
     if (source->discard.file >= 0)
         close(source->discard.file);
 }
@@ -44,9 +51,12 @@ static void close_discard(void *object)
 cp_source *cp_source_new(cp_arena *arena, int file)
 {
     cp_source *source = CP_NEW(arena, cp_source, 1);
-    *source = (cp_source){.arena = arena, .file = file, .discard = {-1, -1, "/dev/null"}};
+    struct stat status;
+    *source =
+        (cp_source){.arena = arena, .file = file, .discard = {-1, -1, "/dev/null"}, .kept = -1};
+    source->lends = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
     source->buffer = cp_reserve(arena, NULL, &source->capacity, LOOK_AHEAD, 1);
-    cp_arena_defer(arena, close_discard, source);
+    cp_arena_defer(arena, close_files, source);
     cp_widen_pipe(file);
     return source;
 }
@@ -172,6 +182,25 @@ cp_status cp_source_send(cp_source *source, cp_sink *sink, int64_t count)
         CP_TRY(cp_sink_write(sink, ready, taken));
     }
     return CP_OK;
+}
+
+bool cp_source_lend(cp_source *source, cp_payload *payload)
+{
+    if (!source->lends || payload->bytes < LEAST_LENT)
+        return false;
+    if (source->kept < 0)
+        source->kept = fcntl(source->file, F_DUPFD_CLOEXEC, STDERR_FILENO + 1);
+    const int64_t read_to = lseek(source->file, 0, SEEK_CUR);
+    source->lends = source->kept >= 0 && read_to >= 0;
+    if (source->kept >= MOST_DESCRIPTORS) {
+        close(source->kept);
+        source->kept = -1;
+        source->lends = false;
+    }
+    if (source->lends)
+        *payload = (cp_payload){payload->bytes, NULL, source->kept,
+                                read_to - (source->end - source->next), true};
+    return source->lends;
 }
 
 /* A seek past the end of a cut file succeeds, but the next header line is then missing. */

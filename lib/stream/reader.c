@@ -93,6 +93,8 @@ static bool continues(const cp_reader *reader, const cp_record *record)
 
 static cp_status keep_payload(cp_reader *reader, cp_block *block, cp_payload *payload)
 {
+    if (cp_source_lend(reader->source, payload))
+        return cp_source_skip(reader->source, payload->bytes);
     CP_TRY(cp_store_reserve(block->arena, payload->bytes, payload));
     if (payload->memory)
         return cp_source_read(reader->source, payload->memory, payload->bytes);

@@ -124,6 +124,9 @@ cp_status cp_store_read(const cp_payload *payload, void *bytes)
     for (int64_t done = 0; done < payload->bytes;) {
         const ssize_t step = pread(payload->file, (char *)bytes + done,
                                    (size_t)(payload->bytes - done), payload->offset + done);
+        if (step <= 0 && payload->in_input)
+            return cp_fail("cannot read the stream again: %s",
+                           step ? strerror(errno) : "its file has been cut short");
         if (step <= 0)
             return cp_fail("cannot read back a temporary file in %s: %s", temporary_folder(),
                            step ? strerror(errno) : "it is too short");

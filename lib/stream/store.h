@@ -1,15 +1,19 @@
-/* Where payloads wait: in memory up to a budget, and past it in an unlinked file under TMPDIR. */
+/* Where payloads wait: in the file that they came in, or else in memory up to a budget, and past
+ * it in an unlinked file under TMPDIR. */
 #ifndef CP_STREAM_STORE_H
 #define CP_STREAM_STORE_H
 
 #include "base/arena.h"
 #include "base/status.h"
 
+#include <stdbool.h>
+
 typedef struct {
     int64_t bytes;
     unsigned char *memory; /* NULL if in the file */
     int file;              /* negative if it could not be stored */
     int64_t offset;
+    bool in_input; /* the file is the one that it came in */
 } cp_payload;
 
 /* Sets aside room, in memory or in the file, until `arena` is freed. Any thread may call it. */

@@ -109,6 +109,18 @@ def test_full_disk(base):
     assert done.stderr.count("No space left on device") == 6
 
 
+def test_a_stream_in_a_file_is_read_in_place():
+    run("simulate --batches 3 --cells 5000 --genes 2000 --depth 200000 -o large.cells")
+    run("TMPDIR=absent pool large.cells | cmp - <(cat large.cells | pool)")
+
+
+def test_more_input_files_than_can_stay_open():
+    run("simulate --batches 160 --cells 20 --genes 600 --depth 20000 -o all.cells")
+    run("for b in {1..160}; do pick --where batch=batch$b all.cells -o $b.cells; done")
+    run("cat {1..160}.cells | pool -o piped.cells")
+    run("ulimit -n 150; pool {1..160}.cells | cmp - piped.cells")
+
+
 def test_full_tmpdir():
     Path("out.cells").write_bytes(OLD)
     # 30 million entries: more than a program keeps in memory.
