@@ -76,7 +76,7 @@ int main(int argc, char **argv)
         {"resolution", 'r', CP_AMOUNT(&s.resolution), "make one plain run, not a consensus"},
         {"as", 0, CP_NEW_COLUMN(&s.column), "the cell column to write"},
         {"iterations", 0, CP_INT(&c->iterations, 1, 1000),
-         "iterations of a run; by default 2, or 5 with -r"},
+         "most iterations of a run; by default 2, or 5 with -r"},
         {"lowest", 0, CP_AMOUNT(&c->lowest), "lowest resolution of the consensus"},
         {"highest", 0, CP_AMOUNT(&c->highest), "highest resolution of the consensus"},
         {"runs", 0, CP_INT(&c->runs, 1, 100), "runs, at resolutions evenly spaced between those"},

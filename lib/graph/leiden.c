@@ -4,6 +4,16 @@
 #include "graph/level.h"
 #include "graph/sets.h"
 
+#include <limits.h>
+#include <math.h>
+
+/* A large level outgrows the cache, so it is visited in runs of nodes whose edges lie side by
+ * side. It gets few rounds of moves: its communities grow only at their borders, and the levels
+ * above finish that work far sooner. */
+enum { LEAST_LARGE = 20000, LARGE_RUN = 32, LARGE_ROUNDS = 3 };
+/* Of the modularity. After an iteration that gains less, a large graph is left as it is. */
+static const double least_progress = 1e-4;
+
 /* Renumbers groups, which are below `bound`, from 0 without gaps. Returns how many there are. */
 static int32_t close_gaps(cp_arena *arena, int32_t *group, int32_t count, int32_t bound)
 {
@@ -45,6 +55,19 @@ static cp_level first_level(cp_arena *arena, const cp_sparse *graph, double reso
                       .threaded = threaded};
 }
 
+/* Runs of `length` consecutive nodes, in random order. */
+static int32_t *visiting_order(cp_arena *arena, int32_t nodes, int32_t length, cp_random *random)
+{
+    const int32_t runs = (nodes + length - 1) / length;
+    int32_t *run = cp_identity(arena, runs), *order = CP_RAW(arena, int32_t, nodes);
+    cp_random_shuffle(random, run, runs);
+    for (int32_t r = 0, at = 0; r < runs; r++)
+        for (int32_t v = run[r] * length; v < CP_MIN((run[r] + 1) * length, nodes); v++)
+            order[at++] = v;
+    cp_release(run);
+    return order;
+}
+
 /* Climbs from the first level until no two nodes join, and leaves in `result`, which also gives
  * the start, the node of the last level that holds each original one. A part grows only along
  * edges, so these are connected. */
@@ -56,9 +79,9 @@ static void iterate(cp_arena *arena, const cp_level *first, int32_t *result, cp_
     for (int32_t v = 0; v < first->nodes; v++)
         result[v] = v;
     for (;;) {
-        int32_t *order = cp_identity(scratch, level.nodes);
-        cp_random_shuffle(&random, order, level.nodes);
-        cp_level_move(scratch, &level, order, community);
+        const bool large = level.nodes >= LEAST_LARGE;
+        const int32_t *order = visiting_order(scratch, level.nodes, large ? LARGE_RUN : 1, &random);
+        cp_level_move(scratch, &level, order, large ? LARGE_ROUNDS : INT_MAX, community);
         close_gaps(scratch, community, level.nodes, level.nodes);
         int32_t *part = cp_level_refine(scratch, &level, order, community);
         const int32_t parts = close_gaps(scratch, part, level.nodes, level.nodes);
@@ -83,9 +106,17 @@ cp_labels cp_leiden(cp_arena *arena, const cp_sparse *graph, double resolution, 
     cp_arena *scratch = cp_arena_new(arena);
     const cp_level first = first_level(scratch, graph, resolution);
     int32_t *community = cp_identity(scratch, first.nodes);
+    double reached = -INFINITY;
     for (int i = 0; i < iterations; i++) {
         iterate(scratch, &first, community, cp_random_fork(&random, (uint64_t)i));
         cp_progress("finding communities", i + 1, iterations);
+        if (first.nodes < LEAST_LARGE || iterations <= 2)
+            continue;
+        const double before = reached;
+        const cp_labels so_far = {.count = first.nodes, .levels = first.nodes, .code = community};
+        reached = cp_modularity(graph, &so_far, resolution);
+        if (reached - before < least_progress)
+            break;
     }
     const cp_labels labels = cp_labels_by_size(arena, community, first.nodes);
     cp_arena_free(scratch);

@@ -13,7 +13,8 @@
 
 #define CP_LEIDEN_ITERATIONS 2
 
-/* Seeks the greatest Q. Each iteration starts from the result of the one before. Every community
+/* Seeks the greatest Q. Each iteration starts from the result of the one before; a large
+ * graph gets no more of them once Q has stopped rising. Every community
  * is connected, so a node with no edge stands alone. They are numbered by falling size. */
 cp_labels cp_leiden(cp_arena *arena, const cp_sparse *graph, double resolution, int iterations,
                     cp_random random);

@@ -21,9 +21,9 @@ typedef struct {
     bool threaded;
 } cp_level;
 
-/* Moves nodes one by one to the community that gains the most, until none gains. Communities
- * are numbers below level->nodes. */
-void cp_level_move(cp_arena *arena, const cp_level *level, const int32_t *order,
+/* Moves nodes one by one to the community that gains the most, until none gains or the rounds
+ * are spent. Communities are numbers below level->nodes. */
+void cp_level_move(cp_arena *arena, const cp_level *level, const int32_t *order, int rounds,
                    int32_t *community);
 
 /* Splits each community into well-connected parts, grown from single nodes. Returns each node's

@@ -132,7 +132,8 @@ static int32_t list_disturbed(const mover *m, const int32_t *order, bool *flag, 
     return count;
 }
 
-void cp_level_move(cp_arena *arena, const cp_level *level, const int32_t *order, int32_t *community)
+void cp_level_move(cp_arena *arena, const cp_level *level, const int32_t *order, int rounds,
+                   int32_t *community)
 {
     const int32_t n = level->nodes;
     cp_arena *scratch = cp_arena_new(arena);
@@ -156,7 +157,7 @@ void cp_level_move(cp_arena *arena, const cp_level *level, const int32_t *order,
 
     int32_t *visit = CP_COPY(scratch, int32_t, order, n);
     bool *flag = CP_RAW(scratch, bool, n);
-    for (int32_t round = 0, count = n; count > 0; round++) {
+    for (int32_t round = 0, count = n; count > 0 && round < rounds; round++) {
         m.moved_count = 0;
         if (level->threaded && count >= LEAST_BATCHED && round < MOST_BATCHED_ROUNDS)
             move_in_batches(scratch, &m, visit, count, each_thread);

@@ -16,7 +16,8 @@ static int32_t fill_lane(const cp_sparse *graph, int64_t i, double phase, const 
     return (int32_t)phase;
 }
 
-cp_schedule cp_schedule_new(cp_arena *arena, const cp_sparse *graph, cp_random random)
+cp_schedule cp_schedule_new(cp_arena *arena, const cp_sparse *graph, const int32_t *region,
+                            int32_t regions, cp_random random)
 {
     const int64_t n = graph->rows, squads = (n + CP_SQUAD - 1) / CP_SQUAD;
     cp_arena *scratch = cp_arena_new(arena);
@@ -29,13 +30,19 @@ cp_schedule cp_schedule_new(cp_arena *arena, const cp_sparse *graph, cp_random r
         length[i] = fill_lane(graph, i, phase[i], NULL, NULL);
         longest = CP_MAX(longest, length[i]);
     }
-    const int32_t *point = cp_group_members(scratch, length, n, longest + 1).item;
+    const int32_t *by_length = cp_group_members(scratch, length, n, longest + 1).item;
+    int32_t *code = CP_RAW(scratch, int32_t, n);
+    for (int64_t p = 0; p < n; p++)
+        code[p] = region[by_length[p]];
+    int32_t *point = cp_group_members(scratch, code, n, regions).item;
 
     cp_schedule s = {squads, CP_RAW(arena, int32_t, n), CP_NEW(arena, int64_t, squads + 1), NULL};
-    for (int32_t p = 0; p < n; p++)
+    for (int32_t p = 0; p < n; p++) {
+        point[p] = by_length[point[p]];
         s.place[point[p]] = p;
-    for (int64_t q = 0; q < squads; q++)
-        s.start[q + 1] = s.start[q] + length[point[CP_MIN((q + 1) * CP_SQUAD, n) - 1]];
+        const int32_t q = p / CP_SQUAD;
+        s.start[q + 1] = CP_MAX(s.start[q + 1], s.start[q] + length[point[p]]);
+    }
     s.partner = CP_RAW(arena, int32_t, s.start[squads] * CP_SQUAD);
 #pragma omp parallel for schedule(dynamic, 16) if (n > 4096)
     for (int64_t q = 0; q < squads; q++) {

@@ -21,7 +21,9 @@ typedef struct {
     int32_t *partner;
 } cp_schedule;
 
-/* Weights are at most 1. */
-cp_schedule cp_schedule_new(cp_arena *arena, const cp_sparse *graph, cp_random random);
+/* Weights are at most 1. The points of each of `regions` get adjoining places, so that a squad's
+ * partners stay in the cache if most are of its own region. */
+cp_schedule cp_schedule_new(cp_arena *arena, const cp_sparse *graph, const int32_t *region,
+                            int32_t regions, cp_random random);
 
 #endif

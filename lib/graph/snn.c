@@ -62,8 +62,13 @@ static int64_t count_shared(counter *c, const cp_neighbours *neighbours, const c
         c->base = 0;
     }
     const int32_t *near = neighbours->index + i * k;
-    for (int j = 0; j < k; j++)
-        __builtin_prefetch(holders->item + holders->start[near[j]]);
+    /* The lists lie far apart, so they are asked for a point ahead, and their places two. */
+    for (int j = 0; j < k && i + 2 < c->points; j++) {
+        const int64_t *next = holders->start + near[k + j];
+        for (int64_t e = next[0]; e < next[1]; e += 16)
+            __builtin_prefetch(holders->item + e, 0, 2);
+        __builtin_prefetch(holders->start + near[2 * k + j]);
+    }
 
     const int base = c->base;
     int64_t count = 0;

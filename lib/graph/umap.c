@@ -4,7 +4,10 @@
 #include "base/log.h"
 #include "graph/schedule.h"
 
+#include <math.h>
+
 enum { MOST_POOLED = 1 << 15, LEAST_THREADED = 40 /* squads */ };
+enum { LEAST_STRIPED = 1 << 16, STRIPS = 32 };
 static const float longest_step = 4; /* along one axis, at learning rate 1 */
 
 /* What all squads see during one epoch. */
@@ -153,6 +156,19 @@ static void fill_pool(const epoch *e, const int32_t *ring, int64_t points)
     }
 }
 
+/* The regions are strips of the first layout, in which neighbours already lie together. */
+static cp_schedule plan(cp_arena *arena, const cp_sparse *graph, const cp_dense *layout,
+                        cp_random random)
+{
+    const int32_t strips = layout->rows < LEAST_STRIPED ? 1 : STRIPS;
+    int32_t *strip = CP_RAW(arena, int32_t, layout->rows);
+    for (int64_t i = 0; i < layout->rows; i++) {
+        const float at = cp_row(layout, i)[0] / CP_UMAP_BOX * (float)strips;
+        strip[i] = (int32_t)fminf(fmaxf(at, 0), (float)strips - 1);
+    }
+    return cp_schedule_new(arena, graph, strip, strips, random);
+}
+
 int cp_umap_epochs(const cp_umap_options *options, int64_t points)
 {
     return options->epochs > 0 ? options->epochs : points > 10000 ? 200 : 500;
@@ -164,7 +180,7 @@ void cp_umap_descend(cp_arena *arena, const cp_sparse *graph, const cp_umap_opti
     const int64_t n = layout->rows, dims = layout->cols, pool = CP_MIN(n, MOST_POOLED) + CP_SQUAD;
     const size_t row_bytes = (size_t)dims * sizeof(float);
     cp_arena *scratch = cp_arena_new(arena);
-    const cp_schedule schedule = cp_schedule_new(scratch, graph, cp_random_fork(&random, 0));
+    const cp_schedule schedule = plan(scratch, graph, layout, cp_random_fork(&random, 0));
     const cp_umap_curve curve = cp_umap_fit_curve(options->min_distance, options->spread);
     epoch e = {.schedule = &schedule,
                .now = cp_dense_new(scratch, schedule.squads * CP_SQUAD, dims),

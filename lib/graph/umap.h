@@ -6,7 +6,7 @@
 #include "base/status.h"
 #include "linalg/matrix.h"
 
-enum { CP_UMAP_MOST_DIMS = 16 };
+enum { CP_UMAP_MOST_DIMS = 16, CP_UMAP_BOX = 10 };
 
 typedef enum { CP_START_PCA, CP_START_RANDOM } cp_umap_start;
 
@@ -41,7 +41,7 @@ cp_umap_curve cp_umap_fit_curve(double min_distance, double spread);
 int cp_umap_epochs(const cp_umap_options *options, int64_t points);
 
 /* Where the layout begins: the points' principal components, or noise, smoothed over the graph
- * and scaled to lie between 0 and 10. */
+ * and scaled to lie between 0 and CP_UMAP_BOX. */
 cp_status cp_umap_begin(cp_arena *arena, const cp_dense *points, const cp_sparse *graph,
                         const cp_umap_options *options, cp_random random, cp_dense *layout);
 

@@ -55,15 +55,20 @@ static cp_status principal_components(cp_arena *arena, const cp_dense *points, c
  * that the first axes show on top of each other, which the descent could not untangle. */
 static void smooth(const cp_sparse *graph, const cp_dense *from, const cp_dense *to)
 {
+    const int64_t last = graph->start[graph->rows] - 1;
 #pragma omp parallel for schedule(dynamic, 1024) if (graph->rows > 4096)
     for (int64_t i = 0; i < graph->rows; i++)
-        for (int64_t d = 0; d < from->cols; d++) {
-            float sum = cp_row(from, i)[d], weight = 1;
+        for (int64_t d = 0; d < from->cols; d += 2) { /* two axes share a walk over the edges */
+            const int64_t next = CP_MIN(d + 1, from->cols - 1);
+            float x = cp_row(from, i)[d], y = cp_row(from, i)[next], weight = 1;
             for (int64_t e = graph->start[i]; e < graph->start[i + 1]; e++) {
-                sum += graph->value[e] * cp_row(from, graph->index[e])[d];
+                __builtin_prefetch(cp_row(from, graph->index[CP_MIN(e + 48, last)]));
+                x += graph->value[e] * cp_row(from, graph->index[e])[d];
+                y += graph->value[e] * cp_row(from, graph->index[e])[next];
                 weight += graph->value[e];
             }
-            cp_row(to, i)[d] = sum / weight;
+            cp_row(to, i)[d] = x / weight;
+            cp_row(to, i)[next] = y / weight;
         }
 }
 
@@ -76,7 +81,7 @@ static void fit_to_box(cp_dense *layout, cp_random *random)
             least = CP_MIN(least, cp_row(layout, i)[d]);
             most = CP_MAX(most, cp_row(layout, i)[d]);
         }
-        const double scale = most > least ? 10 / (most - least) : 0;
+        const double scale = most > least ? CP_UMAP_BOX / (most - least) : 0;
         for (int64_t i = 0; i < layout->rows; i++)
             cp_row(layout, i)[d] =
                 (float)((cp_row(layout, i)[d] - least) * scale + 1e-3 * cp_random_uniform(random));

@@ -11,10 +11,14 @@ START_TEST(an_edge_pulls_in_its_share_of_the_epochs)
     const cp_dense points = random_blobs(test_arena, 300, 10, 3, 2);
     const cp_neighbours near = cp_knn(test_arena, &points, 14, CP_SEARCH_AUTO);
     const cp_sparse graph = cp_fuzzy_graph(test_arena, &near);
-    const cp_schedule s = cp_schedule_new(test_arena, &graph, cp_random_seed(0, "a"));
+    int32_t region[300];
+    for (int i = 0; i < 300; i++)
+        region[i] = i % 3;
+    const cp_schedule s = cp_schedule_new(test_arena, &graph, region, 3, cp_random_seed(0, "a"));
     double excess = 0;
     for (int i = 0; i < 300; i++) {
         const int32_t squad = s.place[i] / CP_SQUAD, lane = s.place[i] % CP_SQUAD;
+        ck_assert_int_eq(s.place[i] / 100, region[i]);
         for (int64_t e = graph.start[i]; e < graph.start[i + 1]; e++) {
             double slots = 0;
             for (int64_t slot = s.start[squad]; slot < s.start[squad + 1]; slot++)

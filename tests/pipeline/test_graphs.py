@@ -74,18 +74,29 @@ def test_a_second_clustering_keeps_the_first(embedded):
     assert "consensus" in refusal("leiden -r 1 both.cells | show consensus")
 
 
+def assert_modularity_of_igraph(stream, resolution, runs):
+    edges = shown_graph(stream)
+    graph = igraph.Graph(edges.shape[0], list(zip(edges.row.tolist(), edges.col.tolist())))
+    weights = list(edges.data)
+    ours = list(table(f"leiden -r {resolution} {stream} | show cells")["cluster"])
+    random.seed(0)
+    found = [graph.community_leiden("modularity", weights, resolution) for _ in range(runs)]
+    theirs = np.mean([graph.modularity(each.membership, weights, resolution) for each in found])
+    assert graph.modularity(ours, weights, resolution) >= 0.995 * theirs
+    assert all(part.is_connected() for part in igraph.VertexClustering(graph, ours).subgraphs())
+
+
 @pytest.mark.parametrize("resolution", [0.1, 0.5, 1, 2])
 def test_modularity_is_that_of_igraph(resolution):
     embed_public("kang_ifnb_2k", "CTRL")
-    edges = shown_graph("real.cells")
-    graph = igraph.Graph(edges.shape[0], list(zip(edges.row.tolist(), edges.col.tolist())))
-    weights = list(edges.data)
-    ours = list(table(f"leiden -r {resolution} real.cells | show cells")["cluster"])
-    random.seed(0)
-    runs = [graph.community_leiden("modularity", weights, resolution).membership for _ in range(5)]
-    theirs = np.mean([graph.modularity(labels, weights, resolution) for labels in runs])
-    assert graph.modularity(ours, weights, resolution) >= 0.995 * theirs
-    assert all(part.is_connected() for part in igraph.VertexClustering(graph, ours).subgraphs())
+    assert_modularity_of_igraph("real.cells", resolution, runs=5)
+
+
+def test_a_large_continuum_has_the_modularity_of_igraph():
+    """From 20,000 nodes on, a level gets only a few rounds of moves."""
+    cells = "simulate trajectory --batches 1 --cells 21000 --genes 200 --depth 500"
+    run(f"{cells} | normalize | hvg | pca -n 10 | snn -k 10 -o large.cells")
+    assert_modularity_of_igraph("large.cells", 1, runs=1)
 
 
 @pytest.mark.parametrize("cells", [1, 2, 10])
