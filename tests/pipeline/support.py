@@ -57,6 +57,12 @@ def refusal(line, *paths, status=1, **options):
     return done.stderr
 
 
+def skip_if_sanitised():
+    """For tests that use `ulimit -v`."""
+    if b"libasan" in run("ldd {}", BIN / "load").stdout:
+        pytest.skip("the sanitiser cannot start under a limit")
+
+
 def table(line, *paths, text=False, **options):
     """The TSV that a line prints. With text=True no value is converted."""
     out = io.BytesIO(run(line, *paths, **options).stdout)

@@ -10,7 +10,7 @@ from pathlib import Path
 
 import pytest
 
-from support import BIN, attempt, run
+from support import BIN, attempt, run, skip_if_sanitised
 
 STAGES = ["load", "qc", "normalize", "hvg", "pca", "snn", "leiden", "confident", "bipartite",
           "eigcorrect", "align", "umap", "markers", "save"]
@@ -133,8 +133,7 @@ def test_full_tmpdir():
 
 @pytest.mark.parametrize("limit", ["-v 150000", "-d 30000", "-f 64"])
 def test_limits_on_memory_and_file_size(base, limit):
-    if b"libasan" in run("ldd {}", BIN / "pca").stdout:
-        pytest.skip("the sanitiser cannot start under a limit")
+    skip_if_sanitised()
     Path("out.h5ad").write_bytes(OLD)
     done = attempt(f"ulimit {limit}; scmc -q --threads 16 {{}} {{}} -o out.h5ad", *base)
     assert done.returncode != 0 and done.stderr

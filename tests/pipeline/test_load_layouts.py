@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 import scipy.sparse
 
-from support import refusal, run, table, write_tenx
+from support import refusal, run, skip_if_sanitised, table, write_tenx
 
 BANNER = "%%MatrixMarket matrix coordinate"
 ENTRIES = "1 1 5\n3 1 1\n2 2 7\n3 2 2\n"
@@ -97,6 +97,13 @@ def test_faulty_matrix_is_refused_in_one_line(matrix, cause):
     said = refusal("load s -o out.cells")
     assert cause in said and "s/matrix.mtx" in said and said.count("\n") == 1
     assert not Path("out.cells").exists()
+
+
+@pytest.mark.parametrize("sizes", ["3 2 2000000000", "19999999 99999999 2000000000"])
+def test_claimed_sizes_reserve_no_memory(sizes):
+    skip_if_sanitised()
+    sample("s/", MATRIX.replace("3 2 4", sizes))
+    assert "2000000000" in refusal("ulimit -v 300000; load --threads 2 s")
 
 
 def test_lists_must_fit_the_matrix():
