@@ -8,5 +8,5 @@ interop: all ## open what save writes in scanpy and Seurat (SCANPY_PYTHON, RSCRI
 	SCANPY_PYTHON='$(SCANPY_PYTHON)' RSCRIPT='$(RSCRIPT)' PYTHONPATH=tests/pipeline \
 		$(PYTEST) tests/interop $(PYTEST_FLAGS)
 
-interop-speed: all ## time HDF5 reading and writing beside scanpy (SCANPY_PYTHON)
+interop-speed: all ## time load and save beside scanpy (SCANPY_PYTHON)
 	$(SCANPY_PYTHON) tests/interop/speed.py --bin $(BIN) $(SPEED_FLAGS)

@@ -1,4 +1,4 @@
-"""Times load and save beside scanpy and anndata on HDF5 files made from one set of counts.
+"""Times load and save beside scanpy and anndata on files made from one set of counts.
 
 The peer is timed inside this process, so its start-up is left out; ours is included. Each figure
 is the best of several runs, taken in turns, with the files in the page cache.
@@ -33,6 +33,15 @@ def write_cell_ranger(data, path):
         matrix["features/genome"] = np.full(len(genes), b"none")
 
 
+def write_dense(data, path):
+    """Genes in rows, as GEO's tables have them."""
+    x = data.X.T.tocsr().astype(int)
+    with open(path, "w") as out:
+        print("gene", *data.obs_names, sep=",", file=out)
+        for row, gene in enumerate(data.var_names):
+            print(gene, ",".join(map(str, x[row].toarray()[0].tolist())), sep=",", file=out)
+
+
 def seconds(work):
     Path("out.h5ad").unlink(missing_ok=True)
     start = time.perf_counter()
@@ -50,8 +59,11 @@ def compare(programs, runs):
         ours, theirs = np.min(pairs, axis=0)
         print(f"{job}\t{ours:.2f}\t{theirs:.2f}\t{theirs / ours:.1f}", flush=True)
 
+    shell("load --quiet plain.h5ad | save --quiet folder/")
     print("job\tours_s\tpeer_s\tratio")
     for job, path, reader in (
+        ("read matrix.mtx.gz", "folder", sc.read_10x_mtx),
+        ("read dense CSV", "dense.csv", sc.read_csv),
         ("read 10x HDF5", "tenx.h5", sc.read_10x_h5),
         ("read gzip h5ad", "gzip.h5ad", sc.read_h5ad),
         ("read plain h5ad", "plain.h5ad", sc.read_h5ad),
@@ -83,11 +95,12 @@ def main():
             line += shlex.quote(str(source))
             subprocess.run(line, shell=True, check=True, cwd=programs)
         data = anndata.read_h5ad(source, backed="r")[: options.cells].to_memory()
-        print(f"# {data.n_obs} cells, {data.n_vars} genes, {data.X.nnz} entries")
+        print(f"# {data.n_obs} cells, {data.n_vars} genes, {data.X.nnz} entries; CSV: a quarter")
         with contextlib.chdir(folder):
             data.write_h5ad("plain.h5ad")
             data.write_h5ad("gzip.h5ad", compression="gzip")
             write_cell_ranger(data, "tenx.h5")
+            write_dense(data[: len(data) // 4], "dense.csv")
             compare(programs, options.runs)
 
 
