@@ -51,8 +51,9 @@ int main(int argc, char **argv)
         .description =
             "Each gene is centred, scaled to unit variance and capped. The matrix stays sparse: "
             "the components come from block Lanczos iteration. Those that stand clear of the "
-            "noise are exact to single precision, and the rest hold within about 1% of the "
-            "variance of the exact ones.\n\n"
+            "noise are exact to single precision, and the rest hold less variance than the exact "
+            "ones: a few percent less, and up to a tenth deep in the noise. --effort narrows "
+            "that.\n\n"
             "pca writes the embedding X_pca, the loadings PCs, and the table pca with each "
             "component's variance and the share of it that is signal, by which snn weights it.",
         .example = "load sample/ | normalize | hvg | pca -n 30 | show pca",

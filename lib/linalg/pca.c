@@ -194,7 +194,7 @@ static cp_status find_loadings(cp_arena *arena, const centred_matrix *matrix,
         return CP_OK;
 
     /* Components that stand clear of the noise converge long before this depth. Those inside it
-     * come within about 1% of their variance. */
+     * fall a few percent short of their variance. */
     const double effort = options->effort > 0 ? options->effort : 1;
     const int64_t panels = (int64_t)ceil(effort * (double)(2 * count + 96) / CP_PANEL);
     const int64_t depth = CP_MIN(dimensions, CP_MAX(count, panels * CP_PANEL));
