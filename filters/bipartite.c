@@ -83,10 +83,11 @@ static cp_status match_clusters(cp_job *job, void *context)
 
 int main(int argc, char **argv)
 {
-    state s = {.markers = CP_MARKER_RULE,
-               .similarity = {.threshold = -1, .profile_threshold = 0.73, .partners = -1},
-               .match = MUTUAL,
-               .column = "cluster"};
+    state s = {
+        .markers = CP_MARKER_RULE,
+        .similarity = {.threshold = -1, .profile_threshold = 0.73, .discord = 0.3, .partners = -1},
+        .match = MUTUAL,
+        .column = "cluster"};
     const cp_option options[] = {
         {"threshold", 'T', CP_FRACTION(&s.similarity.threshold),
          "similarity that a match must exceed (default 0.45; under --match all, 0.6)"},
@@ -94,6 +95,9 @@ int main(int argc, char **argv)
          "keep the pairs that are each other's best, or all as published"},
         {"profile-threshold", 0, CP_FRACTION(&s.similarity.profile_threshold),
          "the same for a batch of a single type"},
+        {"discord", 0, CP_AMOUNT(&s.similarity.discord),
+         "how far a doubtful pair's most extreme log fold changes may exceed, both ways, what a "
+         "batch effect explains; 0 for no limit"},
         {"partners", 0, CP_WHOLE(&s.similarity.partners),
          "batches that each is compared with; 0 for all (default 32; under --match all, 0)"},
         {"max-p", 0, CP_FRACTION(&s.markers.most_p), "a marker's p is below this"},
@@ -117,7 +121,9 @@ int main(int argc, char **argv)
             "two, and every pair above the threshold matches. By default that mean is averaged "
             "with the contrast, and each cluster must be the other's best. A batch of one sorted "
             "type has no markers of its own, and is matched by its profile on the other batch's "
-            "markers.\n\n"
+            "markers. Last, a doubtful match is refused if each cluster has genes that are far "
+            "higher than in the other, as two related types have and two batches of one type do "
+            "not.\n\n"
             "The batches pass through unchanged. After them come the tables matches, with each "
             "pair and its evidence, and clusters, with a row for each cluster.",
         .example = "cat ctrl.cells stim.cells | bipartite | show matches",

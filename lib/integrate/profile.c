@@ -25,6 +25,16 @@ static double breadth_of(const cp_group_sums *sums)
     return CP_MAX(excess, 0);
 }
 
+static void take_levels(const cp_sums *own, int64_t features, cp_level *level)
+{
+    double total = 0;
+    for (int64_t i = 0; i < features; i++)
+        total += own[i].linear;
+    const cp_level none = cp_level_of(0);
+    for (int64_t i = 0; i < features; i++)
+        level[i] = own[i].linear > 0 ? cp_level_of(1e4 * own[i].linear / total) : none;
+}
+
 cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
                               const int32_t *core, int32_t clusters, const cp_marker_rule *rule,
                               cp_batch_profiles *out)
@@ -41,7 +51,10 @@ cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_s
             continue;
         cp_profile *profile = &out->cluster[c];
         *profile =
-            (cp_profile){CP_RAW(arena, float, sums.features), CP_RAW(arena, bool, sums.features)};
+            (cp_profile){CP_RAW(arena, float, sums.features), CP_RAW(arena, bool, sums.features),
+                         CP_NEW(arena, cp_level, sums.features)};
+        if (scale == CP_LOG1P_VALUES)
+            take_levels(own, sums.features, profile->level);
         for (int64_t i = 0; i < sums.features; i++) {
             const double sum = scale == CP_SIGNED_VALUES ? own[i].linear : own[i].sum;
             profile->mean[i] = (float)(sum / own[i].cells);
@@ -52,30 +65,45 @@ cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_s
     return CP_OK;
 }
 
+/* Numbers the flagged features that are also common, and gives the others -1. */
+static int32_t number_columns(int32_t *column, const bool *common, int64_t features)
+{
+    int32_t listed = 0;
+    for (int64_t i = 0; i < features; i++)
+        column[i] = column[i] && common[i] ? listed++ : -1;
+    return listed;
+}
+
 cp_profile_table cp_tabulate_profiles(cp_arena *arena, cp_matching *matching,
                                       const cp_batch_profiles *batch, const bool *common,
                                       int64_t features)
 {
     const int32_t *first = cp_first_clusters(arena, matching);
-    int32_t *column = CP_NEW(arena, int32_t, features), listed = 0;
+    int32_t *marker = CP_NEW(arena, int32_t, features),
+            *expressed = CP_NEW(arena, int32_t, features);
     for (int64_t c = 0; c < matching->clusters; c++) {
         const int32_t b = matching->cluster[c].batch;
         const cp_profile *own = &batch[b].cluster[c - first[b]];
-        for (int64_t i = 0; own->mean && i < batch[b].features; i++)
-            column[batch[b].place[i]] |= own->is_marker[i];
+        for (int64_t i = 0; own->mean && i < batch[b].features; i++) {
+            marker[batch[b].place[i]] |= own->is_marker[i];
+            expressed[batch[b].place[i]] |= cp_is_well_expressed(own->level[i]);
+        }
     }
-    for (int64_t i = 0; i < features; i++)
-        column[i] = column[i] && common[i] ? listed++ : -1;
-
-    const int64_t words = (listed + 63) / 64;
+    const int64_t listed = number_columns(marker, common, features), words = (listed + 63) / 64;
+    const int64_t levels = number_columns(expressed, common, features);
     const cp_profile_table table = {cp_dense_new(arena, matching->clusters, listed),
-                                    CP_NEW(arena, uint64_t, matching->clusters * words), words,
+                                    CP_NEW(arena, uint64_t, matching->clusters * words),
+                                    words,
+                                    CP_NEW(arena, cp_level, matching->clusters * levels),
+                                    levels,
                                     batch};
     for (int64_t c = 0; c < matching->clusters; c++) {
         const int32_t b = matching->cluster[c].batch;
         const cp_profile *own = &batch[b].cluster[c - first[b]];
         for (int64_t i = 0; own->mean && i < batch[b].features; i++) {
-            const int32_t to = column[batch[b].place[i]];
+            const int32_t place = batch[b].place[i], to = marker[place];
+            if (expressed[place] >= 0)
+                table.level[c * levels + expressed[place]] = own->level[i];
             if (to < 0)
                 continue;
             cp_row(&table.mean, c)[to] = own->mean[i];

@@ -2,6 +2,7 @@
 #ifndef CP_INTEGRATE_PROFILE_H
 #define CP_INTEGRATE_PROFILE_H
 
+#include "integrate/discord.h"
 #include "integrate/matching.h"
 #include "markers/bimodal.h"
 
@@ -11,10 +12,11 @@ typedef struct {
 
 #define CP_MARKER_RULE ((cp_marker_rule){.most_p = 0.05, .least_fold = 0.25, .least_share = 0.25})
 
-/* Over a cluster's confident cells. Both are NULL if it has none. */
+/* Over a cluster's confident cells. All are NULL if it has none. */
 typedef struct {
     float *mean;
     bool *is_marker;
+    cp_level *level; /* zeros, unless the values come from counts */
 } cp_profile;
 
 /* One batch's profiles. */
@@ -40,6 +42,9 @@ typedef struct {
     cp_dense mean;
     uint64_t *markers; /* a row of `words` words of bits for each cluster */
     int64_t words;
+    /* A row of `levels` for each cluster, over the common features that some express well. */
+    cp_level *level;
+    int64_t levels;
     const cp_batch_profiles *batch;
 } cp_profile_table;
 

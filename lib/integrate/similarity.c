@@ -6,6 +6,8 @@
 
 /* A batch is of a single type beside one whose clusters are this many times as spread out. */
 #define BREADTH_RATIO 5
+#define FAIR_SIMILARITY 0.6
+#define STRONG_SIMILARITY 0.7
 
 typedef struct {
     const cp_profile_table *table;
@@ -150,6 +152,29 @@ static void match_profiles(const cp_batch_pair *pair, const comparison *with, in
     }
 }
 
+/* A high similarity of markers, or a large batch effect, excuses more discord. */
+static bool is_discordant(const comparison *with, const cp_match *match)
+{
+    const cp_profile_table *table = with->table;
+    const cp_discord found =
+        cp_measure_discord(table->level + match->a * table->levels,
+                           table->level + match->b * table->levels, table->levels);
+    const double lead = match->evidence == CP_BY_MARKERS ? match->similarity - FAIR_SIMILARITY : 0;
+    return found.excess > fmax(with->options->discord, found.spread / 2) + 2 * fmax(lead, 0);
+}
+
+/* Works on the matches from `first` on. If one alone is left, and no strong one, the batches more
+ * likely hold related types than the same ones. */
+static void drop_discordant(const comparison *with, cp_matching *found, int64_t first)
+{
+    int64_t kept = first;
+    for (int64_t m = first; m < found->matches; m++)
+        if (!is_discordant(with, &found->match[m]))
+            found->match[kept++] = found->match[m];
+    const bool lone = kept == first + 1 && found->matches > kept;
+    found->matches = lone && found->match[first].similarity < STRONG_SIMILARITY ? first : kept;
+}
+
 static void compare(const cp_batch_pair *pair, const void *context)
 {
     const comparison *with = context;
@@ -161,6 +186,8 @@ static void compare(const cp_batch_pair *pair, const void *context)
         match_profiles(pair, with, varied);
     if (pair->found->matches == before)
         match_markers(pair, with);
+    if (!with->options->published && with->options->discord > 0)
+        drop_discordant(with, pair->found, before);
 }
 
 void cp_match_by_markers(cp_arena *arena, const cp_profile_table *table,

@@ -7,7 +7,8 @@
 typedef struct {
     bool published;
     double threshold, profile_threshold;
-    int partners; /* see cp_compare_batches */
+    double discord; /* the excess that any match may have (see discord.h); 0 for no limit */
+    int partners;   /* see cp_compare_batches */
 } cp_similarity_options;
 
 /* Three figures compare two clusters:
@@ -22,7 +23,9 @@ typedef struct {
  * A batch of a single type has no markers worth the name. Against a much more varied batch, each
  * of its clusters matches the one whose profile it shares best, above `profile_threshold`: over
  * the varied batch's markers, take the root of each mean, less the least in that batch and cut
- * off at the greatest; the figure is the cosine of the squares. */
+ * off at the greatest; the figure is the cosine of the squares.
+ *
+ * Unless `published`, a match is then refused if each side has genes that the other lacks. */
 void cp_match_by_markers(cp_arena *arena, const cp_profile_table *table,
                          const cp_similarity_options *options, cp_matching *matching);
 
