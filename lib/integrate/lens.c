@@ -17,10 +17,17 @@ static double squared_length(const cp_lens *lens, const float *point)
     return sum;
 }
 
+cp_lens cp_plain_lens(cp_arena *arena, int64_t dims)
+{
+    const cp_lens lens = {dims, CP_NEW(arena, double, dims), CP_RAW(arena, double, dims), 0};
+    for (int64_t d = 0; d < dims; d++)
+        lens.weight[d] = 1;
+    return lens;
+}
+
 cp_lens cp_fit_lens(cp_arena *arena, const cp_dense *points, const double *signal, double reach)
 {
-    cp_lens lens = {points->cols, CP_NEW(arena, double, points->cols),
-                    CP_NEW(arena, double, points->cols), 0};
+    cp_lens lens = cp_plain_lens(arena, points->cols);
     const float *mean = cp_group_means(arena, points, NULL, 1).value;
     for (int64_t d = 0; d < lens.dims; d++) {
         lens.centre[d] = mean[d];

@@ -13,6 +13,8 @@ typedef struct {
     double *centre, *weight, radius;
 } cp_lens;
 
+/* A lens that changes nothing. */
+cp_lens cp_plain_lens(cp_arena *arena, int64_t dims);
 /* The weights are the roots of `signal`, or 1 if it is NULL. The radius is `reach` times the
  * median of |y|. */
 cp_lens cp_fit_lens(cp_arena *arena, const cp_dense *points, const double *signal, double reach);

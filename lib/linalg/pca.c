@@ -144,11 +144,16 @@ static void scale_chunk(cp_chunk *chunk, const void *scaling)
     scale_entries(scaling, chunk->x.index, chunk->x.value, chunk->x.start[chunk->x.rows]);
 }
 
+const cp_rows *cp_scale_rows(cp_arena *arena, const cp_rows *matrix, const cp_scaling *scaling)
+{
+    return cp_rows_edit(arena, matrix, scale_chunk, scaling);
+}
+
 cp_status cp_project(cp_arena *arena, const cp_rows *matrix, const cp_scaling *scaling,
                      const cp_dense *loadings, cp_dense *out)
 {
-    return project_scaled(arena, cp_rows_edit(arena, matrix, scale_chunk, scaling), scaling->centre,
-                          loadings, out);
+    return project_scaled(arena, cp_scale_rows(arena, matrix, scaling), scaling->centre, loadings,
+                          out);
 }
 
 /* Scales x in place, and sets the result's scaling and total variance. */

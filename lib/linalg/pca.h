@@ -33,6 +33,8 @@ typedef struct {
 cp_status cp_pca(cp_arena *arena, const cp_rows *matrix, const cp_pca_options *options,
                  cp_random random, cp_pca_result *out);
 
+/* A view of the values scaled and cut off, but not centred. */
+const cp_rows *cp_scale_rows(cp_arena *arena, const cp_rows *matrix, const cp_scaling *scaling);
 /* The scores of any rows under a known scaling and loadings. */
 cp_status cp_project(cp_arena *arena, const cp_rows *matrix, const cp_scaling *scaling,
                      const cp_dense *loadings, cp_dense *out);

@@ -1,8 +1,8 @@
 /* The dot plot and the heatmap of features in groups of cells. */
 #include "draw/grid.h"
-#include "plot/features.h"
 #include "plot/plot.h"
 #include "plot/variables.h"
+#include "select/feature_list.h"
 
 enum { MOST_FEATURES = 1000, USUAL_FEATURES = 40 };
 

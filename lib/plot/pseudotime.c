@@ -1,8 +1,8 @@
 /* Features along pseudotime: a panel for each feature and lineage. */
 #include "base/order.h"
-#include "plot/features.h"
 #include "plot/plot.h"
 #include "plot/variables.h"
+#include "select/feature_list.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "plot/variables.h"
 
-#include "plot/features.h"
+#include "select/feature_list.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "report/report.h"
 
-#include "plot/features.h"
 #include "plot/variables.h"
 #include "report/parts.h"
+#include "select/feature_list.h"
 #include "stream/merge.h"
 
 #define COLUMNS(...) ((const char *const[]){__VA_ARGS__, NULL})

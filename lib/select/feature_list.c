@@ -1,5 +1,5 @@
-/* Finding features by name. Their values are read in expression.c. */
-#include "plot/features.h"
+/* Finding features by name. Their values are read in feature_values.c. */
+#include "select/feature_list.h"
 
 #include "base/log.h"
 
@@ -86,6 +86,8 @@ cp_status cp_add_feature(cp_feature_list *list, const char *name, const char *mo
             if (modality && strcmp(modality, names->modality) != 0)
                 continue;
             const int32_t column = find_column(names, name, comparisons[i]);
+            if (column >= 0 && list->measured_only && !names->measured[column])
+                return cp_fail("\"%s\" was not measured in every batch", name);
             if (column >= 0) {
                 *place = add(list, names, column);
                 return CP_OK;

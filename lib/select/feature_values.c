@@ -1,5 +1,5 @@
-/* Reading the values of listed features, in one pass over each modality. See features.h. */
-#include "plot/features.h"
+/* Reading the values of listed features, in one pass over each modality. See feature_list.h. */
+#include "select/feature_list.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,6 @@
-/* The genes, proteins and other features that a plot shows, and their normalised values. */
-#ifndef CP_PLOT_FEATURES_H
-#define CP_PLOT_FEATURES_H
+/* The genes, proteins and other features that a user names, and their normalised values. */
+#ifndef CP_SELECT_FEATURE_LIST_H
+#define CP_SELECT_FEATURE_LIST_H
 
 #include "stream/cells.h"
 
@@ -12,6 +12,7 @@ typedef struct {
 /* Start from {.block = ...}. No feature is in it twice. */
 typedef struct {
     cp_block *block;
+    bool measured_only; /* refuse a named feature that some batch did not measure */
     cp_feature *item;
     int64_t count, capacity;
     struct cp_feature_names *names; /* of each modality, once read */
