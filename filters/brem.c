@@ -54,9 +54,9 @@ static void explain_k(const cp_brem_options *brem, const cp_brem_result *result)
         cp_note("chose K = %d, which has the lowest BIC of %d to %d; see `show selection`", wanted,
                 brem->least_clusters, brem->most_clusters);
     if (!wanted)
-        cp_note("chose K = %d, at which the joined components have the highest modularity (%.3f) "
-                "in the neighbour graph; see `show joins`, or set -k",
-                found, result->joins.modularity[result->step]);
+        cp_note("chose K = %d, at which the components left are too far apart to join: the next "
+                "join would cost over %.3g; see `show joins`, or set -k or -r",
+                found, result->join_limit);
     if (found < wanted)
         cp_warn("the cells fill only %d of the %d clusters", found, wanted);
 }
@@ -109,7 +109,7 @@ static const char DESCRIPTION[] =
     "close and touch in the neighbour graph are joined into K clusters, unless K components alone "
     "explain the cells as well. --components K is the "
     "paper's model, and --mcmc its sampler. With a range for -k, BIC chooses K; with no -k, "
-    "joining stops at the highest modularity.\n\n"
+    "joining stops where its cost nears that of joining unlike types.\n\n"
     "Each cell gets these columns:\n\n"
     "  cluster        numbered from 0 by falling size\n"
     "  probability    the posterior of that cluster; on real data nearly always 1\n"
@@ -159,7 +159,7 @@ int main(int argc, char **argv)
          "joining: the share of links credited to every pair; a large one gives Ward's rule"},
         {"minor", 0, CP_FRACTION(&b->minor),
          "joining: dissolve a small component under this share of the largest in its cluster"},
-        {"resolution", 'r', CP_AMOUNT(&b->resolution),
+        {"resolution", 'r', CP_REAL(&b->resolution, 1e-9, 1e9),
          "with no -k: a higher one gives more clusters"},
         {0},
     };

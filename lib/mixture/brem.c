@@ -86,18 +86,33 @@ static int count_components(const task *work, int clusters)
 }
 
 /* Where a type really is one Dirichlet, spare components only straddle the borders between types,
- * and no joining mends that. So they must prove themselves against K. */
-static void drop_spare_components(const task *work, int clusters, cp_brem_result *out)
+ * and no joining mends that. So a fit with `fewer` takes over unless it explains held-out cells
+ * worse. Returns whether it did. */
+static bool make_do_with(const task *work, int fewer, cp_brem_result *out)
 {
     task lighter = *work;
     lighter.options.search.starts = (work->options.search.starts + 1) / 2;
     cp_trace trace;
-    const cp_fit plain = search(work->arena, &lighter, &out->space, clusters, &trace);
+    const cp_fit plain = search(work->arena, &lighter, &out->space, fewer, &trace);
     const double gain = cp_heldout_loglik(work->arena, &work->sample, &out->fit) -
                         cp_heldout_loglik(work->arena, &work->sample, &plain);
-    if (gain < LEAST_GAIN * (double)work->sample.cells) {
-        out->fit = plain;
-        out->trace = trace;
+    if (gain >= LEAST_GAIN * (double)work->sample.cells)
+        return false;
+    out->fit = plain;
+    out->trace = trace;
+    return true;
+}
+
+/* With K free, the fewest that will do are found by bisection, unless half are already too few. */
+static void drop_spare_components(const task *work, int clusters, cp_brem_result *out)
+{
+    const int fewer = clusters ? clusters : out->fit.model.components / 2;
+    if (!fewer || !make_do_with(work, fewer, out) || clusters)
+        return;
+    for (int too_few = 0; too_few + 1 < out->fit.model.components;) {
+        const int middle = (too_few + out->fit.model.components) / 2;
+        if (!make_do_with(work, middle, out))
+            too_few = middle;
     }
 }
 
@@ -105,7 +120,7 @@ static void maximise(const task *work, int clusters, int components, cp_brem_res
 {
     const cp_brem_options *options = &work->options;
     out->fit = search(work->arena, work, &out->space, components, &out->trace);
-    if (clusters && !options->components)
+    if (!options->components)
         drop_spare_components(work, clusters, out);
     out->fit = on_all_cells(work->arena, work, out->fit);
     const bool weigh = !options->equal_trust && components > clusters;
@@ -132,13 +147,15 @@ static void make_clusters(const task *work, int clusters, cp_brem_result *out)
     const cp_brem_options *options = &work->options;
     const cp_dense sample = cp_row_range(&out->space.points, 0, work->sample.cells);
     const cp_neighbours near = cp_knn(work->arena, &sample, options->neighbours, CP_SEARCH_AUTO);
+    const double variance = work->data->sources; /* see space.h */
     out->joins = cp_join_components(work->arena, cp_fit_components(work->arena, &out->fit),
                                     out->fit.model.components, &out->space.points, &near,
-                                    options->slack, options->resolution);
-    out->step = clusters ? CP_MAX(out->joins.steps - clusters, 0)
-                         : cp_best_score(out->joins.modularity, out->joins.steps);
-    out->cells = cp_assign_cells(work->arena, &out->fit, &out->joins.grouping[out->step],
-                                 options->minor, options->vague);
+                                    options->slack, variance);
+    out->join_limit = cp_join_limit(&out->joins, variance) / options->resolution;
+    const int step = clusters ? CP_MAX(out->joins.steps - clusters, 0)
+                              : cp_step_within(&out->joins, out->join_limit);
+    out->cells = cp_assign_cells(work->arena, &out->fit, &out->joins.grouping[step], options->minor,
+                                 options->vague);
 }
 
 static void judge_clusters(const task *work, cp_brem_result *out)

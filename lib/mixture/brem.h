@@ -7,7 +7,7 @@
 #include "mixture/space.h"
 
 typedef struct {
-    /* K, or the range from which BIC chooses it. Both 0 leave the choice to modularity. */
+    /* K, or the range from which BIC chooses it. Both 0 leave the choice to the joins. */
     int least_clusters, most_clusters;
     int components; /* 0 for the default */
     bool no_random_effect;
@@ -22,9 +22,10 @@ typedef struct {
     double burn_in; /* a share of the sweeps, below 1 */
 
     int dims, neighbours;
-    double slack, resolution; /* see join.h */
-    double minor;             /* see assign.h */
-    double vague;             /* the share of cells to flag */
+    double slack;      /* see join.h */
+    double resolution; /* divides cp_join_limit */
+    double minor;      /* see assign.h */
+    double vague;      /* the share of cells to flag */
 } cp_brem_options;
 
 #define CP_BREM_DEFAULTS                                                                           \
@@ -39,7 +40,7 @@ typedef struct {
         .dims = 20,                                                                                \
         .neighbours = 15,                                                                          \
         .slack = 0.001,                                                                            \
-        .resolution = 0.5,                                                                         \
+        .resolution = 1,                                                                           \
         .minor = 1.0 / 3,                                                                          \
         .vague = 0.05})
 
@@ -56,7 +57,7 @@ typedef struct {
     cp_trace trace;
     cp_space space;
     cp_joins joins;
-    int step; /* of the joins, that gave the clusters */
+    double join_limit; /* where joining stopped, if K was free */
     cp_assignment cells;
     double *confidence;
     cp_evidence *evidence; /* of each source */

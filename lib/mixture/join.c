@@ -2,6 +2,13 @@
 
 #include <math.h>
 
+/* For each unit of the points' variance: what it costs to mend a cut through mere noise, and a cost
+ * that only a join of unlike cells reaches. Results change little from 8 to 20. */
+#define COST_OF_NOISE 0.5
+#define COST_OF_A_DIVIDE 14.0
+/* See cp_join_limit. */
+#define SHARE_OF_SECOND 0.1
+
 /* The clusters so far. Each goes by the number of its first component. */
 typedef struct {
     int count;
@@ -32,12 +39,11 @@ static forest plant(cp_arena *arena, const int32_t *component, int count, const 
     return trees;
 }
 
-static double join_cost(const forest *trees, int a, int b, double slack)
+static double added_scatter(const forest *trees, int a, int b)
 {
     const double distance = cp_squared_distance(cp_row(&trees->centres, a),
                                                 cp_row(&trees->centres, b), trees->centres.cols);
-    const double links = trees->links[a * trees->count + b] + trees->links[b * trees->count + a];
-    return distance / (1 / trees->size[a] + 1 / trees->size[b]) / (links + slack);
+    return distance / (1 / trees->size[a] + 1 / trees->size[b]);
 }
 
 static void absorb(const forest *trees, int a, int b)
@@ -61,34 +67,31 @@ static void absorb(const forest *trees, int a, int b)
     }
 }
 
-/* Returns the cost. There must be two clusters. */
-static double join_cheapest(const forest *trees, double slack)
-{
-    double least = INFINITY;
-    int first = 0, second = 0;
-    for (int a = 0; a < trees->count; a++)
-        for (int b = a + 1; b < trees->count && trees->size[a] > 0; b++) {
-            const double cost = trees->size[b] > 0 ? join_cost(trees, a, b, slack) : INFINITY;
-            if (cost < least) {
-                least = cost;
-                first = a;
-                second = b;
-            }
-        }
-    absorb(trees, first, second);
-    return least;
-}
+typedef struct {
+    int a, b;
+    double scatter, cost;
+} pair;
 
-static double modularity(const forest *trees, double resolution)
+/* Returns the cost. There must be two clusters. */
+static double join_next(const forest *trees, double slack, double divide)
 {
-    double sum = 0;
-    for (int a = 0; a < trees->count; a++) {
-        double degree = 0;
-        for (int b = 0; b < trees->count; b++)
-            degree += (trees->links[a * trees->count + b] + trees->links[b * trees->count + a]) / 2;
-        sum += trees->links[a * trees->count + a] - resolution * degree * degree;
-    }
-    return sum;
+    pair cheapest = {.cost = INFINITY}, by_ward = {.scatter = INFINITY};
+    for (int a = 0; a < trees->count; a++)
+        for (int b = a + 1; b < trees->count; b++) {
+            if (trees->size[a] == 0 || trees->size[b] == 0)
+                continue;
+            const double scatter = added_scatter(trees, a, b);
+            const double links =
+                trees->links[a * trees->count + b] + trees->links[b * trees->count + a];
+            const pair these = {a, b, scatter, scatter / (links + slack)};
+            if (these.cost < cheapest.cost)
+                cheapest = these;
+            if (these.scatter < by_ward.scatter)
+                by_ward = these;
+        }
+    const pair chosen = cheapest.cost > divide ? by_ward : cheapest;
+    absorb(trees, chosen.a, chosen.b);
+    return chosen.cost;
 }
 
 static cp_grouping grouping_of(cp_arena *arena, const forest *trees)
@@ -105,22 +108,38 @@ static cp_grouping grouping_of(cp_arena *arena, const forest *trees)
 
 cp_joins cp_join_components(cp_arena *arena, const int32_t *component, int components,
                             const cp_dense *points, const cp_neighbours *neighbours, double slack,
-                            double resolution)
+                            double variance)
 {
     const forest trees = plant(arena, component, components, points, neighbours);
     cp_joins joins = {
         .grouping = CP_NEW(arena, cp_grouping, components),
         .cost = CP_NEW(arena, double, components),
-        .modularity = CP_NEW(arena, double, components),
     };
     for (;;) {
         const int step = joins.steps++;
         joins.grouping[step] = grouping_of(arena, &trees);
-        joins.modularity[step] = modularity(&trees, resolution);
         if (joins.grouping[step].clusters == 1)
             return joins;
-        joins.cost[step + 1] = join_cheapest(&trees, slack);
+        joins.cost[step + 1] = join_next(&trees, slack, COST_OF_A_DIVIDE * variance);
     }
+}
+
+double cp_join_limit(const cp_joins *joins, double variance)
+{
+    double dearest = 0, second = 0;
+    for (int step = 1; step < joins->steps; step++) {
+        second = fmax(second, fmin(dearest, joins->cost[step]));
+        dearest = fmax(dearest, joins->cost[step]);
+    }
+    return fmax(SHARE_OF_SECOND * second, COST_OF_NOISE * variance);
+}
+
+int cp_step_within(const cp_joins *joins, double limit)
+{
+    int step = 0;
+    while (step + 1 < joins->steps && joins->cost[step + 1] <= limit)
+        step++;
+    return step;
 }
 
 void cp_join_scores(const cp_grouping *grouping, const double *score, double *joined)

@@ -9,7 +9,12 @@
  * cluster. So the cost is Ward's, divided by the links between the two in the neighbour graph:
  *     n_a n_b / (n_a + n_b) |centre_a - centre_b|^2 / (links_ab + slack),
  * with sizes and links as shares of all cells and links. Among pairs with far fewer links than
- * `slack`, that is Ward's rule again. */
+ * `slack`, that is Ward's rule again.
+ *
+ * Once every join would cross a real divide, there are more kinds of cell than clusters, and links
+ * mislead: two large types touch through their few doubtful cells more than a clump of doublets
+ * touches anything. From there the pair is chosen by Ward's rule alone, which gives up the small
+ * clusters first. */
 #ifndef CP_MIXTURE_JOIN_H
 #define CP_MIXTURE_JOIN_H
 
@@ -26,14 +31,21 @@ typedef struct {
 typedef struct {
     int steps;
     cp_grouping *grouping;
-    double *cost;       /* of the join that led to each step */
-    double *modularity; /* of the neighbour graph at each step */
+    double *cost; /* of the join that led to each step */
 } cp_joins;
 
-/* `component` and `points` are those of every cell. The neighbours may be among the first few. */
+/* `component` and `points` are those of every cell. The neighbours may be among the first few.
+ * `variance` is the total of the points, and sets the scale of costs. */
 cp_joins cp_join_components(cp_arena *arena, const int32_t *component, int components,
                             const cp_dense *points, const cp_neighbours *neighbours, double slack,
-                            double resolution);
+                            double variance);
+
+/* The most that a join may cost when the number of clusters is free: a tenth of the second dearest,
+ * which stands for a divide between types. The dearest may be one of another order, as between
+ * lineages. The limit is never less than what it costs to mend a cut through mere noise. */
+double cp_join_limit(const cp_joins *joins, double variance);
+/* The step before the first join that costs more than `limit`. */
+int cp_step_within(const cp_joins *joins, double limit);
 
 /* For each cluster, the log of the sum of its components' exp(score). */
 void cp_join_scores(const cp_grouping *grouping, const double *score, double *joined);

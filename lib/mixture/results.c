@@ -109,11 +109,10 @@ static void put_selection(cp_block *block, const cp_selection *all)
 
 static void put_joins(cp_block *block, const cp_joins *all)
 {
-    static const char *const heading[] = {"clusters", "cost", "modularity"};
+    static const char *const heading[] = {"clusters", "cost"};
     table joins = new_table(block, "joins", heading, CP_LENGTH(heading), all->steps);
     for (int r = 0; r < all->steps; r++)
-        add_row(block, &joins,
-                (const double[]){all->grouping[r].clusters, all->cost[r], all->modularity[r]});
+        add_row(block, &joins, (const double[]){all->grouping[r].clusters, all->cost[r]});
 }
 
 /* Only EM has an objective, and only chains have acceptance rates. */

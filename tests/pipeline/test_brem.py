@@ -126,6 +126,13 @@ def test_probabilities_are_honest_on_data_from_the_model(flags):
     assert (kind == cells["type"])[unsure].mean() == pytest.approx(0.8, abs=0.06)
 
 
+@pytest.mark.parametrize("types", [1, 2, 4])
+def test_k_is_found_where_types_overlap_or_there_is_only_one(types):
+    cells = table(f"simulate brem --types {types} --cells 1000 --genes 500 | brem | show cells")
+    assert cells["cluster"].nunique() == types
+    assert adjusted_rand_score(cells["type"], cells["cluster"]) > 0.9
+
+
 def test_a_brighter_stain_does_not_become_a_cluster(tmp_path):
     genes, proteins, barcodes = cite()
     second = (np.arange(300) % 2 == 1) & (np.arange(300) < 200)
@@ -139,6 +146,15 @@ def test_a_brighter_stain_does_not_become_a_cluster(tmp_path):
     factor = table("show factors", stdin=fitted).set_index(["batch", "id"])["factor"]
     brighter = factor["b"] / factor["a"]
     assert brighter["p1"] / brighter["p0"] == pytest.approx(300, rel=0.15)
+
+
+def test_an_antibody_stays_apart_from_the_gene_of_its_name(tmp_path):
+    types = [GENE, GENE, ANTIBODY, ANTIBODY]
+    counts = np.tile([1, 3, 5000, 5000], (50, 1))
+    write_tenx(tmp_path / "a", counts, ids=["CD4", "ACTB", "CD4", "CD8"], types=types)
+    profiles = table("load {} | brem -k 1 | show profiles", tmp_path / "a")
+    assert list(profiles["modality"]) == ["rna", "rna", "protein", "protein"]
+    assert list(profiles["share"]) == pytest.approx([0.25, 0.75, 0.5, 0.5], abs=0.002)
 
 
 def test_protein_from_another_file_is_paired_by_barcode(tmp_path):
@@ -165,7 +181,7 @@ def test_any_number_of_sources(tmp_path):
     assert (sources["p"] < 1e-6).all()
 
 
-@pytest.mark.parametrize("flags", ["", "--mcmc --sweeps 20 --components 6"])
+@pytest.mark.parametrize("flags", ["", "--mcmc --sweeps 20"])
 def test_zeros_and_spikes(tmp_path, flags):
     genes, proteins, barcodes = cite()
     proteins = np.c_[proteins, np.zeros(300, int)]
@@ -217,9 +233,10 @@ def test_refusals(counts, tmp_path):
     assert "whole counts" in refusal("load {} | brem -k 3", folder)
 
 
-@pytest.mark.parametrize("flags", ["-k 5", "-k 3 --mcmc --sweeps 6"])
-def test_threads_do_not_change_a_byte(counts, flags):
-    outputs = {run(f"brem {flags} --threads {n}", stdin=counts).stdout for n in (1, 8)}
+@pytest.mark.parametrize("flags", ["", "-k 5 --sample 400", "-k 3 --mcmc --sweeps 6"])
+def test_threads_do_not_change_a_byte(flags):
+    counts = run("simulate brem --batches 2 --cells 300 --genes 100").stdout
+    outputs = {run(f"brem {flags} --threads {n}", stdin=counts).stdout for n in (1, 2, 8)}
     assert len(outputs) == 1
 
 
@@ -248,6 +265,23 @@ def test_the_papers_own_cells():
     known = label != "unknown"
     assert adjusted_rand_score(label[known], cells["cluster"][known]) > 0.98
     assert (~known)[cells["vague"]].mean() > 2 * (~known).mean()
+
+
+def test_doublets_do_not_take_the_place_of_a_type():
+    """Among lymphocytes, CD4 and CD8 T cells touch more than a clump of doublets touches either."""
+    data = public_data("cite_pbmc10k")
+    cells = table(
+        "load {} | annotate {} | pick --where 'label=CD4+ T cells' --where 'label=CD8+ T cells' "
+        "--where 'label=NK cells' | pick --sample 1500 | brem -k 3 | show cells",
+        data / "pbmc10k",
+        data / "cells.tsv",
+    )
+    assert adjusted_rand_score(cells["label"], cells["cluster"]) > 0.9
+
+
+def test_real_cells_with_no_k():
+    cells = table("load {} | brem | show cells", public_data("cite_pbmc10k") / "pbmc10k")
+    assert adjusted_rand_score(gated("cite_pbmc10k", cells), cells["cluster"]) > 0.87
 
 
 def split_and_stain(source: Path, label, parent: Path):
