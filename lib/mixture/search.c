@@ -4,6 +4,8 @@
 #include "base/order.h"
 #include "linalg/kmeans.h"
 
+#include <omp.h>
+
 enum { KMEANS_ROUNDS = 20 };
 
 cp_fit cp_start_from_kmeans(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
@@ -29,6 +31,8 @@ cp_fit cp_search_fit(cp_arena *arena, const cp_mixture_data *data, const cp_dens
     cp_fit *fit = CP_NEW(arena, cp_fit, starts);
     double *loss = CP_NEW(arena, double, starts);
     *trace = (cp_trace){.run = CP_NEW(arena, cp_run, starts), .runs = starts};
+    /* Parts of a start are serial, so threads take whole ones while there are enough. */
+#pragma omp parallel for schedule(dynamic) if (starts >= omp_get_max_threads())
     for (int s = 0; s < starts; s++) {
         fit[s] = cp_start_from_kmeans(arena, data, points, components, options,
                                       cp_random_fork(&random, (uint64_t)s));

@@ -1,6 +1,7 @@
 #include "mixture/trust.h"
 
 #include "mixture/density.h"
+#include "mixture/tally.h"
 
 static const double LEVEL[] = {1, 0.8, 0.63, 0.5, 0.4, 0.31, 0.25, 0.2, 0.16, 0.125, 0.1};
 enum { LEVELS = CP_LENGTH(LEVEL), PASSES = 3 };
@@ -25,11 +26,11 @@ static void add_source(const cp_mixture *model, const double *density, double tr
         score[k] += trust * density[k] - total;
 }
 
-/* The objective for each level of one source's trust, with the others held. */
-static void try_levels(const evidence *all, int source, double *value)
+static void add_cells(const evidence *all, int source, int part, double *value)
 {
     const cp_mixture *model = all->model;
-    for (int64_t j = 0; j < all->cells; j++) {
+    const int64_t end = cp_part_start(all->cells, part + 1);
+    for (int64_t j = cp_part_start(all->cells, part); j < end; j++) {
         const double *density = all->density + j * model->sources * model->width;
         double others[CP_MAX_COMPONENTS], score[CP_MAX_COMPONENTS];
         for (int k = 0; k < model->components; k++)
@@ -44,6 +45,18 @@ static void try_levels(const evidence *all, int source, double *value)
             value[level] += cp_log_total(score, model->components);
         }
     }
+}
+
+/* The objective for each level of one source's trust, with the others held. */
+static void try_levels(const evidence *all, int source, double *value)
+{
+    double of_part[CP_PARTS][LEVELS] = {0};
+#pragma omp parallel for schedule(dynamic)
+    for (int part = 0; part < CP_PARTS; part++)
+        add_cells(all, source, part, of_part[part]);
+    for (int part = 0; part < CP_PARTS; part++)
+        for (int level = 0; level < LEVELS; level++)
+            value[level] += of_part[part][level];
 }
 
 void cp_estimate_trust(cp_arena *arena, cp_mixture *model, const double *density, int64_t cells)
