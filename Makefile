@@ -1,8 +1,8 @@
 # `make help` lists the targets.
 
 VERSION := 0.1.0
-BUILD ?= build
-BIN ?= bin
+BUILD := build
+BIN := bin
 PYTHON ?= /usr/bin/python3
 PYTEST = CELLPIPE_BIN=$(BIN) $(PYTHON) -m pytest -q -rs
 

@@ -9,4 +9,4 @@ for folder in . libcsv random123/include; do
 done
 
 make -j "$CPU_COUNT" install PREFIX="$PREFIX" CFLAGS="${CFLAGS-} -O3" CPPFLAGS="$CPPFLAGS" \
-    LDFLAGS="$LDFLAGS -L$bundled" HDF5_STATIC= EXTRA_LIBS='-lcblas -ldl -lrt'
+    LDFLAGS="$LDFLAGS -L$bundled" HDF5_STATIC= EXTRA_LIBS='-lcblas -liconv -ldl -lrt'

@@ -26,6 +26,7 @@ build:
 requirements:
   build:
     - ${{ compiler('c') }}
+    - ${{ stdlib('c') }}
     - libgomp
     - make
     - pkg-config
@@ -37,12 +38,13 @@ requirements:
     - hdf5
     - isa-l
     - libarchive
-    - libblas
-    - libcblas
+    - libblas * *netlib  # it has the headers; OpenBLAS takes its place at run time
+    - libcblas * *netlib
     - libdeflate
     - libgomp
-    - liblapack
-    - liblapacke
+    - libiconv
+    - liblapack * *netlib
+    - liblapacke * *netlib
     - liblzf
     - liblzma-devel
     - pango

@@ -6,6 +6,7 @@
 #include "base/names.h"
 #include "base/status.h"
 
+#define H5Dread_chunk_vers 1 /* HDF5 2 has a second form of this call */
 #include <hdf5.h>
 
 enum { CP_H5_LZF = 32000 }; /* the filter that h5py adds */

@@ -40,6 +40,10 @@ def test_cookbook():
     assert set(singlets["call"]) == {"singlet"} and 1100 < len(singlets) <= 1140
     subset = table("show cells subset.cells")
     assert set(subset["name"]) == {"T", "NK"} and subset["subtype"].nunique() >= 2
+    placed = table("show cells placed.cells").set_index("barcode")["name"]
+    known = table("pick --where batch=stim1 named.cells | show cells").set_index("barcode")["name"]
+    assert (placed[known.index] == known.replace("activated", "unknown")).mean() > 0.95
+    assert table("show cells genes.cells")["gene2_corrected"].std() > 0
     verdicts = table("show compare compared.cells")
     assert list(verdicts["specific_to"].dropna()) == ["stim"]
     assert set(table("show cells both.cells")["batch"]) == {"d1v2", "d1v3", "d2v2", "d2v3"}
