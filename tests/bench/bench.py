@@ -1,9 +1,9 @@
 """Times every program, alone and in the pipeline, on simulated cells.
 
-Alone, a program reads a file and writes a file. "x cat" is its time over that of cat copying the
-larger of the two, and "x scanpy" its time over that of the like step in scanpy, if the given
-Python has scanpy. Memory is a program's peak, or the peak of a pipeline's processes together.
-The large input needs about 20 GB under TMPDIR.
+Alone, a program reads a file, and its output is thrown away. "x cat" is its time over that of cat
+reading the larger of its input and output, "x peer" its time over that of the like step in scanpy,
+and "threads" its time on one thread over its time on all.
+The large input needs about 20 GB under TMPDIR, and the shape million 35 GB.
 """
 
 import argparse
@@ -11,15 +11,26 @@ import json
 import os
 import random
 import subprocess
-import sys
 import tempfile
-import time
 from pathlib import Path
 
+import measure
+
+HERE = Path(__file__).resolve().parent
 SIZES = {"small": (2, 1000), "large": (10, 10000)}  # batches, and cells in each
+SIMULATE, DROPLETS = "simulate --types 12 --missing 2", "--genes 16000 --depth 2700"
+SHAPES = {
+    "tenth": f"--batches 10 --cells 10000 {DROPLETS}",
+    "million": f"--batches 100 --cells 10000 {DROPLETS}",
+    "lopsided": f"--cells 200000,2000 {DROPLETS}",
+    "many": f"--batches 500 --cells 200 {DROPLETS}",
+    "deep": "--batches 4 --cells 2500 --genes 16000 --depth 32000",
+    "peaks": "--batches 2 --cells 5000 --modality peaks --genes 200000 --depth 10000",
+}
 PREPARE = ["qc", "normalize", "hvg", "pca", "snn", "leiden", "confident"]
 INTEGRATE = ["bipartite", "eigcorrect", "align"]
 CLUSTER = ["snn", "leiden -r 0.5", "umap", "markers"]
+TO_THE_END = PREPARE + INTEGRATE + CLUSTER + ["save result.h5ad"]
 PEAKS, PEAK_SPACING = 10000, 2000  # as simulate lays them out on chr1
 
 
@@ -31,11 +42,12 @@ def chain(first, commands, prefix=""):
 
 def steps(batches, cells):
     """Each step's command, input and output, after those that make its input."""
-    simulate = f"simulate --batches {batches} --cells {cells} --types 12 --missing 2"
+    simulate = f"{SIMULATE} --batches {batches} --cells {cells}"
     return [
-        (f"{simulate} --genes 16000 --depth 4000", None, "simulate"),
+        (f"{simulate} {DROPLETS}", None, "simulate"),
         ("save counts.h5ad", "simulate", "counts.h5ad"),
         ("save tenx/", "simulate", "tenx/matrix.mtx.gz"),
+        ("sheet samples.csv", None, "sheet"),
         ("load tenx/", None, "load-tenx"),
         ("load --batch batch counts.h5ad", None, "load"),
         *chain("load", PREPARE + INTEGRATE),
@@ -58,8 +70,9 @@ def steps(batches, cells):
     ]
 
 
-def write_genome():
-    """A random sequence under the simulated peaks, with a gene at every tenth peak."""
+def write_side_files():
+    """A sample sheet, and a random sequence under the peaks with a gene at every tenth."""
+    Path("samples.csv").write_text("sample,path\nall,tenx\n")
     length = (PEAKS + 2) * PEAK_SPACING
     bases = random.Random(0).randbytes(length).translate(b"ACGT" * 64)
     Path("genome.fa").write_bytes(b">chr1\n" + bases + b"\n")
@@ -67,35 +80,13 @@ def write_genome():
     Path("genes.bed").write_text("".join(f"chr1\t{at}\t{at + 900}\tg{at}\t0\t+\n" for at in starts))
 
 
-def run_alone(command, source, product):
-    """Seconds, and megabytes. GNU time measures the memory, since a child inherits our peak."""
-    start = time.perf_counter()
-    with open(source or os.devnull, "rb") as stdin, open(product, "wb") as stdout:
-        subprocess.run(["time", "-f", "%M", "-o", "peak", *command.split()],
-                       stdin=stdin, stdout=stdout, check=True)
-    return time.perf_counter() - start, int(Path("peak").read_text()) / 1024
+def best(options, commands, source=None):
+    words = [f"{command} -q".split() for command in commands]
+    return min(measure.run(words, source) for _ in range(options.runs))
 
 
-def resident_megabytes(shell):
-    pages = 0
-    try:
-        for pid in Path(f"/proc/{shell}/task/{shell}/children").read_text().split():
-            pages += int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-    except OSError:  # one has just ended
-        pass
-    return pages * os.sysconf("SC_PAGESIZE") / 2**20
-
-
-def run_pipeline(commands):
-    line = " | ".join(f"{command} -q" for command in commands)
-    start, peak = time.perf_counter(), 0
-    job = subprocess.Popen(["bash", "-o", "pipefail", "-c", line], stdout=subprocess.DEVNULL)
-    while job.poll() is None:
-        peak = max(peak, resident_megabytes(job.pid))
-        time.sleep(0.01)
-    if job.returncode:
-        sys.exit(f"failed: {line}")
-    return time.perf_counter() - start, peak
+def cat_seconds(path):
+    return min(measure.run([["cat"]], path).seconds for _ in range(2))
 
 
 def scanpy_seconds(python):
@@ -104,53 +95,100 @@ def scanpy_seconds(python):
     if not python or subprocess.run(probe, capture_output=True).returncode:
         print("no scanpy to compare with: set SCANPY_PYTHON")
         return {}
-    peer = Path(__file__).with_name("scanpy_steps.py")
-    return json.loads(subprocess.check_output([python, "-Wignore", peer, "counts.h5ad"]))
+    peer = [python, "-Wignore", HERE / "scanpy_steps.py", "counts.h5ad"]
+    return json.loads(subprocess.check_output(peer))
 
 
-def print_row(label, seconds, megabytes, *others):
-    ratios = "".join(f"{seconds / other:10.2f}" if other else f"{'-':>10}" for other in others)
-    print(f"{label[:44]:45}{seconds:8.3f}{megabytes:7.0f}{ratios}", flush=True)
+def print_heading(title, *ratios):
+    columns = "".join(f"{name:>9}" for name in ("seconds", "CPU", "MB", *ratios))
+    print(f"\n{title:45}{columns}")
 
 
-def bench(size, options):
-    batches, cells = SIZES[size]
-    print(f"\n{size}: {batches * cells} cells in {batches} batches, best of {options.runs}")
-    write_genome()
-    rows = []
-    for command, source, product in steps(batches, cells):
-        stdout = "stdout" if command.startswith("save") else product
-        best = min(run_alone(f"{command} -q", source, stdout) for _ in range(options.runs))
-        larger = max(filter(None, [source, product]), key=os.path.getsize)
-        copying = min(run_alone("cat", larger, "copy")[0] for _ in range(options.runs))
-        rows.append((command + " (joint)" * product.startswith("joint-"), *best, copying, product))
+def print_row(label, cost, *ratios):
+    shown = "".join(f"{ratio:9.2f}" if ratio else f"{'-':>9}" for ratio in ratios)
+    figures = f"{cost.seconds:9.3f}{cost.cpu:9.3f}{cost.megabytes:9.0f}"
+    print(f"{label[:44]:45}{figures}{shown}", flush=True)
 
-    peer = scanpy_seconds(options.scanpy)
-    print(f"{'':45}{'seconds':>8}{'MB':>7}{'x cat':>10}{'x scanpy':>10}")
-    for *row, product in rows:
-        print_row(*row, peer.get(product))
+
+def over(cost, seconds):
+    return seconds and cost.seconds / seconds
+
+
+def print_stages(title, commands, cost):
+    print_heading(title, "% of CPU")
+    for command, stage in zip(commands, cost.stages):
+        print_row(command, stage, 100 * stage.cpu / cost.cpu)
+    print_row(f"together, with {cost.temporary:.0f} MB under TMPDIR", cost, 100)
+
+
+def time_alone(options, command, source, product):
+    """Its cost, cat's time, and its time on one thread."""
+    measure.run([command.split()], source, None if command.startswith("save") else product)
+    larger = max(filter(None, [source, product]), key=os.path.getsize)
+    single = best(options, [f"{command} --threads 1"], source)
+    return best(options, [command], source), cat_seconds(larger), single.seconds
+
+
+def time_pipelines(options, peer):
     embed = ["load --batch batch counts.h5ad"] + PREPARE + INTEGRATE
-    for label, commands, alike in [
-        ("to the embedding (scanpy: uncorrected)", embed + ["show embedding"], "to pca"),
-        ("on through leiden and umap", embed + CLUSTER[:3] + ["show embedding"], "to umap"),
-        ("on through markers and save", embed + CLUSTER + ["save result.h5ad"], None),
-    ]:
-        best = min(run_pipeline(commands) for _ in range(options.runs))
-        print_row(label, *best, run_alone("cat", "counts.h5ad", "copy")[0], peer.get(alike))
+    copying = cat_seconds("counts.h5ad")
+    lines = [
+        ("to the embedding (scanpy: uncorrected)", embed + ["show embedding"], peer.get("to pca")),
+        ("on to umap", embed + CLUSTER[:3] + ["show embedding"], peer.get("to umap")),
+    ]
+    print_heading("pipelines", "x cat", "x peer")
+    if options.rscript:
+        cells = Path("show-cells").read_text().splitlines()[1:]
+        Path("batches").write_text("".join(line.split("\t")[0] + "\n" for line in cells))
+        other = measure.run([[options.rscript, HERE / "bpcells.R", "counts.h5ad", "batches"]])
+        print_row("BPCells with Harmony", other, over(other, copying), None)
+        lines.append(("to the embedding (BPCells with Harmony)", lines[0][1], other.seconds))
+    for label, commands, seconds in lines:
+        cost = best(options, commands)
+        print_row(label, cost, over(cost, copying), over(cost, seconds))
+    print_stages("in one pipeline", embed[:1] + TO_THE_END, best(options, embed[:1] + TO_THE_END))
+
+
+def bench_size(name, options):
+    batches, cells = SIZES[name]
+    print(f"\n{name}: {batches * cells} cells in {batches} batches, best of {options.runs}")
+    write_side_files()
+    rows = [(step, time_alone(options, *step)) for step in steps(batches, cells)]
+    peer = scanpy_seconds(options.scanpy)
+    print_heading("alone", "x cat", "x peer", "threads")
+    for (command, _, product), (cost, copying, single) in rows:
+        label = command + " (joint)" * product.startswith("joint-")
+        ratios = over(cost, copying), over(cost, peer.get(product)), single / cost.seconds
+        print_row(label, cost, *ratios)
+    timed = {command.split()[0] for (command, _, _), _ in rows} | {"scmc", "cellpipe"}
+    for program in sorted(set(os.listdir(options.bin)) - timed):
+        print(f"{program} is not timed")
+    time_pipelines(options, peer)
+
+
+def bench_shape(name, options):
+    measure.run([f"{SIMULATE} {SHAPES[name]}".split()], product="simulate")
+    title = f"{name}, a stream of {os.path.getsize('simulate') / 1e6:.0f} MB"
+    print_stages(title, TO_THE_END, best(options, TO_THE_END, "simulate"))
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=Path, default="bin")
+    parser.add_argument("--bin", type=lambda path: Path(path).resolve(), default="bin")
     parser.add_argument("--scanpy", metavar="PYTHON", help="a Python that has scanpy")
-    parser.add_argument("--size", choices=SIZES, help="only this input")
+    parser.add_argument("--rscript", metavar="PATH", help="an Rscript that has BPCells and harmony")
     parser.add_argument("--runs", type=int, default=1, help="report the best of this many")
+    parser.add_argument("inputs", nargs="*", metavar="INPUT", default=list(SIZES),
+                        help=f"{', '.join(SIZES)} (the default), or for the whole pipeline alone "
+                        f"one of the shapes {', '.join(SHAPES)}")
     options = parser.parse_args()
-    os.environ["PATH"] = f"{options.bin.resolve()}{os.pathsep}{os.environ['PATH']}"
-    for size in [options.size] if options.size else SIZES:
+    for name in set(options.inputs) - {*SIZES, *SHAPES}:
+        parser.error(f"no input is named {name}")
+    os.environ["PATH"] = f"{options.bin}{os.pathsep}{os.environ['PATH']}"
+    for name in options.inputs:
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
-            bench(size, options)
+            (bench_size if name in SIZES else bench_shape)(name, options)
             os.chdir("/")
 
 
