@@ -56,7 +56,7 @@ static cp_status summarise_batch(cp_job *job, cp_block *block, void *context)
     cp_add_batch(job->arena, &s->matching, block->name, &own);
     cp_words_add(job->arena, &s->stamps, cp_format(job->arena, "%s", own.stamp));
     CP_TRY(cp_profile_clusters(job->arena, values, logs ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
-                               own.core, own.clusters.levels, &s->markers, profiles));
+                               &own.clusters, own.core, &s->markers, profiles));
     return cp_catalogue_add(s->catalogue, block, &profiles->place);
 }
 

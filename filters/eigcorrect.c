@@ -20,6 +20,8 @@ static cp_status prepare(cp_job *job, void *context)
     cp_correction_options *c = &s->correction;
     c->strength = c->strength >= 0 ? c->strength : s->method == PAPER ? 10 : 3;
     c->rematch = !s->no_rematch;
+    if (!s->features)
+        s->features = s->method == PAPER ? 2000 : CP_MAX_FEATURES;
     if (!c->pca.components)
         c->pca.components = CP_MIN(1000, c->dimensions + 24);
     if (s->method == GAP && c->dimensions > c->pca.components)
@@ -52,10 +54,11 @@ static cp_status correct(cp_job *job, void *context)
     CP_TRY(cp_pool_blocks(job->arena, job->block, job->blocks, &merged));
     CP_TRY(cp_get_integration_features(merged, modality, s->features, &used));
 
-    cp_correction_input input = {NULL, cells.batch, cells.cluster, cells.core,
-                                 cp_random_seed((uint64_t)job->seed, "")};
+    cp_correction_input input = {NULL,       cells.batch, cells.cluster,
+                                 cells.core, NULL,        cp_random_seed((uint64_t)job->seed, "")};
     cp_correction found;
     CP_TRY(cp_get_expression(merged, modality, used, &input.values));
+    CP_TRY(cp_get_sizes(merged, modality, &input.size));
     CP_TRY(s->method == PAPER
                ? cp_correct_published(merged->scratch, &input, &s->correction, &matching, &found)
                : cp_correct_gaps(merged->scratch, &input, &s->correction, &matching, &found));
@@ -76,11 +79,12 @@ static cp_status correct(cp_job *job, void *context)
 int main(int argc, char **argv)
 {
     settings s = {.method = GAP,
-                  .features = 2000,
+
                   .correction = {.dimensions = 40,
                                  .strength = -1,
                                  .pca = {0, 0.5, 10, 1},
                                  .caution = 0.2,
+                                 .depth = 1,
                                  .partners = CP_PARTNERS}};
     cp_correction_options *c = &s.correction;
     const cp_option options[] = {
@@ -88,7 +92,8 @@ int main(int argc, char **argv)
         {"lambda", 'l', CP_REAL(&c->strength, 0, 1e6),
          "strength of the correction (default 3; under paper, 10)"},
         {"dimensions", 'n', CP_INT(&c->dimensions, 1, 1000), "of the result"},
-        {"features", 0, CP_COUNT(&s.features), "use at most this many variable genes"},
+        {"features", 0, CP_COUNT(&s.features),
+         "use at most this many variable genes (default as many as hvg chose; under paper, 2000)"},
         {"components", 0, CP_INT(&c->pca.components, 1, 1000),
          "gap: principal components to work in (default 24 more than the dimensions)"},
         {"power", 0, CP_FRACTION(&c->pca.power),
@@ -96,6 +101,8 @@ int main(int argc, char **argv)
         {"cap", 0, CP_AMOUNT(&c->pca.cap), "gap: cut scaled values off here; 0 for no limit"},
         {"caution", 0, CP_AMOUNT(&c->caution),
          "gap: how far to discount the part of a gap that lies along the variation within batches"},
+        {"depth", 0, CP_AMOUNT(&c->depth),
+         "gap: weight of the variation that depth explains, beside that of the gaps"},
         {"partners", 0, CP_WHOLE(&c->partners),
          "gap: batches that each is matched against anew; 0 for all"},
         {"no-rematch", 0, CP_FLAG(&s.no_rematch), "gap: use bipartite's matches as they are"},
@@ -111,7 +118,9 @@ int main(int argc, char **argv)
             "type that only one batch has adds nothing to the penalty, and so stays apart.\n\n"
             "By default the technical variation is the gap between the two clusters' centres, and "
             "bipartite's matches are first checked and completed in the space that all cells "
-            "share. Under --method paper it is the differences between randomly paired cells, "
+            "share. What sequencing depth explains within clusters counts as technical too. Under "
+            "--method paper the technical variation is the differences between randomly paired "
+            "cells, "
             "which also hold the variation within a type.\n\n"
             "The result is one merged block, as from pool, with the embeddings X_uncorrected and "
             "X_eigcorrect, the cell column matched, the loadings correction, and the tables "

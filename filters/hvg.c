@@ -2,8 +2,11 @@
 #include "program/filter.h"
 
 #include <math.h>
+#include <string.h>
 
-enum { VST, FANO, DEFAULT_FEATURES = 2000 };
+enum { VST, FANO };
+/* A peak has a count of 0 or 1 in most cells, so it takes many more to tell types apart. */
+enum { DEFAULT_FEATURES = 2000, DEFAULT_PEAKS = 25000 };
 
 typedef struct {
     int method, features;
@@ -43,7 +46,8 @@ static cp_status rank(cp_block *block, const char *modality, const settings *opt
     const cp_rows *values;
     bool *usable;
     CP_TRY(get_usable(block, modality, &usable));
-    *wanted = options->features || scores || published ? options->features : DEFAULT_FEATURES;
+    const int usual = strcmp(modality, "peaks") == 0 ? DEFAULT_PEAKS : DEFAULT_FEATURES;
+    *wanted = options->features || scores || published ? options->features : usual;
     if (!published && cp_frame_has_role(matrix, CP_ROLE_COUNTS)) {
         *rule = "standardised variance";
         CP_TRY(cp_get_counts(block, modality, &values));
@@ -101,7 +105,7 @@ int main(int argc, char **argv)
     const cp_option options[] = {
         {"method", 0, CP_CHOICE(&chosen.method, "vst|fano"), "fano is the scMC paper's rule"},
         {"features", 'n', CP_COUNT(&chosen.features),
-         "how many to choose (default 2000; under fano, all that pass)"},
+         "how many to choose (default 2000, or 25000 peaks; under fano, all that pass)"},
         {"span", 0, CP_REAL(&chosen.span, 0.01, 1), "vst: share of the features in each local fit"},
         {"bins", 0, CP_INT(&chosen.fano.bins, 1, 10000), "fano: groups of similar mean"},
         {"min-score", 0, CP_REAL(&chosen.fano.least_score, -100, 100),

@@ -45,8 +45,9 @@ static cp_status run_consensus(const settings *s, cp_block *block, const cp_spar
                                cp_random random)
 {
     cp_clustering found;
-    const cp_cluster_options options =
+    cp_cluster_options options =
         cp_finer_if_small(s->cluster, block->cells, block->pooled ? 0 : s->small);
+    options.doublings = block->pooled ? 0 : options.doublings;
     CP_TRY(cp_cluster(block->scratch, graph, &options, random, &found));
     const cp_labels *clusters = &found.consensus.clusters;
     cp_put_clusters(block, s->column, clusters);
@@ -88,7 +89,7 @@ int main(int argc, char **argv)
         {"count-islands", 0, CP_FLAG(&c->consensus.count_islands),
          "count small isolated clusters toward that number, as published"},
         {"min-clusters", 0, CP_COUNT(&c->least_clusters),
-         "double the resolutions if fewer clusters are counted"},
+         "for a single batch, double the resolutions if fewer clusters are counted"},
         {"doublings", 0, CP_INT(&c->doublings, 0, 10), "but at most this often; 0 as published"},
         {0},
     };

@@ -10,6 +10,7 @@ typedef struct {
     double strength;    /* lambda: the weight of technical against total variation */
     cp_pca_options pca; /* the default method works within these components */
     double caution;     /* how far gaps along the variation within batches are discounted */
+    double depth;       /* the weight of depth's variation beside that of the gaps */
     bool rematch;
     int partners; /* see cp_compare_batches */
 } cp_correction_options;
@@ -19,6 +20,7 @@ typedef struct {
     const int32_t *batch;   /* each cell's */
     const int32_t *cluster; /* each cell's, in the matching; or -1 */
     const int32_t *core;    /* the same, but -1 unless the cell is confident */
+    const float *size;      /* each cell's size factor; NULL if the values are not from counts */
     cp_random random;
 } cp_correction_input;
 
@@ -37,8 +39,8 @@ typedef struct {
 /* The default. Z holds the principal components of all cells. With `rematch`, the matching is
  * first revised there (see rematch.h). For a matched pair, g is the gap between their confident
  * cells and w the lesser of each cluster's size over its number of matches. With S the scatter
- * of Z once each batch has lost its shift, the vectors are the top eigenvectors of
- *     S - lambda sum(w g g'). */
+ * of Z once each batch has lost its shift, and D that of depth.h, the vectors are the top
+ * eigenvectors of S - lambda (sum(w g g') + depth D). */
 cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
                           const cp_correction_options *options, cp_matching *matching,
                           cp_correction *out);

@@ -1,6 +1,7 @@
 /* The default correction. See correction.h. */
 #include "integrate/correction.h"
 
+#include "integrate/depth.h"
 #include "integrate/rematch.h"
 #include "integrate/shift.h"
 #include "linalg/blas.h"
@@ -125,6 +126,12 @@ static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *i
             all->batch_mean.value[i] - (options->strength > 0 ? all->shift.value[i] : 0);
     const cp_dense total = scatter_of_cells(arena, all, &moved);
     const cp_dense technical = scatter_of_gaps(arena, &centres, &measuring);
+    if (input->size) {
+        const cp_dense depth =
+            cp_depth_scatter(arena, z, input->size, input->cluster, (int32_t)matching->clusters);
+        for (int64_t i = 0; i < depth.rows * depth.cols; i++)
+            technical.value[i] += (float)options->depth * depth.value[i];
+    }
     CP_TRY(cp_solve_correction(arena, &total, &technical, options->strength, options->dimensions,
                                false, out));
     out->signal = cp_signal_shares(arena, out->variation, out->vectors.cols,

@@ -1,5 +1,7 @@
 #include "integrate/profile.h"
 
+enum { ENOUGH_FOR_LEVELS = 100 };
+
 static bool is_marker(const cp_sums *own, const cp_sums *all, cp_value_scale scale,
                       const cp_marker_rule *rule)
 {
@@ -25,27 +27,54 @@ static double breadth_of(const cp_group_sums *sums)
     return CP_MAX(excess, 0);
 }
 
-static void take_levels(const cp_sums *own, int64_t features, cp_level *level)
+/* As `core`, but a cluster with few confident cells has a second group, extra[c], of its others. */
+static int32_t *add_extra_cells(cp_arena *arena, const cp_labels *clusters, const int32_t *core,
+                                int32_t *extra, int32_t *groups)
+{
+    int32_t *group = CP_COPY(arena, int32_t, core, clusters->count);
+    int64_t *sure = CP_NEW(arena, int64_t, clusters->levels);
+    for (int64_t i = 0; i < clusters->count; i++)
+        if (core[i] >= 0)
+            sure[core[i]]++;
+    *groups = clusters->levels;
+    for (int32_t c = 0; c < clusters->levels; c++)
+        extra[c] = sure[c] > 0 && sure[c] < ENOUGH_FOR_LEVELS ? (*groups)++ : -1;
+    for (int64_t i = 0; i < clusters->count; i++)
+        if (core[i] < 0 && clusters->code[i] >= 0)
+            group[i] = extra[clusters->code[i]];
+    return group;
+}
+
+static void take_levels(const cp_sums *own, const cp_sums *more, int64_t features, cp_level *level)
 {
     double total = 0;
     for (int64_t i = 0; i < features; i++)
-        total += own[i].linear;
+        total += own[i].linear + more[i].linear;
     const cp_level none = cp_level_of(0);
-    for (int64_t i = 0; i < features; i++)
-        level[i] = own[i].linear > 0 ? cp_level_of(1e4 * own[i].linear / total) : none;
+    for (int64_t i = 0; i < features; i++) {
+        const double sum = own[i].linear + more[i].linear;
+        level[i] = sum > 0 ? cp_level_of(1e4 * sum / total) : none;
+    }
 }
 
 cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                              const int32_t *core, int32_t clusters, const cp_marker_rule *rule,
-                              cp_batch_profiles *out)
+                              const cp_labels *clusters, const int32_t *core,
+                              const cp_marker_rule *rule, cp_batch_profiles *out)
 {
     cp_arena *scratch = cp_arena_new(arena);
     cp_group_sums sums;
-    CP_TRY(cp_sum_groups(scratch, values, core, clusters, scale, &sums));
-    *out = (cp_batch_profiles){CP_NEW(arena, cp_profile, clusters), sums.features, NULL,
+    int32_t *extra = CP_RAW(scratch, int32_t, clusters->levels), groups;
+    const int32_t *group = add_extra_cells(scratch, clusters, core, extra, &groups);
+    CP_TRY(cp_sum_groups(scratch, values, group, groups, scale, &sums));
+    while (sums.groups > clusters->levels) {
+        const cp_sums *last = cp_sums_of(&sums, --sums.groups);
+        for (int64_t i = 0; i < sums.features; i++)
+            sums.total[i] = cp_sums_minus(&sums.total[i], &last[i]);
+    }
+    *out = (cp_batch_profiles){CP_NEW(arena, cp_profile, clusters->levels), sums.features, NULL,
                                breadth_of(&sums)};
 #pragma omp parallel for schedule(dynamic) if (values->chunks > 8)
-    for (int32_t c = 0; c < clusters; c++) {
+    for (int32_t c = 0; c < clusters->levels; c++) {
         const cp_sums *own = cp_sums_of(&sums, c);
         if (!sums.features || own->cells == 0)
             continue;
@@ -54,7 +83,8 @@ cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_s
             (cp_profile){CP_RAW(arena, float, sums.features), CP_RAW(arena, bool, sums.features),
                          CP_NEW(arena, cp_level, sums.features)};
         if (scale == CP_LOG1P_VALUES)
-            take_levels(own, sums.features, profile->level);
+            take_levels(own, extra[c] < 0 ? own : cp_sums_of(&sums, extra[c]), sums.features,
+                        profile->level);
         for (int64_t i = 0; i < sums.features; i++) {
             const double sum = scale == CP_SIGNED_VALUES ? own[i].linear : own[i].sum;
             profile->mean[i] = (float)(sum / own[i].cells);

@@ -12,7 +12,8 @@ typedef struct {
 
 #define CP_MARKER_RULE ((cp_marker_rule){.most_p = 0.05, .least_fold = 0.25, .least_share = 0.25})
 
-/* Over a cluster's confident cells. All are NULL if it has none. */
+/* Over a cluster's confident cells; the levels, over more if those are few. All are NULL if it has
+ * none. */
 typedef struct {
     float *mean;
     bool *is_marker;
@@ -29,12 +30,11 @@ typedef struct {
     double breadth;
 } cp_batch_profiles;
 
-/* `core` gives each confident cell's cluster, and is
- * negative for other cells. A marker passes the rule against the confident cells of all the
- * batch's other clusters. */
+/* `core` gives each confident cell's cluster, and is negative for other cells. A marker passes the
+ * rule against the confident cells of all the batch's other clusters. */
 cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                              const int32_t *core, int32_t clusters, const cp_marker_rule *rule,
-                              cp_batch_profiles *out);
+                              const cp_labels *clusters, const int32_t *core,
+                              const cp_marker_rule *rule, cp_batch_profiles *out);
 
 /* The profiles of all batches over one list of features: the common ones that mark some
  * cluster. A cluster with no confident cells has zeros. */

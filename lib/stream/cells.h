@@ -27,10 +27,12 @@ bool cp_is_normalized(const cp_block *block, const char *modality);
  * NULL for all. Under CLR every entry is present, zeros too. */
 cp_status cp_get_expression(cp_block *block, const char *modality, const bool *keep,
                             const cp_rows **out);
+/* Each cell's size factor under the transform log1p; otherwise NULL. */
+cp_status cp_get_sizes(cp_block *block, const char *modality, const float **out);
 /* Flags the features that every batch in the block measured. Analysis uses no others. */
 cp_status cp_get_measured(cp_block *block, const char *modality, bool **out);
 
-/* The frames that the three functions above may read. */
+/* The frames that the functions above may read. */
 #define CP_EXPRESSION_FRAMES "X/*", "obs/size_*", "var/*"
 
 #endif

@@ -105,6 +105,16 @@ cp_status cp_get_expression(cp_block *block, const char *modality, const bool *k
     return CP_OK;
 }
 
+cp_status cp_get_sizes(cp_block *block, const char *modality, const float **out)
+{
+    const cp_frame *frame = cp_block_find(block, CP_NAME(block, "obs/size_%s", modality));
+    cp_dense sizes = {0};
+    if (frame && !frame->brought && cp_frame_has_role(frame, CP_ROLE_LOG1P))
+        CP_TRY(cp_get_dense(block, frame->name, &sizes));
+    *out = sizes.value;
+    return CP_OK;
+}
+
 cp_status cp_get_measured(cp_block *block, const char *modality, bool **out)
 {
     const char *name = CP_NAME(block, "var/%s/measured", modality);

@@ -123,8 +123,8 @@ START_TEST(equals_the_problem_with_an_explicit_y)
         positive += value[k] > 0;
     ck_assert(positive > 3 && positive < 20);
 
-    const cp_correction_input input = {rows_of(test_arena, &s.x), s.batch, s.cluster, s.core,
-                                       s.random};
+    const cp_correction_input input = {
+        rows_of(test_arena, &s.x), s.batch, s.cluster, s.core, NULL, s.random};
     const cp_correction_options options = {.dimensions = _i ? 20 : 3, .strength = STRENGTH};
     cp_correction found;
     ck_assert_ok(cp_correct_published(test_arena, &input, &options, &s.matching, &found));
