@@ -43,8 +43,8 @@ static cp_status choose_features(const cp_plot *plot, const float *time, cp_word
     CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/id", modality), &id));
     CP_TRY(cp_get_measured(block, modality, &measured));
     const int64_t features = cp_block_find(block, CP_NAME(block, "X/%s", modality))->cols;
-    cp_feature_list all = {block, CP_NEW(block->scratch, cp_feature, features),
-                           .capacity = features};
+    cp_feature_list all = {
+        .block = block, .item = CP_NEW(block->scratch, cp_feature, features), .capacity = features};
     for (int32_t f = 0; f < features; f++)
         if (measured[f])
             all.item[all.count++] = (cp_feature){modality, id[f], f};
