@@ -131,7 +131,7 @@ def test_full_tmpdir():
     assert sorted(os.listdir()) == ["disk", "line.sh", "out.cells"]
 
 
-@pytest.mark.parametrize("limit", ["-v 150000", "-d 30000", "-f 64"])
+@pytest.mark.parametrize("limit", ["-v 100000", "-d 30000", "-f 64"])
 def test_limits_on_memory_and_file_size(base, limit):
     skip_if_sanitised()
     Path("out.h5ad").write_bytes(OLD)
