@@ -131,6 +131,13 @@ def test_full_tmpdir():
     assert sorted(os.listdir()) == ["disk", "line.sh", "out.cells"]
 
 
+def test_full_tmpdir_under_a_report(base):
+    line = "TMPDIR=disk scmc -q {} {} -o out.cells --report out.html; echo $?".format(*base)
+    done = on_small_disk(line)
+    assert done.stdout == b"1\n" and done.stderr.count("\n") == 1 and "set TMPDIR" in done.stderr
+    assert sorted(os.listdir()) == ["disk", "line.sh"]
+
+
 @pytest.mark.parametrize("limit", ["-v 100000", "-d 30000", "-f 64"])
 def test_limits_on_memory_and_file_size(base, limit):
     skip_if_sanitised()
