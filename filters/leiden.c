@@ -47,7 +47,8 @@ static cp_status run_consensus(const settings *s, cp_block *block, const cp_spar
     cp_clustering found;
     cp_cluster_options options =
         cp_finer_if_small(s->cluster, block->cells, block->pooled ? 0 : s->small);
-    options.doublings = block->pooled ? 0 : options.doublings;
+    if (!options.least_clusters)
+        options.least_clusters = block->pooled ? 2 : CP_CLUSTER_DEFAULTS.least_clusters;
     CP_TRY(cp_cluster(block->scratch, graph, &options, random, &found));
     const cp_labels *clusters = &found.consensus.clusters;
     cp_put_clusters(block, s->column, clusters);
@@ -72,7 +73,7 @@ int main(int argc, char **argv)
     settings s = {
         .resolution = -1, .cluster = CP_CLUSTER_DEFAULTS, .small = 2500, .column = "cluster"};
     cp_cluster_options *c = &s.cluster;
-    c->iterations = 0; /* prepare sets the default */
+    c->iterations = c->least_clusters = 0; /* their defaults are set later */
     const cp_option options[] = {
         {"resolution", 'r', CP_AMOUNT(&s.resolution), "make one plain run, not a consensus"},
         {"as", 0, CP_NEW_COLUMN(&s.column), "the cell column to write"},
@@ -89,7 +90,7 @@ int main(int argc, char **argv)
         {"count-islands", 0, CP_FLAG(&c->consensus.count_islands),
          "count small isolated clusters toward that number, as published"},
         {"min-clusters", 0, CP_COUNT(&c->least_clusters),
-         "for a single batch, double the resolutions if fewer clusters are counted"},
+         "double the resolutions if fewer clusters are counted (default 3; for merged batches, 2)"},
         {"doublings", 0, CP_INT(&c->doublings, 0, 10), "but at most this often; 0 as published"},
         {0},
     };
