@@ -97,7 +97,8 @@ def main():
             stream, graphs = search(points, Path(folder))
             figures = {"recall": (recall(points, graphs["distances"]), 1)}
             for r in RESOLUTIONS if seeds else ():
-                figures[f"modularity at {r}"] = modularities(stream, graphs["snn"], r, seeds)
+                shared = graphs["connectivities"]
+                figures[f"modularity at {r}"] = modularities(stream, shared, r, seeds)
             if seeds and options.label:
                 labels = pd.factorize(table("show cells", path)[options.label])[0]
                 figures["trustworthiness"], figures["purity"] = layouts(
