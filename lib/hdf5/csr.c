@@ -75,6 +75,7 @@ static void write_waiting(growing_list *list)
     cp_h5_start();
     if (list->written == 0)
         create_dataset(list, tile);
+    cp_h5_reserve(writer);
     const hsize_t length = list->written + list->count;
     cp_h5_wrote(writer, H5Dset_extent(list->dataset, &length));
     for (int64_t t = 0; t < tiles && writer->status == CP_OK; t++) {

@@ -1,7 +1,10 @@
 #include "hdf5/write.h"
 
+#include <errno.h>
 #include <fcntl.h>
 #include <math.h>
+#include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 int64_t cp_h5_wrote(cp_h5_writer *writer, int64_t result)
@@ -79,6 +82,10 @@ cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bo
     const int again = open(actual, O_RDONLY);
     if (again >= 0)
         close(again);
+    void *handle;
+    CP_TRY(out->status);
+    CP_TRY(cp_h5_check(out->file, H5Fget_vfd_handle(out->file.id, access, &handle)));
+    out->descriptor = *(const int *)handle;
     out->root = keep(out, H5Gopen2(out->file.id, "/", H5P_DEFAULT));
 
     out->text_type = keep(out, H5Tcopy(H5T_C_S1));
@@ -91,10 +98,33 @@ cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bo
     return out->status;
 }
 
+void cp_h5_reserve(cp_h5_writer *writer)
+{
+    enum { STEP = 16 << 20 };
+    hsize_t size = 0;
+    cp_h5_wrote(writer, H5Fget_filesize(writer->file.id, &size));
+    const int64_t end = (int64_t)size;
+    if (end < STEP / 4 || end + STEP / 4 < writer->reserved)
+        return;
+    /* If this fails, the writes find room themselves or report that there is none. */
+    (void)fallocate(writer->descriptor, FALLOC_FL_KEEP_SIZE, end, STEP);
+    writer->reserved = end + STEP;
+}
+
+/* Cutting a file at its own end gives back the disk beyond. */
+static bool release_reserve(int file)
+{
+    struct stat about;
+    return fstat(file, &about) == 0 &&
+           (!S_ISREG(about.st_mode) || ftruncate(file, about.st_size) == 0);
+}
+
 cp_status cp_h5_finish(cp_h5_writer *writer)
 {
     CP_TRY(writer->status);
     CP_TRY(cp_h5_check(writer->file, H5Fflush(writer->file.id, H5F_SCOPE_LOCAL)));
+    if (writer->reserved > 0 && !release_reserve(writer->descriptor))
+        return cp_fail("cannot write %s: %s", writer->file.path, strerror(errno));
     cp_arena_free(writer->arena);
     return cp_h5_check(writer->file, H5Fclose(writer->file.id));
 }

@@ -13,6 +13,8 @@ typedef struct {
     cp_h5 file;
     hid_t root, text_type, flag_type;
     bool gzip;
+    int descriptor;
+    int64_t reserved; /* bytes of disk, which may reach past the end of the file */
     cp_status status;
 } cp_h5_writer;
 
@@ -20,6 +22,8 @@ typedef struct {
 cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bool gzip,
                        cp_h5_writer *out);
 cp_status cp_h5_finish(cp_h5_writer *writer);
+/* Call before writing much. Disk that is reserved in large steps is quicker to fill. */
+void cp_h5_reserve(cp_h5_writer *writer);
 /* Notes the result of a library call, and returns it. */
 int64_t cp_h5_wrote(cp_h5_writer *writer, int64_t result);
 

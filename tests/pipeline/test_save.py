@@ -176,6 +176,12 @@ def test_wrong_destinations_are_refused_and_left_alone():
     assert sorted(os.listdir()) == ["cite", "in.cells"]
 
 
+def test_a_large_file_takes_no_more_disk_than_its_size():
+    run("simulate --batches 1 --cells 600 --genes 2000 --depth 50000 | save out.h5ad")
+    about = os.stat("out.h5ad")
+    assert about.st_size > 6e6 and about.st_blocks * 512 < about.st_size + 2e6
+
+
 @pytest.mark.parametrize("output", OUTPUTS)
 def test_a_failed_write_leaves_what_was_there(output):
     write_planted("a")
