@@ -83,7 +83,7 @@ int main(int argc, char **argv)
                   .correction = {.dimensions = 40,
                                  .strength = -1,
                                  .pca = {0, 0.5, 10, 1},
-                                 .caution = 0.2,
+                                 .caution = 0.1,
                                  .depth = 1,
                                  .partners = CP_PARTNERS}};
     cp_correction_options *c = &s.correction;
