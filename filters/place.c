@@ -6,13 +6,15 @@
 
 #include <string.h>
 
+enum { MOST_LABELS = 2000 };
+
 typedef struct {
     const char *onto;
     cp_words columns;
     int neighbors;
     cp_place_options place;
     cp_stored_reference reference;
-    cp_labels *labels; /* for each column */
+    cp_label_source *sources; /* for each column */
     const cp_frame *umap;
     cp_dense layout;
 } state;
@@ -26,9 +28,16 @@ static cp_status read_reference(cp_job *job, state *s)
         return cp_fail("it holds %lld separate batches: give a stream from eigcorrect or later",
                        (long long)blocks);
     CP_TRY(cp_get_reference(*block, &s->reference));
-    s->labels = CP_NEW(job->arena, cp_labels, s->columns.count);
-    for (int64_t c = 0; c < s->columns.count; c++)
-        CP_TRY(cp_get_groups(*block, s->columns.item[c], &s->labels[c]));
+    s->sources = CP_NEW(job->arena, cp_label_source, s->columns.count);
+    for (int64_t c = 0; c < s->columns.count; c++) {
+        cp_labels *labels = &s->sources[c].labels;
+        CP_TRY(cp_get_groups(*block, s->columns.item[c], labels));
+        if (labels->levels > MOST_LABELS)
+            return cp_fail("the column \"%s\" has %d values, and a label has at most %d",
+                           s->columns.item[c], labels->levels, MOST_LABELS);
+        CP_TRY(
+            cp_fit_logistic(job->arena, &s->reference.model.cells, labels, &s->sources[c].model));
+    }
     s->umap = cp_block_find(*block, "obsm/X_umap");
     return s->umap ? cp_get_embedding(*block, "X_umap", &s->layout) : CP_OK;
 }
@@ -79,7 +88,8 @@ static cp_status place_batch(cp_job *job, cp_block *block, void *context)
     const cp_neighbours near =
         cp_knn_query(arena, &model.cells, &placed.embedding, s->neighbors, CP_SEARCH_AUTO);
     for (int64_t c = 0; c < s->columns.count; c++) {
-        const cp_votes votes = cp_transfer_labels(arena, &near, &s->labels[c], placed.unknown);
+        const cp_votes votes =
+            cp_transfer_labels(arena, &s->sources[c], &placed.embedding, &near, placed.unknown);
         cp_put_text(block, CP_NAME(block, "obs/%s", s->columns.item[c]), votes.label, block->cells);
         cp_put_doubles(block, CP_NAME(block, "obs/%s_confidence", s->columns.item[c]),
                        votes.confidence, block->cells, 1);
@@ -102,11 +112,12 @@ static cp_status place_batch(cp_job *job, cp_block *block, void *context)
 
 int main(int argc, char **argv)
 {
-    state s = {.neighbors = 15, .place = {.least_likeness = 0.78, .align = CP_ALIGN_DEFAULTS}};
+    state s = {.neighbors = 15, .place = {.least_likeness = 0.75, .align = CP_ALIGN_DEFAULTS}};
     const cp_option options[] = {
         {"onto", 0, CP_PATH(&s.onto, "FILE"), "the reference: a stream from eigcorrect or later"},
         {"label", 0, CP_LIST(&s.columns, "COLUMNS"), "cell columns of the reference to transfer"},
-        {"neighbors", 'k', CP_INT(&s.neighbors, 1, 1000), "reference cells that vote on a label"},
+        {"neighbors", 'k', CP_INT(&s.neighbors, 1, CP_MOST_VOTERS),
+         "reference cells that vote on a label"},
         {"min-likeness", 0, CP_FRACTION(&s.place.least_likeness), "a cell below this is unknown"},
         {"rounds", 0, CP_INT(&s.place.align.rounds, 0, 100),
          "of removing local offsets, as in align"},
@@ -119,7 +130,8 @@ int main(int argc, char **argv)
             "Projects each batch on the reference's correction vectors, and removes its offset "
             "from the reference, which does not move. The cells get the reference's embedding, and "
             "a place in its UMAP if it has one, so pool can stack the two. Each label is a vote of "
-            "the nearest reference cells; COLUMN_confidence is the winner's share.\n\n"
+            "the nearest reference cells, in which a logistic regression on all of them has half "
+            "the say; COLUMN_confidence is the winner's share.\n\n"
             "The column likeness tells how well the reference explains the genes of a cell and "
             "its like, beside the batch's median cell. A cell of low likeness is flagged in the "
             "column unknown, and gets the label \"unknown\". A new type that lies between known "

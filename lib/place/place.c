@@ -110,18 +110,31 @@ static double cosine(const float *a, const float *b, int64_t length, double nois
     return product > 0 ? fmin(1, fmax(0, cp_dot(a, b, length)) / sqrt(product)) : 1;
 }
 
+static void remove_direction(cp_dense *points, const float *direction)
+{
+    const float squares = cp_dot(direction, direction, points->cols) + 1e-30f;
+    for (int64_t r = 0; r < points->rows; r++) {
+        float *point = cp_row(points, r);
+        const float along = cp_dot(point, direction, points->cols) / squares;
+        for (int64_t d = 0; d < points->cols; d++)
+            point[d] -= along * direction[d];
+    }
+}
+
+/* Depth moves a cell along the mean of all cells, so that direction is left out. */
 static double *measure_fits(cp_arena *arena, const placing *state)
 {
     const cp_pieces *pieces = &state->pieces;
     const int64_t count = pieces->genes.rows, genes = pieces->genes.cols;
-    const cp_dense predicted =
-        cp_multiply(arena, CP_ABT, &state->target, &state->reference->vectors);
+    cp_dense predicted = cp_multiply(arena, CP_ABT, &state->target, &state->reference->vectors);
     float *shift = CP_NEW(arena, float, genes);
     seek_median(arena, &pieces->genes, &predicted, pieces->of_cell.size, state->doubt, shift);
     for (int64_t g = 0; g < genes; g++)
         shift[g] *= (float)state->trust;
     cp_dense found = copy_of(arena, &pieces->genes), target = copy_of(arena, &state->target);
     subtract_shift(&found, shift);
+    remove_direction(&found, state->reference->scaling.centre);
+    remove_direction(&predicted, state->reference->scaling.centre);
     const cp_dense moved = shifted_through_lens(arena, state);
     cp_apply_lens(&state->reference->lens, &target);
 

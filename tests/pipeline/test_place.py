@@ -31,7 +31,7 @@ def test_known_types_get_their_label_and_a_new_one_is_unknown(stages):
     assert list(cells["type"]) == list(truth(cells))
     new = truth(cells) == "unknown"
     assert list(cells["unknown"]) == list(new)
-    assert (cells["type_confidence"] == np.where(new, 0, 1)).all()
+    assert cells["type_confidence"][new].max() == 0 and cells["type_confidence"][~new].min() > 0.95
 
 
 @pytest.mark.parametrize("sizes", [(0, 80, 0), (0, 0, 0, 80), (0, 1, 0), (2, 2, 2)])
