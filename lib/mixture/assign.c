@@ -50,7 +50,7 @@ static void dissolve_minor(const cp_mixture *model, double minor, const cp_group
     for (int k = 0; k < model->components; k++) {
         const int c = grouping->cluster[k];
         const double weight = exp(model->log_weight[k]);
-        const bool stays = weight >= minor * greatest[c] || weight >= 0.5 / model->components;
+        const bool stays = weight >= minor * greatest[c] || weight >= 0.75 / model->components;
         grouping->bonus[k] = stays ? 0 : -INFINITY;
         all[c] += weight;
         left[c] += stays ? weight : 0;

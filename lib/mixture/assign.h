@@ -24,7 +24,7 @@ typedef struct {
  *
  * A small component in a cluster of large ones is often a mixed lot, such as doublets, that was
  * joined for want of a place. It is dissolved, and its cells choose for themselves, if it has less
- * than half the mean weight and less than `minor` times the greatest in its cluster. */
+ * than 3/4 of the mean weight and less than `minor` times the greatest in its cluster. */
 cp_assignment cp_assign_cells(cp_arena *arena, const cp_fit *fit, const cp_grouping *grouping,
                               double minor, double vague_share);
 

@@ -119,7 +119,10 @@ static void drop_spare_components(const task *work, int clusters, cp_brem_result
 static void maximise(const task *work, int clusters, int components, cp_brem_result *out)
 {
     const cp_brem_options *options = &work->options;
-    out->fit = search(work->arena, work, &out->space, components, &out->trace);
+    /* Levelled starts hide outlying cells, which is what spare components are there to catch. */
+    task first = *work;
+    first.options.search.level = components == clusters;
+    out->fit = search(work->arena, &first, &out->space, components, &out->trace);
     if (!options->components)
         drop_spare_components(work, clusters, out);
     out->fit = on_all_cells(work->arena, work, out->fit);
@@ -132,11 +135,9 @@ static cp_fit sample_posterior(const task *work, const cp_space *space, int comp
                                cp_trace *trace)
 {
     const cp_brem_options *options = &work->options;
-    const cp_random random = draws(work, START_DRAWS);
-    cp_fit *start = CP_NEW(work->arena, cp_fit, options->chains);
-    for (int c = 0; c < options->chains; c++)
-        start[c] = cp_start_from_kmeans(work->arena, work->data, &space->points, components,
-                                        &options->search, cp_random_fork(&random, (uint64_t)c));
+    const cp_fit *start =
+        cp_make_starts(work->arena, work->data, &space->points, components, options->chains,
+                       &options->search, draws(work, START_DRAWS));
     return cp_run_chains(work->arena, work->data, start, options->chains, options->sweeps,
                          (int)(options->burn_in * options->sweeps), draws(work, CHAIN_DRAWS),
                          trace);

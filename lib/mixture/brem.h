@@ -29,20 +29,23 @@ typedef struct {
 } cp_brem_options;
 
 #define CP_BREM_DEFAULTS                                                                           \
-    ((cp_brem_options){                                                                            \
-        .search =                                                                                  \
-            {.starts = 8, .rounds = 30, .tolerance = 0.02, .pseudocount = 0.1, .sigma2 = 0.25},    \
-        .settle = 4,                                                                               \
-        .sample = 10000,                                                                           \
-        .chains = 3,                                                                               \
-        .sweeps = 500,                                                                             \
-        .burn_in = 0.5,                                                                            \
-        .dims = 20,                                                                                \
-        .neighbours = 15,                                                                          \
-        .slack = 0.001,                                                                            \
-        .resolution = 1,                                                                           \
-        .minor = 1.0 / 3,                                                                          \
-        .vague = 0.05})
+    ((cp_brem_options){.search = {.starts = 8,                                                     \
+                                  .rounds = 30,                                                    \
+                                  .tolerance = 0.02,                                               \
+                                  .pseudocount = 0.1,                                              \
+                                  .sigma2 = 0.25,                                                  \
+                                  .level = true},                                                  \
+                       .settle = 4,                                                                \
+                       .sample = 10000,                                                            \
+                       .chains = 3,                                                                \
+                       .sweeps = 500,                                                              \
+                       .burn_in = 0.5,                                                             \
+                       .dims = 20,                                                                 \
+                       .neighbours = 15,                                                           \
+                       .slack = 0.001,                                                             \
+                       .resolution = 1,                                                            \
+                       .minor = 1.0 / 3,                                                           \
+                       .vague = 0.05})
 
 /* The model with K components, for each K of a range. */
 typedef struct {

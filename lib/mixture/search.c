@@ -3,18 +3,31 @@
 #include "base/log.h"
 #include "base/order.h"
 #include "linalg/kmeans.h"
+#include "mixture/space.h"
 
 #include <omp.h>
 
 enum { KMEANS_ROUNDS = 20 };
 
-cp_fit cp_start_from_kmeans(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
-                            int components, const cp_search_options *options, cp_random random)
+cp_fit *cp_make_starts(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
+                       int components, int starts, const cp_search_options *options,
+                       cp_random random)
 {
-    const cp_dense own = cp_row_range(points, 0, data->cells);
-    const cp_kmeans_result start = cp_kmeans(arena, &own, components, KMEANS_ROUNDS, random);
-    return cp_fit_start(arena, data, start.nearest, components, options->sigma2,
-                        options->pseudocount);
+    const cp_dense view[] = {cp_row_range(points, 0, data->cells),
+                             cp_level_points(arena, data, points)};
+    cp_fit *fit = CP_NEW(arena, cp_fit, starts);
+    /* Parts of a start are serial, so threads take whole ones while there are enough. */
+#pragma omp parallel for schedule(dynamic) if (starts >= omp_get_max_threads())
+    for (int s = 0; s < starts; s++) {
+        const cp_kmeans_result groups =
+            cp_kmeans(arena, &view[options->level && s % 2], components, KMEANS_ROUNDS,
+                      cp_random_fork(&random, (uint64_t)s));
+        fit[s] = cp_fit_start(arena, data, groups.nearest, components, options->sigma2,
+                              options->pseudocount);
+        cp_progress("starting", s + 1, starts);
+    }
+    cp_release(view[1].value);
+    return fit;
 }
 
 static void record(cp_run *run, const cp_fit *fit)
@@ -28,18 +41,13 @@ cp_fit cp_search_fit(cp_arena *arena, const cp_mixture_data *data, const cp_dens
                      cp_trace *trace)
 {
     const int starts = options->starts;
-    cp_fit *fit = CP_NEW(arena, cp_fit, starts);
+    cp_fit *fit = cp_make_starts(arena, data, points, components, starts, options, random);
     double *loss = CP_NEW(arena, double, starts);
     *trace = (cp_trace){.run = CP_NEW(arena, cp_run, starts), .runs = starts};
-    /* Parts of a start are serial, so threads take whole ones while there are enough. */
-#pragma omp parallel for schedule(dynamic) if (starts >= omp_get_max_threads())
     for (int s = 0; s < starts; s++) {
-        fit[s] = cp_start_from_kmeans(arena, data, points, components, options,
-                                      cp_random_fork(&random, (uint64_t)s));
         trace->run[s].step = CP_NEW(arena, cp_step, options->rounds + 1);
         record(&trace->run[s], &fit[s]);
         loss[s] = -fit[s].objective;
-        cp_progress("starting", s + 1, starts);
     }
 
     /* A dropped start keeps its last loss, which those that go on can only better. */

@@ -12,11 +12,15 @@ typedef struct {
     double tolerance; /* EM stops once a round gains less than this for each cell */
     double pseudocount;
     double sigma2; /* held during the search; 0 for no random effects */
+    bool level;    /* see cp_make_starts */
 } cp_search_options;
 
-/* A fit from k-means on the first rows of `points`. */
-cp_fit cp_start_from_kmeans(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
-                            int components, const cp_search_options *options, cp_random random);
+/* Fits from k-means on the first rows of `points`. Where random effects are strong, k-means sorts
+ * the cells by those and not by type, and EM does not recover. So with `level`, every second start
+ * is on the points of cp_level_points. */
+cp_fit *cp_make_starts(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
+                       int components, int starts, const cp_search_options *options,
+                       cp_random random);
 
 /* EM from several such starts. After each round the worse half is dropped. */
 cp_fit cp_search_fit(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,

@@ -8,6 +8,8 @@
 #include <string.h>
 
 #define NORMAL_TOTAL 1e4f
+/* Less than this is rounding error. */
+#define LEAST_VARIANCE 1e-6f
 
 typedef struct {
     const cp_source *source;
@@ -91,6 +93,50 @@ cp_status cp_joint_space(cp_arena *arena, const cp_mixture_data *data, const cp_
                    (size_t)scores[s].cols * sizeof(float));
     cp_arena_free(scratch);
     return CP_OK;
+}
+
+/* Takes from the rows after `row` their parts along it. */
+static void project_out(const cp_dense *rows, int64_t row)
+{
+    const float *along = cp_row(rows, row);
+    const float length = cp_dot(along, along, rows->cols);
+    for (int64_t r = row + 1; r < rows->rows && length > LEAST_VARIANCE * (float)rows->cols; r++) {
+        float *other = cp_row(rows, r);
+        const float slope = cp_dot(along, other, rows->cols) / length;
+        for (int64_t j = 0; j < rows->cols; j++)
+            other[j] -= slope * along[j];
+    }
+}
+
+cp_dense cp_level_points(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points)
+{
+    /* A row for a constant, for each covariate, and for each dimension. */
+    const int64_t covariates = 1 + 2 * (int64_t)data->sources, dims = points->cols;
+    const cp_dense rows = cp_dense_new(arena, covariates + dims, data->cells);
+    for (int64_t j = 0; j < data->cells; j++) {
+        cp_row(&rows, 0)[j] = 1;
+        for (int64_t s = 0; s < data->sources; s++) {
+            const int64_t *start = data->source[s].x.start;
+            cp_row(&rows, 1 + 2 * s)[j] = log1pf((float)data->source[s].total[j]);
+            cp_row(&rows, 2 + 2 * s)[j] = log1pf((float)(start[j + 1] - start[j]));
+        }
+        for (int64_t d = 0; d < dims; d++)
+            cp_row(&rows, covariates + d)[j] = cp_row(points, j)[d];
+    }
+    for (int64_t row = 0; row < covariates; row++)
+        project_out(&rows, row);
+
+    const cp_dense level = cp_dense_new(arena, data->cells, dims);
+    for (int64_t j = 0; j < data->cells; j++) {
+        float *point = cp_row(&level, j);
+        for (int64_t d = 0; d < dims; d++)
+            point[d] = cp_row(&rows, covariates + d)[j];
+        const float length = sqrtf(cp_dot(point, point, dims) + LEAST_VARIANCE);
+        for (int64_t d = 0; d < dims; d++)
+            point[d] /= length;
+    }
+    cp_release(rows.value);
+    return level;
 }
 
 cp_evidence cp_source_evidence(cp_arena *arena, const cp_space *space, int source,

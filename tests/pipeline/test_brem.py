@@ -126,6 +126,12 @@ def test_probabilities_are_honest_on_data_from_the_model(flags):
     assert (kind == cells["type"])[unsure].mean() == pytest.approx(0.8, abs=0.06)
 
 
+@pytest.mark.parametrize("flags", ["", "--mcmc --sweeps 30"])
+def test_strong_random_effects_do_not_become_clusters(flags):
+    cells = table(f"simulate brem --sigma 1.2 --seed 1 | brem -k 4 {flags} | show cells")
+    assert adjusted_rand_score(cells["type"], cells["cluster"]) > 0.8
+
+
 @pytest.mark.parametrize("types", [1, 2, 4])
 def test_k_is_found_where_types_overlap_or_there_is_only_one(types):
     cells = table(f"simulate brem --types {types} --cells 1000 --genes 500 | brem | show cells")
