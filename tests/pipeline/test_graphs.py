@@ -61,7 +61,8 @@ def test_consensus_finds_the_planted_types(embedded):
 @pytest.mark.parametrize("option, highest", [("", 2), ("--doublings 0", 0.5)])
 def test_resolutions_double_while_clusters_are_few(option, highest):
     folder = write_planted("A", sizes=(20, 20))
-    runs = table(f"load {{}} | {EMBED} | snn | leiden --small 0 {option} | show resolutions", folder)
+    line = f"load {{}} | {EMBED} | snn | leiden --small 0 {option} | show resolutions"
+    runs = table(line, folder)
     assert list(runs["resolution"]) == pytest.approx(np.linspace(highest / 5, highest, 5))
 
 
