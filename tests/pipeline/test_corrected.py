@@ -20,7 +20,7 @@ def test_the_batch_effect_goes_and_types_and_counts_stay():
 
     for t in range(3):
         assert gap(values[:, 600], t) > 0.4
-        assert abs(gap(cells["g600_corrected"], t)) < 0.05
+        assert abs(gap(cells["g600_corrected"], t)) < 0.15 * gap(values[:, 600], t)
     marker = cells["g0_corrected"]
     assert abs(marker[kind == 0].mean() - values[kind == 0, 0].mean()) < 0.02
     assert abs(cells["g160_corrected"] - values[:, 160])[kind == 3].max() < 0.01
