@@ -21,7 +21,8 @@ START_TEST(recovers_the_shares_at_each_place)
     ck_assert_ok(cp_fit_logistic(test_arena, &points, &labels, &model));
     for (int place = 0; place < 2; place++) {
         float probability[3];
-        cp_logistic_predict(&model, &(float){place ? 7 : 3}, probability);
+        const float point = place ? 7 : 3;
+        cp_logistic_predict(&model, &point, probability);
         for (int level = 0; level < 3; level++)
             ck_assert_double_eq_tol(probability[level], (double)count[place][level] / 20000, 0.003);
     }
