@@ -13,6 +13,8 @@ enum { MOST_ANCHORS = 30000, NEAR_A_PIECE = 15, ROUNDS = 8, MEDIAN_STEPS = 5 };
 
 /* A batch whose median cell fits worse than this is measured against this instead. */
 #define LEAST_USUAL_FIT 0.3
+/* At this ratio of effect to width, half of each local offset is removed. */
+#define TELLING_EFFECT 0.15
 
 /* Every matrix but `seen` is in the space of the vectors, before the lens. */
 typedef struct {
@@ -22,6 +24,7 @@ typedef struct {
     cp_dense centre, target; /* for each piece: its mean, and that of the anchors nearest to it */
     double *doubt;           /* the mean squared distance of those anchors from their mean */
     float *shift;
+    double width, effect; /* squared: the spread of the pieces, and the shift in gene space */
     double trust; /* the share of the shift found that the batch is wide enough to vouch for */
 } placing;
 
@@ -87,16 +90,17 @@ static void find_shift(cp_arena *arena, placing *state, const cp_dense *cells)
 {
     const int64_t dims = cells->cols;
     const float *mean = cp_group_means(arena, cells, NULL, 1).value;
-    double width = 0;
+
     for (int64_t p = 0; p < state->centre.rows; p++)
-        width += cp_squared_distance(cp_row(&state->centre, p), mean, dims) *
-                 (double)state->pieces.of_cell.size[p] / (double)cells->rows;
+        state->width += cp_squared_distance(cp_row(&state->centre, p), mean, dims) *
+                        (double)state->pieces.of_cell.size[p] / (double)cells->rows;
     state->shift = CP_NEW(arena, float, dims);
     for (int round = 0; round < ROUNDS; round++) {
         find_targets(arena, state);
         seek_median(arena, &state->centre, &state->target, state->pieces.of_cell.size, state->doubt,
                     state->shift);
-        state->trust = fmin(1, sqrt(width / (cp_dot(state->shift, state->shift, dims) + 1e-30)));
+        state->trust =
+            fmin(1, sqrt(state->width / (cp_dot(state->shift, state->shift, dims) + 1e-30)));
         for (int64_t d = 0; d < dims; d++)
             state->shift[d] *= (float)state->trust;
     }
@@ -122,13 +126,14 @@ static void remove_direction(cp_dense *points, const float *direction)
 }
 
 /* Depth moves a cell along the mean of all cells, so that direction is left out. */
-static double *measure_fits(cp_arena *arena, const placing *state)
+static double *measure_fits(cp_arena *arena, placing *state)
 {
     const cp_pieces *pieces = &state->pieces;
     const int64_t count = pieces->genes.rows, genes = pieces->genes.cols;
     cp_dense predicted = cp_multiply(arena, CP_ABT, &state->target, &state->reference->vectors);
     float *shift = CP_NEW(arena, float, genes);
     seek_median(arena, &pieces->genes, &predicted, pieces->of_cell.size, state->doubt, shift);
+    state->effect = cp_dot(shift, shift, genes);
     for (int64_t g = 0; g < genes; g++)
         shift[g] *= (float)state->trust;
     cp_dense found = copy_of(arena, &pieces->genes), target = copy_of(arena, &state->target);
@@ -198,6 +203,13 @@ cp_status cp_place(cp_arena *arena, const cp_reference *reference, const cp_rows
     subtract_shift(&cells, state.shift);
     out->embedding =
         align_to_anchors(arena, &state.anchors, &cells, out->unknown, options->align, random);
+    /* Where the batch hardly differs, local offsets mostly reflect its mix of types. */
+    const double effect = state.effect * state.effect,
+                 telling = pow(TELLING_EFFECT * state.width, 2);
+    const float share = (float)(effect / (effect + telling + 1e-30));
+    for (int64_t i = 0; i < cells.rows * cells.cols; i++)
+        out->embedding.value[i] =
+            cells.value[i] + share * (out->embedding.value[i] - cells.value[i]);
     cp_apply_lens(&reference->lens, &out->embedding);
     return CP_OK;
 }

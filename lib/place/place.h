@@ -20,7 +20,8 @@ typedef struct {
  *
  * The cells are projected on the vectors. The batch's shift is the geometric median of the gaps
  * between its pieces (see pieces.h) and the reference cells nearest to each, and is no longer
- * than the batch is wide. What is left is removed as by cp_align, guided by the known cells.
+ * than the batch is wide. What is left is removed as by cp_align, guided by the known cells,
+ * and only as far as the batch differs from the reference at all.
  *
  * The vectors see only genes that vary in the reference, so a new type may land on an old one.
  * Its genes give it away. A piece's fit is the cosine between its genes, less the batch's shift
