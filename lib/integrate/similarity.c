@@ -6,6 +6,7 @@
 
 /* A batch is of a single type beside one whose clusters are this many times as spread out. */
 #define BREADTH_RATIO 5
+#define GAP_RATIO 3
 #define FAIR_SIMILARITY 0.6
 #define STRONG_SIMILARITY 0.7
 
@@ -152,6 +153,17 @@ static void match_profiles(const cp_batch_pair *pair, const comparison *with, in
     }
 }
 
+/* True if the gap dwarfs the differences within both batches. Their clusters may then be mere
+ * states, such as phases of the cell cycle, whose markers any two types share. */
+static bool dwarfs_clusters(const comparison *with, const cp_match *match)
+{
+    const cp_profile_table *table = with->table;
+    const double breadth = fmax(table->batch[with->cluster[match->a].batch].breadth,
+                                table->batch[with->cluster[match->b].batch].breadth);
+    return cp_squared_distance(cp_row(&table->mean, match->a), cp_row(&table->mean, match->b),
+                               table->mean.cols) > GAP_RATIO * breadth;
+}
+
 /* A high similarity of markers, or a large batch effect, excuses more discord. */
 static bool is_discordant(const comparison *with, const cp_match *match)
 {
@@ -159,7 +171,8 @@ static bool is_discordant(const comparison *with, const cp_match *match)
     const cp_discord found =
         cp_measure_discord(table->level + match->a * table->levels,
                            table->level + match->b * table->levels, table->levels);
-    const double lead = match->evidence == CP_BY_MARKERS ? match->similarity - FAIR_SIMILARITY : 0;
+    const bool telling = match->evidence == CP_BY_MARKERS && !dwarfs_clusters(with, match);
+    const double lead = telling ? match->similarity - FAIR_SIMILARITY : 0;
     return found.excess > fmax(with->options->discord, found.spread / 2) + 2 * fmax(lead, 0);
 }
 
