@@ -52,6 +52,8 @@ def steps(batches, cells):
         ("load --batch batch counts.h5ad", None, "load"),
         *chain("load", PREPARE + INTEGRATE),
         *chain("align", CLUSTER, "joint-"),
+        ("place --onto align --label type", "normalize", "place"),
+        ("corrected --genes gene1,gene2", "align", "corrected"),
         ("pool", "hvg", "pool"),
         ("unpool", "align", "unpool"),
         ("pick --where type!=type1", "align", "pick"),
