@@ -11,8 +11,7 @@ enum { COMPONENTS = 50, LEAST_NEIGHBOURHOOD = 10, MOST_NEIGHBOURHOOD = 70 };
 
 static cp_status top_components(cp_arena *arena, const cp_dense *points, cp_dense *out)
 {
-    cp_dense centred = *points, axes;
-    centred.value = CP_COPY(arena, float, points->value, points->rows * points->cols);
+    cp_dense centred = cp_dense_copy(arena, points), axes;
     cp_dense_centre(&centred);
     const cp_dense scatter = cp_multiply(arena, CP_ATB, &centred, &centred);
     float *variance;

@@ -75,7 +75,7 @@ static void move_centres(cp_arena *arena, alignment *state, cp_random random)
     const int64_t most = (int64_t)SAMPLE_FOR_A_CENTRE * CP_MAX(k, 100);
     cp_arena *scratch = cp_arena_new(arena);
     cp_dense sample = cp_sample_rows(scratch, state->guide, most, &random);
-    sample.value = CP_COPY(scratch, float, sample.value, sample.rows *sample.cols);
+    sample = cp_dense_copy(scratch, &sample);
     to_directions(&sample, state->mean);
     if (!state->centres.value)
         state->centres = cp_kmeans(arena, &sample, k, KMEANS_ROUNDS, random).centres;
@@ -198,7 +198,7 @@ static cp_dense correct(cp_arena *arena, const cp_dense *guide, const cp_dense *
     const int64_t cells = points->rows, dims = points->cols;
     const int64_t k =
         CP_MIN(cells, CP_MAX(2, CP_MIN(options->centres, cells / CELLS_FOR_A_CENTRE)));
-    const cp_dense current = {cells, dims, CP_COPY(arena, float, points->value, cells *dims)};
+    const cp_dense current = cp_dense_copy(arena, points);
     if (batches->levels < 2 || !memchr(matched, 1, (size_t)cells))
         return current;
 

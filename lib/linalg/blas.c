@@ -184,7 +184,7 @@ cp_status cp_eigen(cp_arena *arena, const cp_dense *symmetric, int64_t count, fl
     const int n = (int)symmetric->rows, wanted = (int)count;
     /* Divide and conquer finds all the vectors sooner than bisection finds a large share. */
     const bool all = !vectors || 8 * wanted > n;
-    const cp_dense a = {n, n, CP_COPY(scratch, float, symmetric->value, (int64_t)n *n)};
+    const cp_dense a = cp_dense_copy(scratch, symmetric);
     const cp_dense z = all ? a : cp_dense_new(scratch, wanted, n);
     float *rising = CP_NEW(scratch, float, n);
     bool finite = true;

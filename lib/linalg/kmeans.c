@@ -34,7 +34,7 @@ void cp_nearest_centre(const cp_dense *points, const cp_dense *centres, int32_t 
     cp_arena *scratch = cp_arena_new(NULL);
     const int64_t k = centres->rows, dims = centres->cols;
     const float *mean = cp_group_means(scratch, centres, NULL, 1).value;
-    cp_dense spokes = {k, dims, CP_COPY(scratch, float, centres->value, k *dims)};
+    cp_dense spokes = cp_dense_copy(scratch, centres);
     cp_dense_centre(&spokes);
     float *offset = CP_NEW(scratch, float, k);
     for (int64_t c = 0; c < k; c++) {
@@ -136,8 +136,7 @@ cp_kmeans_result cp_kmeans(cp_arena *arena, const cp_dense *points, int k, int r
     const int64_t most = CP_MAX(LEAST_SEEDING_POINTS, (int64_t)SEEDING_POINTS_PER_CENTRE * k);
     const cp_dense sample = cp_sample_rows(scratch, points, most, &random);
     const cp_dense seeds = seed_centres(scratch, &sample, k, &random);
-    cp_kmeans_result result = {{k, seeds.cols, CP_COPY(arena, float, seeds.value, k *seeds.cols)},
-                               CP_NEW(arena, int32_t, points->rows)};
+    cp_kmeans_result result = {cp_dense_copy(arena, &seeds), CP_NEW(arena, int32_t, points->rows)};
     const size_t bytes = (size_t)points->rows * sizeof(int32_t);
     int32_t *before = CP_NEW(scratch, int32_t, points->rows);
     cp_nearest_centre(points, &result.centres, result.nearest);

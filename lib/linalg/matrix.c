@@ -14,6 +14,12 @@ cp_dense cp_aligned_dense(cp_arena *arena, int64_t rows, int64_t cols)
     return (cp_dense){rows, cols, cp_alloc_aligned(arena, rows * cols, sizeof(float))};
 }
 
+cp_dense cp_dense_copy(cp_arena *arena, const cp_dense *matrix)
+{
+    return (cp_dense){matrix->rows, matrix->cols,
+                      CP_COPY(arena, float, matrix->value, matrix->rows * matrix->cols)};
+}
+
 cp_dense cp_dense_take(cp_arena *arena, const cp_dense *matrix, const int32_t *rows, int64_t count)
 {
     const cp_dense taken = {count, matrix->cols, CP_RAW(arena, float, count * matrix->cols)};

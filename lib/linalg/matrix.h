@@ -22,6 +22,7 @@ typedef struct {
 cp_dense cp_dense_new(cp_arena *arena, int64_t rows, int64_t cols);
 /* The same, but starting on a cache line; only its arena can free it. */
 cp_dense cp_aligned_dense(cp_arena *arena, int64_t rows, int64_t cols);
+cp_dense cp_dense_copy(cp_arena *arena, const cp_dense *matrix);
 /* The given rows, in the given order. */
 cp_dense cp_dense_take(cp_arena *arena, const cp_dense *matrix, const int32_t *rows, int64_t count);
 /* The mean row of each group. Rows with a negative code are left out, and an empty group gets 0.

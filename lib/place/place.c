@@ -28,12 +28,6 @@ typedef struct {
     double trust; /* the share of the shift found that the batch is wide enough to vouch for */
 } placing;
 
-static cp_dense copy_of(cp_arena *arena, const cp_dense *matrix)
-{
-    return (cp_dense){matrix->rows, matrix->cols,
-                      CP_COPY(arena, float, matrix->value, matrix->rows * matrix->cols)};
-}
-
 static void subtract_shift(cp_dense *points, const float *shift)
 {
     for (int64_t r = 0; r < points->rows; r++)
@@ -43,7 +37,7 @@ static void subtract_shift(cp_dense *points, const float *shift)
 
 static cp_dense shifted_through_lens(cp_arena *arena, const placing *state)
 {
-    cp_dense moved = copy_of(arena, &state->centre);
+    cp_dense moved = cp_dense_copy(arena, &state->centre);
     subtract_shift(&moved, state->shift);
     cp_apply_lens(&state->reference->lens, &moved);
     return moved;
@@ -136,7 +130,8 @@ static double *measure_fits(cp_arena *arena, placing *state)
     state->effect = cp_dot(shift, shift, genes);
     for (int64_t g = 0; g < genes; g++)
         shift[g] *= (float)state->trust;
-    cp_dense found = copy_of(arena, &pieces->genes), target = copy_of(arena, &state->target);
+    cp_dense found = cp_dense_copy(arena, &pieces->genes),
+             target = cp_dense_copy(arena, &state->target);
     subtract_shift(&found, shift);
     remove_direction(&found, state->reference->scaling.centre);
     remove_direction(&predicted, state->reference->scaling.centre);
@@ -190,7 +185,7 @@ cp_status cp_place(cp_arena *arena, const cp_reference *reference, const cp_rows
 {
     placing state = {.reference = reference,
                      .seen = cp_sample_rows(arena, &reference->cells, MOST_ANCHORS, &random)};
-    state.anchors = copy_of(arena, &state.seen);
+    state.anchors = cp_dense_copy(arena, &state.seen);
     cp_undo_lens(&reference->lens, &state.anchors);
     cp_dense cells;
     CP_TRY(cp_project(arena, values, &reference->scaling, &reference->vectors, &cells));
