@@ -34,7 +34,7 @@ static cp_status prepare(cp_job *job, void *context)
     return CP_OK;
 }
 
-static cp_status summarise_batch(cp_job *job, cp_block *block, void *context)
+static cp_status enrol_batch(cp_job *job, cp_block *block, void *context)
 {
     state *s = context;
     cp_batch_clusters own;
@@ -47,17 +47,27 @@ static cp_status summarise_batch(cp_job *job, cp_block *block, void *context)
         s->modality = cp_format(job->arena, "%s", s->modality);
         s->catalogue = cp_catalogue_new(job->arena, s->modality);
     }
-    const cp_rows *values;
-    cp_batch_profiles *profiles = &s->profiles[s->stamps.count];
-    CP_TRY(cp_get_expression(block, s->modality, NULL, &values));
-
-    const cp_frame *sizes = cp_block_find(block, CP_NAME(block, "obs/size_%s", s->modality));
-    const bool logs = sizes && cp_frame_has_role(sizes, CP_ROLE_LOG1P);
+    const char *own_modality;
+    CP_TRY(cp_find_modality(block, s->modality, &own_modality));
+    CP_TRY(cp_catalogue_add(s->catalogue, block, &s->profiles[s->stamps.count].place));
     cp_add_batch(job->arena, &s->matching, block->name, &own);
     cp_words_add(job->arena, &s->stamps, cp_format(job->arena, "%s", own.stamp));
-    CP_TRY(cp_profile_clusters(job->arena, values, logs ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
-                               &own.clusters, own.core, &s->markers, profiles));
-    return cp_catalogue_add(s->catalogue, block, &profiles->place);
+    cp_block_forget(block);
+    return CP_OK;
+}
+
+static cp_status profile_batch(cp_job *job, cp_block *block, void *context)
+{
+    const state *s = context;
+    cp_batch_clusters own;
+    const cp_rows *values;
+    const float *sizes;
+    CP_TRY(cp_get_batch_clusters(block, s->column, &own));
+    CP_TRY(cp_get_expression(block, s->modality, NULL, &values));
+    CP_TRY(cp_get_sizes(block, s->modality, &sizes));
+    return cp_profile_clusters(job->arena, values, sizes ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
+                               &own.clusters, own.core, &s->markers,
+                               &s->profiles[cp_words_find(&s->matching.batches, block->name)]);
 }
 
 static cp_status match_clusters(cp_job *job, void *context)
@@ -131,7 +141,8 @@ int main(int argc, char **argv)
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/confident"),
         .writes = CP_FRAMES(CP_MATCH_FRAMES),
         .prepare = prepare,
-        .each_block = summarise_batch,
+        .each_block = enrol_batch,
+        .each_apart = profile_batch,
         .finish = match_clusters,
         .context = &s,
     };

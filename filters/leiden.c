@@ -112,7 +112,7 @@ int main(int argc, char **argv)
         .draws = true,
         .reads = CP_FRAMES(CP_SNN_FRAME),
         .prepare = prepare,
-        .each_block = cluster_cells,
+        .each_apart = cluster_cells,
         .context = &s,
     };
     return cp_filter_run(&filter, argc, argv);

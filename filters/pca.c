@@ -61,7 +61,7 @@ int main(int argc, char **argv)
         .draws = true,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES),
         .writes = CP_FRAMES("obsm/X_pca", "varm/*/PCs", "uns/pca/*"),
-        .each_block = find_components,
+        .each_apart = find_components,
         .context = &pca,
     };
     return cp_filter_run(&filter, argc, argv);

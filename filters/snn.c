@@ -71,7 +71,7 @@ int main(int argc, char **argv)
         .options = options,
         .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES),
         .writes = CP_FRAMES(CP_SNN_FRAME, CP_DISTANCES_FRAME),
-        .each_block = link_cells,
+        .each_apart = link_cells,
         .context = &s,
     };
     return cp_filter_run(&filter, argc, argv);

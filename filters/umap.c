@@ -94,7 +94,7 @@ int main(int argc, char **argv)
         .draws = true,
         .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES, CP_DISTANCES_FRAME),
         .prepare = prepare,
-        .each_block = lay_out,
+        .each_apart = lay_out,
         .context = &s,
     };
     return cp_filter_run(&filter, argc, argv);

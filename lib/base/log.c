@@ -10,6 +10,7 @@
 static const char *name = "cellpipe";
 static bool silent, on_terminal;
 static double next_drawing;
+static _Thread_local cp_log_held *holder;
 
 void cp_log_start(const char *program, bool quiet)
 {
@@ -36,7 +37,21 @@ static void print_formatted(const char *label, const char *format, va_list argum
 {
     char text[2048];
     vsnprintf(text, sizeof text, format, arguments);
-    print_line(label, text, "\n");
+    if (holder)
+        cp_words_add(holder->arena, &holder->lines, cp_format(holder->arena, "%s%s", label, text));
+    else
+        print_line(label, text, "\n");
+}
+
+void cp_log_hold(cp_log_held *held)
+{
+    holder = held;
+}
+
+void cp_log_release(const cp_log_held *held)
+{
+    for (int64_t i = 0; i < held->lines.count; i++)
+        print_line("", cp_format(held->arena, "%s", held->lines.item[i]), "\n");
 }
 
 void cp_note(const char *format, ...)
@@ -66,7 +81,7 @@ void cp_log_error(const char *cause)
 void cp_progress(const char *task, int64_t done, int64_t total)
 {
     static bool drawn;
-    if (silent || !on_terminal)
+    if (silent || !on_terminal || holder)
         return;
 #pragma omp critical(cp_progress)
     if (done >= total) {

@@ -3,7 +3,7 @@
 #ifndef CP_BASE_LOG_H
 #define CP_BASE_LOG_H
 
-#include "base/compiler.h"
+#include "base/names.h"
 
 #include <stdbool.h>
 #include <stdint.h>
@@ -18,6 +18,16 @@ void cp_warn(const char *format, ...) CP_PRINTF(1, 2);
 void cp_log_error(const char *cause);
 /* Drawn only on a terminal, and only once the work has taken a second. Any thread may call it. */
 void cp_progress(const char *task, int64_t done, int64_t total);
+
+typedef struct {
+    cp_arena *arena;
+    cp_words lines;
+} cp_log_held;
+
+/* Until it is called with NULL, this thread's lines go to `held`, and it draws no progress. */
+void cp_log_hold(cp_log_held *held);
+/* Prints what was held. */
+void cp_log_release(const cp_log_held *held);
 
 /* "s", or "" for one. */
 const char *cp_plural(int64_t count);

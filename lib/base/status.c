@@ -5,9 +5,10 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { LONGEST = 4096 };
+enum { LONGEST = CP_ERROR_SIZE / 2 };
 
-static char cause[2 * LONGEST];
+static char shared[CP_ERROR_SIZE];
+static _Thread_local char *own;
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
 /* The new text is made apart, so that the old cause may be among its arguments. */
@@ -19,8 +20,8 @@ static void record(const char *separator, const char *format, va_list arguments)
     vsnprintf(text, sizeof text, format, arguments);
     pthread_mutex_lock(&lock);
     if (*separator)
-        memcpy(old, cause, strnlen(cause, sizeof old - 1));
-    snprintf(cause, sizeof cause, "%s%.2s%s", text, separator, old);
+        memcpy(old, cp_error(), strnlen(cp_error(), sizeof old - 1));
+    snprintf(own ? own : shared, CP_ERROR_SIZE, "%s%.2s%s", text, separator, old);
     pthread_mutex_unlock(&lock);
 }
 
@@ -42,5 +43,10 @@ void cp_prefix_error(const char *format, ...)
 
 const char *cp_error(void)
 {
-    return cause;
+    return own && *own ? own : shared;
+}
+
+void cp_hold_error(char room[CP_ERROR_SIZE])
+{
+    own = room;
 }

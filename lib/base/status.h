@@ -12,6 +12,10 @@ void cp_set_error(const char *format, ...) CP_PRINTF(1, 2);
 void cp_prefix_error(const char *format, ...) CP_PRINTF(1, 2);
 const char *cp_error(void);
 
+enum { CP_ERROR_SIZE = 8192 };
+/* Until it is called with NULL, this thread records its causes in `room`, which starts empty. */
+void cp_hold_error(char room[CP_ERROR_SIZE]);
+
 /* Ends the cause of an error that may only follow from another program's. */
 #define CP_EARLIER_FAILURE "an earlier stage failed"
 

@@ -40,7 +40,9 @@ static void claim_buffers(void)
     if (!find_function("blas_memory_alloc", &claim) ||
         !find_function("blas_memory_free", &give_back))
         return;
-    const int threads = omp_get_max_threads();
+    /* Where blocks are worked on side by side, each team has only its share of the threads. */
+    const int teams = CP_MAX(1, omp_get_team_size(1)), each = omp_get_max_threads();
+    const int threads = omp_get_max_active_levels() > 1 ? teams * each : CP_MAX(teams, each);
     const size_t bytes = (size_t)threads * 130 << 20;
     void **buffer = CP_NEW(NULL, void *, threads);
     /* cppcheck-suppress invalidFunctionArg ; an anonymous map takes -1 */

@@ -1,9 +1,14 @@
-/* The driver's own state, shared by its parts: filter.c, job.c and lineage.c. */
+/* The driver's own state, shared by its parts: filter.c, job.c, crew.c and lineage.c. */
 #ifndef CP_PROGRAM_DRIVER_H
 #define CP_PROGRAM_DRIVER_H
 
 #include "program/filter.h"
 #include "stream/reader.h"
+
+typedef struct {
+    cp_block **block;
+    int64_t count, capacity;
+} cp_block_queue;
 
 struct cp_driver {
     const cp_filter *filter;
@@ -11,12 +16,20 @@ struct cp_driver {
     const char *history; /* this stage's line */
     bool holding;        /* a frame of this block is held, so the later ones must wait too */
     cp_words displaced;  /* this block's own frames of the user's that the filter would replace */
-    bool cells_changed;
+    bool queueing; /* blocks wait for each other, so no frame can be passed on as it comes */
+    cp_block_queue queue;
+    _Atomic bool cells_changed;
     cp_index *used, *dropped, *stale; /* names of frames, over all blocks */
 };
 
 /* Reads the input, calls the filter and closes the output stream. */
 cp_status cp_job_run(cp_job *job);
+
+void cp_queue_block(cp_arena *arena, cp_block_queue *queue, cp_block *block);
+/* Has `each_apart` called on the block, which is then written and freed: at once, or if the driver
+ * is queueing, by the next cp_crew_finish. */
+cp_status cp_crew_take(cp_job *job, cp_block *block);
+cp_status cp_crew_finish(cp_job *job);
 
 /* The route of the job's input. */
 cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame);

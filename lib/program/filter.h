@@ -62,9 +62,12 @@ typedef struct {
     /* Changes one block in place. The driver then writes it, unless no cell is left, and frees
      * it. New frames are recorded as made from all that the callback read. */
     cp_status (*each_block)(cp_job *job, cp_block *block, void *context);
-    /* In place of `each_block`: gets the whole input in job->block, and calls cp_job_emit. */
+    /* The same, after `each_block` or in place of it, for work that touches nothing but its own
+     * block. Several blocks may be at it at once. */
+    cp_status (*each_apart)(cp_job *job, cp_block *block, void *context);
+    /* In place of those: gets the whole input in job->block, and calls cp_job_emit. */
     cp_status (*all_blocks)(cp_job *job, void *context);
-    /* In place of both: reads no stream, and calls cp_job_emit. */
+    /* In place of all three: reads no stream, and calls cp_job_emit. */
     cp_status (*produce)(cp_job *job, void *context);
     /* After the last block. */
     cp_status (*finish)(cp_job *job, void *context);

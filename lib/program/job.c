@@ -3,8 +3,10 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <omp.h>
 #include <stdarg.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static void add_pattern(cp_job *job, cp_words *patterns, const char *format, va_list arguments)
@@ -86,23 +88,21 @@ static cp_status read_file(cp_job *job, cp_reader *reader, const char *path, blo
     return status;
 }
 
-typedef struct {
-    cp_block **block;
-    int64_t count, capacity;
-} block_list;
-
-static cp_status collect(cp_job *job, cp_block *block, void *context)
+void cp_queue_block(cp_arena *arena, cp_block_queue *queue, cp_block *block)
 {
-    block_list *list = context;
-    list->block =
-        cp_reserve(job->arena, list->block, &list->capacity, list->count + 1, sizeof block);
-    list->block[list->count++] = block;
+    queue->block = cp_reserve(arena, queue->block, &queue->capacity, queue->count + 1, sizeof block);
+    queue->block[queue->count++] = block;
+}
+
+static cp_status collect(cp_job *job, cp_block *block, void *queue)
+{
+    cp_queue_block(job->arena, queue, block);
     return CP_OK;
 }
 
 cp_status cp_job_read_file(cp_job *job, const char *path, cp_block ***blocks, int64_t *count)
 {
-    block_list list = {0};
+    cp_block_queue list = {0};
     cp_reader *reader = cp_reader_new(job->arena, NULL, cp_block_new(job->arena, NULL, 0));
     CP_TRY(read_file(job, reader, path, collect, &list));
     *blocks = list.block;
@@ -119,12 +119,23 @@ static cp_status handle_input(cp_job *job, cp_block *block, void *list)
     const int64_t cells = block->cells;
     if (filter->each_block)
         CP_TRY(filter->each_block(job, block, filter->context));
-    job->driver->cells_changed |= block->cells != cells;
-    for (int64_t i = 0; i < block->dropped.count; i++)
-        cp_index_add(job->driver->dropped, block->dropped.item[i]);
-    CP_TRY(cp_job_emit(job, block));
-    cp_block_free(block);
-    return CP_OK;
+    if (block->cells != cells)
+        job->driver->cells_changed = true;
+    return cp_crew_take(job, block);
+}
+
+/* Blocks can wait in a file at no cost. Those from a pipe would have to be stored, and the stages
+ * of a pipeline work side by side as it is. */
+static bool can_queue(const cp_job *job)
+{
+    bool files = job->driver->filter->each_apart && omp_get_max_threads() > 1;
+    for (int64_t i = 0; files && i < job->operands.count; i++) {
+        const char *path = job->operands.item[i];
+        struct stat about;
+        files = (strcmp(path, "-") ? stat(path, &about) : fstat(STDIN_FILENO, &about)) == 0 &&
+                S_ISREG(about.st_mode);
+    }
+    return files;
 }
 
 static cp_status consume_input(cp_job *job)
@@ -132,11 +143,13 @@ static cp_status consume_input(cp_job *job)
     const cp_filter *filter = job->driver->filter;
     const cp_route route = {cp_lineage_decide, job, job->driver->writer};
     cp_reader *reader = cp_reader_new(job->arena, &route, job->common);
-    block_list list = {0};
+    cp_block_queue list = {0};
     if (!job->operands.count)
         cp_words_add(job->arena, &job->operands, "-");
+    job->driver->queueing = can_queue(job);
     for (int64_t i = 0; i < job->operands.count; i++)
         CP_TRY(read_file(job, reader, job->operands.item[i], handle_input, &list));
+    CP_TRY(cp_crew_finish(job));
     cp_lineage_prune_common(job);
     job->block = list.block;
     job->blocks = list.count;
