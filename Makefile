@@ -63,8 +63,8 @@ $(SCRIPTS:bin/%=$(BIN)/%): $(BIN)/%: bin/%
 	install -D $< $@
 endif
 
-# The mixture spends its time in long polynomials, which fused multiply-adds nearly halve.
-$(BUILD)/lib/mixture/%.o: LANGUAGE += -ffp-contract=fast
+# These spend their time in products and long polynomials, which fused multiply-adds nearly halve.
+$(BUILD)/lib/mixture/%.o $(BUILD)/lib/linalg/across.o: LANGUAGE += -ffp-contract=fast
 $(BUILD)/tests/%.o: LANGUAGE += -Itests
 $(SUITES:%.c=$(BUILD)/%): %: %.o $(SUPPORT:%.c=$(BUILD)/%.o) $(LIBRARY)
 	$(LINK) $^ $(LDLIBS) $(shell pkg-config --libs check) -o $@

@@ -14,6 +14,7 @@ typedef struct {
     int neighbors;
     cp_place_options place;
     cp_stored_reference reference;
+    cp_inverted index;        /* of its cells */
     cp_label_source *sources; /* for each column */
     const cp_frame *umap;
     cp_dense layout;
@@ -28,6 +29,7 @@ static cp_status read_reference(cp_job *job, state *s)
         return cp_fail("it holds %lld separate batches: give a stream from eigcorrect or later",
                        (long long)blocks);
     CP_TRY(cp_get_reference(*block, &s->reference));
+    s->index = cp_inverted_new(job->arena, &s->reference.model.cells);
     s->sources = CP_NEW(job->arena, cp_label_source, s->columns.count);
     for (int64_t c = 0; c < s->columns.count; c++) {
         cp_labels *labels = &s->sources[c].labels;
@@ -86,7 +88,7 @@ static cp_status place_batch(cp_job *job, cp_block *block, void *context)
     CP_TRY(cp_place(arena, &model, values, &s->place, cp_job_random(job, block), &placed));
 
     const cp_neighbours near =
-        cp_knn_query(arena, &model.cells, &placed.embedding, s->neighbors, CP_SEARCH_AUTO);
+        cp_knn_query(arena, &s->index, &placed.embedding, s->neighbors, CP_SEARCH_AUTO);
     for (int64_t c = 0; c < s->columns.count; c++) {
         const cp_votes votes =
             cp_transfer_labels(arena, &s->sources[c], &placed.embedding, &near, placed.unknown);

@@ -6,10 +6,8 @@
 
 #include <float.h>
 #include <math.h>
-#include <string.h>
 
 enum {
-    LANES = 64,           /* centres measured side by side */
     LEAST_INDEXED = 2000, /* fewer points make one list */
     LEAST_LIST = 300,     /* shorter lists make poor matrix products */
     SAMPLE_PER_LIST = 40,
@@ -37,42 +35,45 @@ static cp_dense choose_centres(cp_arena *arena, const cp_dense *points)
     return centres;
 }
 
-CP_VECTORISED static void measure(const cp_dense *across, const float *point, float *out)
+/* For `count` points from `first`, which share a home. */
+CP_VECTORISED static void distances_to_gaps(const cp_inverted *index, int32_t home, int64_t first,
+                                            int64_t count, const float *own, const cp_dense *gaps)
 {
-    for (int64_t first = 0; first < across->cols; first += LANES) {
-        float sum[LANES] = {0};
-        for (int64_t d = 0; d < across->rows; d++) {
-            const float *centre = cp_row(across, d) + first;
-#pragma omp simd
-            for (int c = 0; c < LANES; c++)
-                sum[c] += (point[d] - centre[c]) * (point[d] - centre[c]);
-        }
-        memcpy(out + first, sum, sizeof sum);
-    }
-}
-
-CP_VECTORISED static void distances_to_gaps(const cp_inverted *index, int32_t home, float *gap)
-{
-    const float slack = cp_rounding_slack(index->centres.cols), own = gap[home] * (1 + slack);
-    const float *edge = cp_row(&index->edge, home), *slope = cp_row(&index->slope, home);
-#pragma omp simd
+    const float slack = cp_rounding_slack(index->centres.cols);
     for (int32_t c = 0; c < index->lists; c++) {
-        const float beyond = gap[c] * (1 - slack) - own - edge[c];
-        gap[c] = beyond > 0 ? beyond / slope[c] : 0;
+        const float edge = cp_row(&index->edge, home)[c], slope = cp_row(&index->slope, home)[c];
+        float *gap = cp_row(gaps, c);
+#pragma omp simd
+        for (int64_t q = first; q < first + count; q++) {
+            const float beyond = gap[q] * (1 - slack) - own[q] * (1 + slack) - edge;
+            gap[q] = beyond > 0 ? beyond / slope : 0;
+        }
     }
 }
 
-void cp_list_gaps(const cp_inverted *index, const float *point, int32_t home, float *gap)
+cp_dense cp_list_gaps(cp_arena *arena, const cp_inverted *index, const cp_dense *points,
+                      const int32_t *home)
 {
-    measure(&index->across, point, gap);
-    distances_to_gaps(index, home, gap);
+    const cp_dense columns = cp_as_columns(arena, points);
+    const cp_dense gaps = {index->lists, columns.cols,
+                           CP_RAW(arena, float, index->lists *columns.cols)};
+    cp_squared_distances_across(&index->centres, &columns, gaps.value);
+    float *own = CP_RAW(arena, float, points->rows);
+    for (int64_t q = 0; q < points->rows; q++)
+        own[q] = cp_row(&gaps, home[q])[q];
+    for (int64_t first = 0, end = 0; first < points->rows; first = end) {
+        while (end < points->rows && home[end] == home[first])
+            end++;
+        distances_to_gaps(index, home[first], first, end - first, own, &gaps);
+    }
+    return gaps;
 }
 
 static cp_slab make_slab(cp_arena *arena, const cp_dense *points, const int32_t *item,
                          int64_t count, const float *centre)
 {
     const int64_t dims = points->cols;
-    const int64_t width = (count + CP_SLAB_LANES - 1) / CP_SLAB_LANES * CP_SLAB_LANES;
+    const int64_t width = cp_whole_spans(count);
     cp_slab slab = {.points = cp_dense_take(arena, points, item, count),
                     .item = item,
                     .lowest_item = item[0],
@@ -117,28 +118,41 @@ static void make_slabs(cp_arena *arena, const cp_inverted *index, const cp_dense
         slab[s].outness -= slab[0].outness;
 }
 
-/* Fills column c of index->edge and index->slope. */
+/* Fills column c of index->edge and index->slope. With u and v the offsets of x and h from c,
+ *     |x - c|^2 - |x - h|^2 = 2 u.v - |v|^2. */
 CP_VECTORISED static void bound_list(cp_arena *arena, const cp_inverted *index, int32_t c)
 {
-    const float slack = cp_rounding_slack(index->centres.cols);
-    float *distance = CP_RAW(arena, float, 2 * index->across.cols);
-    float *edge = distance + index->across.cols;
+    const int64_t dims = index->centres.cols;
+    const float slack = cp_rounding_slack(dims);
+    cp_arena *scratch = cp_arena_new(arena);
+    const cp_dense spokes = cp_dense_copy(scratch, &index->centres);
+    float *product = CP_RAW(scratch, float, (int64_t)CP_STRIP *CP_SLAB), longest = 0;
+    float *greatest = CP_NEW(scratch, float, index->lists);
     for (int32_t h = 0; h < index->lists; h++)
-        edge[h] = -FLT_MAX;
-    for (int64_t s = index->start[c]; s < index->start[c + 1]; s++)
-        for (int64_t i = 0; i < index->slab[s].points.rows; i++) {
-            measure(&index->across, cp_row(&index->slab[s].points, i), distance);
-            const float own = distance[c] * (1 + slack);
-#pragma omp simd
-            for (int32_t h = 0; h < index->lists; h++)
-                edge[h] = CP_MAX(edge[h], own - distance[h] * (1 - slack));
+        for (int64_t d = 0; d < dims; d++)
+            cp_row(&spokes, h)[d] -= cp_row(&index->centres, c)[d];
+    for (const cp_slab *slab = index->slab + index->start[c];
+         slab < index->slab + index->start[c + 1]; slab++) {
+        longest = CP_MAX(longest, slab->longest);
+        for (int32_t h = 0; h < index->lists; h++) {
+            if (h % CP_STRIP == 0) {
+                const cp_dense strip = cp_row_range(&spokes, h, CP_MIN(CP_STRIP, index->lists - h));
+                cp_products_across(&strip, &slab->columns, product);
+            }
+            const float *own = product + h % CP_STRIP * slab->columns.cols;
+            float most = greatest[h];
+#pragma omp simd reduction(max : most)
+            for (int64_t i = 0; i < slab->columns.cols; i++)
+                most = CP_MAX(most, own[i]);
+            greatest[h] = most;
         }
-    measure(&index->across, cp_row(&index->centres, c), distance);
-    for (int32_t h = 0; h < index->lists; h++) {
-        cp_row(&index->edge, h)[c] = edge[h];
-        cp_row(&index->slope, h)[c] = 2 * sqrtf(distance[h]) * (1 + slack) + FLT_MIN;
     }
-    cp_release(distance);
+    for (int32_t h = 0; h < index->lists; h++) {
+        const float length = cp_dot(cp_row(&spokes, h), cp_row(&spokes, h), dims);
+        cp_row(&index->edge, h)[c] = 2 * greatest[h] - length + 2 * slack * (longest + length);
+        cp_row(&index->slope, h)[c] = 2 * sqrtf(length) * (1 + slack) + FLT_MIN;
+    }
+    cp_arena_free(scratch);
 }
 
 static void fill_lists(cp_arena *arena, cp_inverted *index, const cp_dense *points)
@@ -160,13 +174,10 @@ static void fill_lists(cp_arena *arena, cp_inverted *index, const cp_dense *poin
 
 cp_inverted cp_inverted_new(cp_arena *arena, const cp_dense *points)
 {
-    cp_inverted index = {.centres = choose_centres(arena, points)};
+    if (points->rows == 0)
+        return (cp_inverted){0};
+    cp_inverted index = {.points = points->rows, .centres = choose_centres(arena, points)};
     index.lists = (int32_t)index.centres.rows;
-    index.across =
-        cp_aligned_dense(arena, points->cols, (int64_t)(index.lists + LANES - 1) / LANES * LANES);
-    for (int32_t c = 0; c < index.lists; c++)
-        for (int64_t d = 0; d < points->cols; d++)
-            cp_row(&index.across, d)[c] = cp_row(&index.centres, c)[d];
     index.list = CP_RAW(arena, int32_t, points->rows);
     cp_nearest_centre(points, &index.centres, index.list);
     index.edge = cp_dense_new(arena, index.lists, index.lists);

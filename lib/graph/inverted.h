@@ -1,11 +1,11 @@
-/* An inverted index: points sorted into lists around k-means centres. For knn.c. */
+/* An inverted index: points sorted into lists around k-means centres.  */
 #ifndef CP_GRAPH_INVERTED_H
 #define CP_GRAPH_INVERTED_H
 
-#include "linalg/matrix.h"
+#include "linalg/across.h"
 
 /* A slab's width is not a power of two, which would crowd its rows into a few cache sets. */
-enum { CP_SLAB = 448, CP_SLAB_LANES = 16 };
+enum { CP_SLAB = 448 };
 
 /* Up to CP_SLAB points of one list, ready for a matrix product. A list's slabs are shells about
  * its centre, the innermost first. */
@@ -15,18 +15,18 @@ typedef struct {
     int32_t lowest_item, list;
     /* A column for each point: its offset from the list's centre, where products lose the least
      * precision, then the squared length of that, lowered by cp_rounding_slack. Columns of
-     * length FLT_MAX pad the width to a multiple of CP_SLAB_LANES. */
+     * length FLT_MAX pad the width to a multiple of CP_SPAN. */
     cp_dense columns;
     float longest; /* of the points' squared lengths */
     float outness; /* their mean, less that of the innermost slab */
 } cp_slab;
 
 typedef struct {
+    int64_t points;
     int32_t lists;
     cp_dense centres;
-    cp_dense across; /* the centres as columns, padded to whole vectors */
-    int32_t *list;   /* of each point */
-    int64_t *start;  /* of each list's slabs */
+    int32_t *list;  /* of each point */
+    int64_t *start; /* of each list's slabs */
     cp_slab *slab;
     int32_t *slab_of; /* each point's */
     /* Row h, column c: the greatest |x - c|^2 - |x - h|^2 over the points x of list c, and the
@@ -36,9 +36,10 @@ typedef struct {
 
 cp_inverted cp_inverted_new(cp_arena *arena, const cp_dense *points);
 
-/* Fills gap[c] with a distance within which list c has no point: that from `point` to the plane
- * that bounds the list on the side of list `home`. `gap` holds index->across.cols values. */
-void cp_list_gaps(const cp_inverted *index, const float *point, int32_t home, float *gap);
+/* Row c, column q: a distance within which list c has no point. It is that from point q to the
+ * plane that bounds the list on the side of list home[q]. The columns are padded to whole spans. */
+cp_dense cp_list_gaps(cp_arena *arena, const cp_inverted *index, const cp_dense *points,
+                      const int32_t *home);
 
 /* A bound on the relative rounding error of a sum of `terms` products, with room to spare. */
 CP_INLINE float cp_rounding_slack(int64_t terms)

@@ -7,17 +7,15 @@
 #include "base/order.h"
 #include "graph/reach.h"
 #include "graph/shortlist.h"
-#include "linalg/blas.h"
 #include "linalg/kmeans.h"
 
-#include <string.h>
+#include <float.h>
 
 enum {
     MOST_EXACT = 30000, /* references that an automatic search covers exactly */
     SAMPLE = 800,       /* queries that set the reach */
-    TILE = 384,
+    TILE = 1024,
     LEAST_TILE = 64, /* a tile this long ends where its queries' home list does */
-    PANEL = 48,      /* queries in one product */
 };
 
 typedef struct {
@@ -34,10 +32,12 @@ typedef struct {
     int count;
     const int32_t *query;
     cp_shortlist shortlist[TILE];
-    float worst[TILE]; /* of each shortlist, side by side for vector loops */
+    float worst[TILE];  /* of each shortlist, side by side for vector loops */
+    float worst_of_all; /* no less than any of those */
     cp_dense points;
     cp_dense gaps;    /* lists by queries */
     double *nearness; /* of each list: the sum of its gaps */
+    float *least_gap; /* of each list */
     double *keys;
     float *offsets, *scores;
     cp_arena *arena;
@@ -49,7 +49,7 @@ CP_VECTORISED static void search_slab(tile *t, const int *query, int size, const
 {
     const int64_t dims = t->points.cols;
     const cp_dense offsets = {size, dims + 1, t->offsets};
-    float length[PANEL];
+    float length[CP_STRIP];
     for (int p = 0; p < size; p++) {
         const float *point = cp_row(&t->points, query[p]);
         float *offset = cp_row(&offsets, p), sum = 0;
@@ -61,8 +61,8 @@ CP_VECTORISED static void search_slab(tile *t, const int *query, int size, const
         offset[dims] = 1;
         length[p] = sum / 4;
     }
-    cp_dense scores = {size, slab->columns.cols, t->scores};
-    cp_gemm(CP_AB, 1, &offsets, &slab->columns, 0, &scores);
+    const cp_dense scores = {size, slab->columns.cols, t->scores};
+    cp_products_across(&offsets, &slab->columns, scores.value);
     for (int p = 0; p < size; p++) {
         cp_shortlist_offer(&t->shortlist[query[p]], slab, cp_row(&scores, p), length[p]);
         t->worst[query[p]] = t->shortlist[query[p]].worst;
@@ -70,16 +70,18 @@ CP_VECTORISED static void search_slab(tile *t, const int *query, int size, const
 }
 
 /* Lists the tile's queries that a slab may serve, and counts them. */
-CP_VECTORISED static int list_wanting(const tile *t, cp_reach reach, const cp_slab *slab,
-                                      int *wanted)
+CP_VECTORISED static int list_wanting(tile *t, cp_reach reach, const cp_slab *slab, int *wanted)
 {
     const float *gap = cp_row(&t->gaps, slab->list), outness = slab->outness;
     int within[TILE], any = 0, count = 0;
-#pragma omp simd reduction(| : any)
+    float worst = 0;
+#pragma omp simd reduction(| : any) reduction(max : worst)
     for (int q = 0; q < t->count; q++) {
         within[q] = !cp_is_beyond(reach, gap[q], outness, t->worst[q]);
         any |= within[q];
+        worst = CP_MAX(worst, t->worst[q]);
     }
+    t->worst_of_all = worst;
     for (int q = 0; any && q < t->count; q++) {
         wanted[count] = q;
         count += within[q] & cp_shortlist_is_open(&t->shortlist[q], slab);
@@ -92,45 +94,57 @@ static void search_list(const search_job *job, tile *t, int32_t list)
     const cp_inverted *index = job->index;
     for (int64_t s = index->start[list]; s < index->start[list + 1]; s++) {
         const cp_slab *slab = &index->slab[s];
+        if (cp_is_beyond(job->reach, t->least_gap[list], slab->outness, t->worst_of_all))
+            return;
         int wanted[TILE];
         const int count = list_wanting(t, job->reach, slab, wanted);
-        for (int w = 0; w < count; w += PANEL)
-            search_slab(t, wanted + w, CP_MIN(PANEL, count - w), slab,
+        for (int w = 0; w < count; w += CP_STRIP)
+            search_slab(t, wanted + w, CP_MIN(CP_STRIP, count - w), slab,
                         cp_row(&index->centres, list));
     }
 }
 
-CP_VECTORISED static void start_tile(const search_job *job, tile *t)
+CP_VECTORISED static void survey_lists(tile *t)
 {
-    const cp_inverted *index = job->index;
-    float *gap = CP_RAW(t->arena, float, index->across.cols);
-    memset(t->nearness, 0, (size_t)index->lists * sizeof(double));
-    for (int q = 0; q < t->count; q++) {
-        const int32_t query = t->query[q];
-        float *point = cp_row(&t->points, q);
-        memcpy(point, cp_row(job->queries, query), (size_t)t->points.cols * sizeof(float));
-        cp_list_gaps(index, point, job->home[query], gap);
-        for (int32_t c = 0; c < index->lists; c++) {
-            cp_row(&t->gaps, c)[q] = gap[c];
-            t->nearness[c] += gap[c];
+    for (int64_t c = 0; c < t->gaps.rows; c++) {
+        const float *gap = cp_row(&t->gaps, c);
+        float sum = 0, least = FLT_MAX;
+#pragma omp simd reduction(+ : sum) reduction(min : least)
+        for (int q = 0; q < t->count; q++) {
+            sum += gap[q];
+            least = CP_MIN(least, gap[q]);
         }
+        t->nearness[c] = sum;
+        t->least_gap[c] = least;
+    }
+}
+
+static void start_tile(cp_arena *arena, const search_job *job, tile *t)
+{
+    int32_t home[TILE];
+    t->points = cp_dense_take(arena, job->queries, t->query, t->count);
+    t->worst_of_all = INFINITY;
+    for (int q = 0; q < t->count; q++) {
+        home[q] = job->home[t->query[q]];
         t->shortlist[q] = (cp_shortlist){.k = job->out->k,
-                                         .self = job->same_set ? query : -1,
-                                         .point = point,
+                                         .self = job->same_set ? t->query[q] : -1,
+                                         .point = cp_row(&t->points, q),
                                          .key = t->keys + q * cp_shortlist_room(job->out->k)};
         cp_shortlist_start(&t->shortlist[q]);
         t->worst[q] = t->shortlist[q].worst;
     }
-    cp_release(gap);
+    t->gaps = cp_list_gaps(arena, job->index, &t->points, home);
+    survey_lists(t);
 }
 
 static void search_tile(const search_job *job, tile *t)
 {
-    start_tile(job, t);
-    int32_t *order = cp_order(t->arena, t->nearness, job->index->lists);
+    cp_arena *scratch = cp_arena_new(t->arena);
+    start_tile(scratch, job, t);
+    const int32_t *order = cp_order(scratch, t->nearness, job->index->lists);
     for (int32_t c = 0; c < job->index->lists; c++)
         search_list(job, t, order[c]);
-    cp_release(order);
+    cp_arena_free(scratch);
     for (int q = 0; q < t->count; q++) {
         const int64_t row = (int64_t)t->query[q] * job->out->k;
         cp_shortlist_write(&t->shortlist[q], job->out->index + row, job->out->distance + row);
@@ -141,12 +155,11 @@ static tile new_tile(cp_arena *parent, const search_job *job)
 {
     cp_arena *arena = cp_arena_new(parent);
     const int64_t dims = job->queries->cols;
-    return (tile){.points = cp_dense_new(arena, TILE, dims),
-                  .gaps = cp_dense_new(arena, job->index->lists, TILE),
-                  .nearness = CP_RAW(arena, double, job->index->lists),
+    return (tile){.nearness = CP_RAW(arena, double, job->index->lists),
+                  .least_gap = CP_RAW(arena, float, job->index->lists),
                   .keys = CP_RAW(arena, double, TILE *cp_shortlist_room(job->out->k)),
-                  .offsets = CP_RAW(arena, float, PANEL *(dims + 1)),
-                  .scores = CP_RAW(arena, float, (int64_t)PANEL *CP_SLAB),
+                  .offsets = CP_RAW(arena, float, CP_STRIP *(dims + 1)),
+                  .scores = cp_aligned_dense(arena, CP_STRIP, CP_SLAB).value,
                   .arena = arena};
 }
 
@@ -188,23 +201,22 @@ static cp_reach sufficient_reach(cp_arena *arena, const search_job *exact, const
                            exact->out);
 }
 
-static cp_neighbours find(cp_arena *arena, const cp_dense *references, const cp_dense *queries,
+static cp_neighbours find(cp_arena *arena, const cp_inverted *index, const cp_dense *queries,
                           bool same_set, int k, cp_search search)
 {
-    k = (int)CP_MAX(0, CP_MIN(k, references->rows - same_set));
+    k = (int)CP_MAX(0, CP_MIN(k, index->points - same_set));
     cp_neighbours out = {queries->rows, k, CP_RAW(arena, int32_t, queries->rows * k),
                          CP_RAW(arena, float, queries->rows *k)};
     if (k == 0 || queries->rows == 0)
         return out;
 
     cp_arena *scratch = cp_arena_new(arena);
-    const cp_inverted index = cp_inverted_new(scratch, references);
-    int32_t *home = same_set ? index.list : CP_RAW(scratch, int32_t, queries->rows);
+    int32_t *home = same_set ? index->list : CP_RAW(scratch, int32_t, queries->rows);
     if (!same_set)
-        cp_nearest_centre(queries, &index.centres, home);
-    const int32_t *query = cp_group_members(scratch, home, queries->rows, index.lists).item;
-    search_job job = {&index, queries, home, same_set, CP_FULL_REACH, &out};
-    if (search == CP_SEARCH_AUTO && references->rows > MOST_EXACT && queries->rows > 4L * SAMPLE)
+        cp_nearest_centre(queries, &index->centres, home);
+    const int32_t *query = cp_group_members(scratch, home, queries->rows, index->lists).item;
+    search_job job = {index, queries, home, same_set, CP_FULL_REACH, &out};
+    if (search == CP_SEARCH_AUTO && index->points > MOST_EXACT && queries->rows > 4L * SAMPLE)
         job.reach = sufficient_reach(scratch, &job, query);
     search_all(scratch, &job, query, queries->rows);
     cp_arena_free(scratch);
@@ -213,10 +225,14 @@ static cp_neighbours find(cp_arena *arena, const cp_dense *references, const cp_
 
 cp_neighbours cp_knn(cp_arena *arena, const cp_dense *points, int k, cp_search search)
 {
-    return find(arena, points, points, true, k, search);
+    cp_arena *scratch = cp_arena_new(arena);
+    const cp_inverted index = cp_inverted_new(scratch, points);
+    const cp_neighbours found = find(arena, &index, points, true, k, search);
+    cp_arena_free(scratch);
+    return found;
 }
 
-cp_neighbours cp_knn_query(cp_arena *arena, const cp_dense *references, const cp_dense *queries,
+cp_neighbours cp_knn_query(cp_arena *arena, const cp_inverted *references, const cp_dense *queries,
                            int k, cp_search search)
 {
     return find(arena, references, queries, false, k, search);

@@ -2,7 +2,7 @@
 #ifndef CP_GRAPH_KNN_H
 #define CP_GRAPH_KNN_H
 
-#include "linalg/matrix.h"
+#include "graph/inverted.h"
 
 /* Point i's neighbours are index[i * k .. (i + 1) * k), nearest first; ties go to the lower
  * index. The distances are not squared. */
@@ -24,8 +24,8 @@ typedef enum {
  * so may be 0. Values must be finite. */
 cp_neighbours cp_knn(cp_arena *arena, const cp_dense *points, int k, cp_search search);
 
-/* The k references nearest to each query. The result's k is at most references->rows. */
-cp_neighbours cp_knn_query(cp_arena *arena, const cp_dense *references, const cp_dense *queries,
+/* The k references nearest to each query. The result's k is at most references->points. */
+cp_neighbours cp_knn_query(cp_arena *arena, const cp_inverted *references, const cp_dense *queries,
                            int k, cp_search search);
 
 /* A square matrix with an entry for each neighbour within one set. `value` is laid out as

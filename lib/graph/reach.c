@@ -8,7 +8,7 @@ static const double wanted_recall = 0.96; /* leaves 0.95 room for the error of t
 typedef struct {
     const int32_t *neighbour;
     float farthest;
-    float *gap; /* of each list */
+    const float *gap; /* of each list */
 } probe;
 
 static float least_reach(cp_arena *arena, const cp_inverted *index, const probe *probes, int count,
@@ -43,11 +43,16 @@ cp_reach cp_choose_reach(cp_arena *arena, const cp_inverted *index, const cp_den
     static const float weights[] = {0, 0.2f, 0.4f};
     cp_arena *scratch = cp_arena_new(arena);
     probe *probes = CP_RAW(scratch, probe, count);
+    int32_t *homes = CP_RAW(scratch, int32_t, count);
+    for (int p = 0; p < count; p++)
+        homes[p] = home[sample[p]];
+    const cp_dense sampled = cp_dense_take(scratch, queries, sample, count);
+    const cp_dense by_list = cp_list_gaps(scratch, index, &sampled, homes);
+    const cp_dense gaps = cp_dense_transpose(scratch, &by_list);
     for (int p = 0; p < count; p++) {
         const int64_t row = (int64_t)sample[p] * exact->k;
-        probes[p] = (probe){exact->index + row, exact->distance[row + exact->k - 1],
-                            CP_RAW(scratch, float, index->across.cols)};
-        cp_list_gaps(index, cp_row(queries, sample[p]), home[sample[p]], probes[p].gap);
+        probes[p] =
+            (probe){exact->index + row, exact->distance[row + exact->k - 1], cp_row(&gaps, p)};
     }
     cp_reach best = CP_FULL_REACH;
     int64_t least = INT64_MAX;

@@ -59,9 +59,9 @@ CP_INLINE float reached_by(const float *score, int width, int count)
     float least[BINS], reached = FLT_MAX;
     for (int b = 0; b < BINS; b++)
         least[b] = FLT_MAX;
-    for (int first = 0; first < width; first += CP_SLAB_LANES)
+    for (int first = 0; first < width; first += CP_SPAN)
 #pragma omp simd
-        for (int l = 0; l < CP_SLAB_LANES; l++)
+        for (int l = 0; l < CP_SPAN; l++)
             least[first % BINS + l] = CP_MIN(least[first % BINS + l], score[first + l]);
     int32_t rank[BINS] = {0};
     for (int other = 0; other < BINS; other++) {
@@ -80,22 +80,22 @@ CP_INLINE float reached_by(const float *score, int width, int count)
 /* Lists the columns whose score is not above the limit, and counts them. */
 CP_INLINE int screen(const float *score, int width, float limit, int *column)
 {
-    _Static_assert(CP_SLAB <= 32 * CP_SLAB_LANES, "each lane has a bit for each of its columns");
-    uint32_t passed[CP_SLAB_LANES] = {0}, lanes = 0;
-    for (int first = 0; first < width; first += CP_SLAB_LANES) {
-        const uint32_t bit = 1U << first / CP_SLAB_LANES;
+    _Static_assert(CP_SLAB <= 32 * CP_SPAN, "each lane has a bit for each of its columns");
+    uint32_t passed[CP_SPAN] = {0}, lanes = 0;
+    for (int first = 0; first < width; first += CP_SPAN) {
+        const uint32_t bit = 1U << first / CP_SPAN;
 #pragma omp simd
-        for (int l = 0; l < CP_SLAB_LANES; l++)
+        for (int l = 0; l < CP_SPAN; l++)
             passed[l] |= bit & ((uint32_t)(score[first + l] > limit) - 1);
     }
 #pragma omp simd reduction(| : lanes)
-    for (int l = 0; l < CP_SLAB_LANES; l++)
+    for (int l = 0; l < CP_SPAN; l++)
         lanes |= (uint32_t)(passed[l] != 0) << l;
     int count = 0;
     for (; lanes; lanes &= lanes - 1) {
         const int l = __builtin_ctz(lanes);
         for (uint32_t bits = passed[l]; bits; bits &= bits - 1)
-            column[count++] = __builtin_ctz(bits) * CP_SLAB_LANES + l;
+            column[count++] = __builtin_ctz(bits) * CP_SPAN + l;
     }
     return count;
 }

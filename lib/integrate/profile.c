@@ -71,8 +71,8 @@ cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_s
         for (int64_t i = 0; i < sums.features; i++)
             sums.total[i] = cp_sums_minus(&sums.total[i], &last[i]);
     }
-    *out = (cp_batch_profiles){CP_NEW(arena, cp_profile, clusters->levels), sums.features, out->place,
-                               breadth_of(&sums)};
+    *out = (cp_batch_profiles){CP_NEW(arena, cp_profile, clusters->levels), sums.features,
+                               out->place, breadth_of(&sums)};
 #pragma omp parallel for schedule(dynamic) if (values->chunks > 8)
     for (int32_t c = 0; c < clusters->levels; c++) {
         const cp_sums *own = cp_sums_of(&sums, c);

@@ -1,5 +1,6 @@
 #include "linalg/kmeans.h"
 
+#include "linalg/across.h"
 #include "linalg/blas.h"
 
 #include <float.h>
@@ -56,15 +57,14 @@ void cp_nearest_centre(const cp_dense *points, const cp_dense *centres, int32_t 
     cp_arena_free(scratch);
 }
 
-/* Each point's squared distance to its nearest centre if `added` were one; returns their sum. */
-CP_VECTORISED static double gaps_with(const cp_dense *points, const float *added, const float *gap,
-                                      float *out)
+/* Lowers each squared distance to the one in `gap`, if that is less. Returns their sum. */
+CP_VECTORISED static double keep_nearer(float *distance, const float *gap, int64_t count)
 {
     double total = 0;
-    for (int64_t r = 0; r < points->rows; r++) {
-        const float distance = cp_squared_distance(cp_row(points, r), added, points->cols);
-        out[r] = CP_MIN(gap[r], distance);
-        total += out[r];
+#pragma omp simd reduction(+ : total)
+    for (int64_t r = 0; r < count; r++) {
+        distance[r] = CP_MIN(gap[r], distance[r]);
+        total += distance[r];
     }
     return total;
 }
@@ -82,22 +82,30 @@ static int32_t draw_by_weight(const float *weight, int64_t count, double total, 
 static cp_dense seed_centres(cp_arena *arena, const cp_dense *points, int k, cp_random *random)
 {
     const int64_t n = points->rows;
-    int32_t *chosen = CP_NEW(arena, int32_t, k);
-    float *gap = CP_RAW(arena, float, n), *trial = CP_RAW(arena, float, n);
+    const int most_tries = 2 + (int)log(k);
+    const cp_dense columns = cp_as_columns(arena, points);
+    const cp_dense trial = cp_aligned_dense(arena, most_tries, columns.cols);
+    int32_t *chosen = CP_NEW(arena, int32_t, k), *candidate = CP_RAW(arena, int32_t, most_tries);
+    float *gap = CP_RAW(arena, float, n);
     for (int64_t r = 0; r < n; r++)
         gap[r] = FLT_MAX;
-    chosen[0] = (int32_t)cp_random_below(random, n);
-    for (int c = 1; c < k; c++) {
-        const double total = gaps_with(points, cp_row(points, chosen[c - 1]), gap, gap);
-        double best = INFINITY;
-        for (int tries = 2 + (int)log(k); tries > 0; tries--) {
-            const int32_t candidate = draw_by_weight(gap, n, total, random);
-            const double left = gaps_with(points, cp_row(points, candidate), gap, trial);
-            if (left < best) {
-                best = left;
-                chosen[c] = candidate;
-            }
+    double total = 0;
+    for (int c = 0; c < k; c++) {
+        const int tries = c ? most_tries : 1;
+        for (int t = 0; t < tries; t++)
+            candidate[t] =
+                c ? draw_by_weight(gap, n, total, random) : (int32_t)cp_random_below(random, n);
+        const cp_dense tried = cp_dense_take(arena, points, candidate, tries);
+        cp_squared_distances_across(&tried, &columns, trial.value);
+        cp_release(tried.value);
+        int best = 0;
+        for (int t = 0; t < tries; t++) {
+            const double left = keep_nearer(cp_row(&trial, t), gap, n);
+            best = t == 0 || left < total ? t : best;
+            total = best == t ? left : total;
         }
+        chosen[c] = candidate[best];
+        memcpy(gap, cp_row(&trial, best), (size_t)n * sizeof *gap);
     }
     return cp_dense_take(arena, points, chosen, k);
 }

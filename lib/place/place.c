@@ -19,7 +19,8 @@ enum { MOST_ANCHORS = 30000, NEAR_A_PIECE = 15, ROUNDS = 8, MEDIAN_STEPS = 5 };
 /* Every matrix but `seen` is in the space of the vectors, before the lens. */
 typedef struct {
     const cp_reference *reference;
-    cp_dense seen, anchors; /* a sample of the reference's cells */
+    cp_inverted seen; /* a sample of the reference's cells */
+    cp_dense anchors; /* the same */
     cp_pieces pieces;
     cp_dense centre, target; /* for each piece: its mean, and that of the anchors nearest to it */
     double *doubt;           /* the mean squared distance of those anchors from their mean */
@@ -183,9 +184,10 @@ static cp_dense align_to_anchors(cp_arena *arena, const cp_dense *anchors, const
 cp_status cp_place(cp_arena *arena, const cp_reference *reference, const cp_rows *values,
                    const cp_place_options *options, cp_random random, cp_placement *out)
 {
+    const cp_dense sample = cp_sample_rows(arena, &reference->cells, MOST_ANCHORS, &random);
     placing state = {.reference = reference,
-                     .seen = cp_sample_rows(arena, &reference->cells, MOST_ANCHORS, &random)};
-    state.anchors = cp_dense_copy(arena, &state.seen);
+                     .seen = cp_inverted_new(arena, &sample),
+                     .anchors = cp_dense_copy(arena, &sample)};
     cp_undo_lens(&reference->lens, &state.anchors);
     cp_dense cells;
     CP_TRY(cp_project(arena, values, &reference->scaling, &reference->vectors, &cells));

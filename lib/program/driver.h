@@ -16,7 +16,7 @@ struct cp_driver {
     const char *history; /* this stage's line */
     bool holding;        /* a frame of this block is held, so the later ones must wait too */
     cp_words displaced;  /* this block's own frames of the user's that the filter would replace */
-    bool queueing; /* blocks wait for each other, so no frame can be passed on as it comes */
+    bool queueing;       /* blocks wait for each other, so no frame can be passed on as it comes */
     cp_block_queue queue;
     _Atomic bool cells_changed;
     cp_index *used, *dropped, *stale; /* names of frames, over all blocks */

@@ -90,7 +90,8 @@ static cp_status read_file(cp_job *job, cp_reader *reader, const char *path, blo
 
 void cp_queue_block(cp_arena *arena, cp_block_queue *queue, cp_block *block)
 {
-    queue->block = cp_reserve(arena, queue->block, &queue->capacity, queue->count + 1, sizeof block);
+    queue->block =
+        cp_reserve(arena, queue->block, &queue->capacity, queue->count + 1, sizeof block);
     queue->block[queue->count++] = block;
 }
 

@@ -82,7 +82,8 @@ START_TEST(queries_among_references)
 {
     const cp_dense references = random_blobs(test_arena, 3000, 8, 4, 3);
     const cp_dense queries = random_blobs(test_arena, 500, 8, 7, 3);
-    const cp_neighbours found = cp_knn_query(test_arena, &references, &queries, 9, CP_SEARCH_AUTO);
+    const cp_inverted index = cp_inverted_new(test_arena, &references);
+    const cp_neighbours found = cp_knn_query(test_arena, &index, &queries, 9, CP_SEARCH_AUTO);
     ck_assert_int_eq(found.rows, 500);
     ck_assert_double_eq(recall(&references, &queries, &found, 3, false), 1);
 }
@@ -94,7 +95,8 @@ START_TEST(k_is_lowered_to_what_there_is)
     const cp_dense four = random_blobs(test_arena, 4, 3, 1, 0);
     ck_assert_int_eq(cp_knn(test_arena, &one, 19, CP_SEARCH_AUTO).k, 0);
     ck_assert_int_eq(cp_knn(test_arena, &four, 19, CP_SEARCH_AUTO).k, 3);
-    ck_assert_int_eq(cp_knn_query(test_arena, &four, &one, 19, CP_SEARCH_AUTO).k, 4);
+    const cp_inverted index = cp_inverted_new(test_arena, &four);
+    ck_assert_int_eq(cp_knn_query(test_arena, &index, &one, 19, CP_SEARCH_AUTO).k, 4);
 }
 END_TEST
 
@@ -118,7 +120,8 @@ START_TEST(queries_in_noisy_dimensions_keep_their_recall)
 {
     const cp_dense references = random_blobs(test_arena, 31000, 24, 1, 0);
     const cp_dense queries = random_blobs(test_arena, 3300, 24, 2, 0.1);
-    const cp_neighbours found = cp_knn_query(test_arena, &references, &queries, 10, CP_SEARCH_AUTO);
+    const cp_inverted index = cp_inverted_new(test_arena, &references);
+    const cp_neighbours found = cp_knn_query(test_arena, &index, &queries, 10, CP_SEARCH_AUTO);
     const double share = recall(&references, &queries, &found, 23, false);
     ck_assert_double_ge(share, 0.95);
     ck_assert_double_lt(share, 1);
