@@ -6,51 +6,46 @@
 #include "program/quota.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <malloc.h>
 #include <omp.h>
 #include <poll.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
 #include <unistd.h>
 
-static bool is_set(char *const *environment, const char *prefix)
+static cpu_set_t allowed;
+static bool confined;
+
+static bool places_threads(char *const *environment)
 {
-    while (*environment && strncmp(*environment, prefix, strlen(prefix)) != 0)
-        environment++;
-    return *environment;
+    static const char *const names[] = {"OMP_PROC_BIND=", "OMP_PLACES=", "GOMP_CPU_AFFINITY="};
+    for (; *environment; environment++)
+        for (int i = 0; i < CP_LENGTH(names); i++)
+            if (!strncmp(*environment, names[i], strlen(names[i])))
+                return true;
+    return false;
 }
 
 /* Idle OpenMP and OpenBLAS threads spin, which starves the other stages of a pipeline. Both
- * libraries read their settings before main, so the program starts over with them in place.
- * This runs before the libraries do, and so before OpenBLAS has made a thread for each CPU. */
-static void restart_with_settings(int argc, char **argv, char **environment)
+ * libraries count the CPUs before main, and this has them find one. OpenBLAS then starts no
+ * threads, and OpenMP's, being more than the CPUs that it knows of, sleep when they wait. Where the
+ * user has OpenMP bind its threads to CPUs, it must see them all. */
+static void confine_to_one_cpu(int argc, char **argv, char **environment)
 {
-    static char passive[] = "OMP_WAIT_POLICY=passive", serial[] = "OPENBLAS_NUM_THREADS=1";
-    (void)argc;
-    const bool waits = is_set(environment, "OMP_WAIT_POLICY=");
-    if (waits && is_set(environment, serial))
-        return;
-    size_t count = 0, kept = 0;
-    while (environment[count])
-        count++;
-    char path[PATH_MAX] = "", **changed = calloc(count + 3, sizeof *changed);
-    if (changed && readlink("/proc/self/exe", path, sizeof path - 1) > 0) {
-        changed[kept++] = serial;
-        if (!waits)
-            changed[kept++] = passive;
-        for (size_t i = 0; i < count; i++)
-            if (strncmp(environment[i], serial, strlen(serial) - 1) != 0)
-                changed[kept++] = environment[i];
-        execve(path, argv, changed);
-    }
-    free(changed);
+    (void)argc, (void)argv;
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    confined = !places_threads(environment) &&
+               sched_getaffinity(0, sizeof allowed, &allowed) == 0 &&
+               sched_setaffinity(0, sizeof one, &one) == 0;
 }
 
 __attribute__((used, section(".preinit_array"))) static void (*const before_libraries)(
-    int, char **, char **) = restart_with_settings;
+    int, char **, char **) = confine_to_one_cpu;
 
 static void die_cleanly(int number)
 {
@@ -68,6 +63,8 @@ static void give_up(void)
 
 void cp_process_start(void)
 {
+    if (confined)
+        sched_setaffinity(0, sizeof allowed, &allowed);
     static const int requests[] = {SIGHUP,  SIGINT,  SIGQUIT, SIGTERM,
                                    SIGALRM, SIGUSR1, SIGUSR2, SIGXCPU};
     for (int i = 0; i < CP_LENGTH(requests); i++)
@@ -91,7 +88,8 @@ void cp_process_start(void)
 
 void cp_process_threads(int threads)
 {
-    if (!threads && !getenv("OMP_NUM_THREADS"))
+    const char *asked = getenv("OMP_NUM_THREADS");
+    if (!threads && !(asked && strtol(asked, NULL, 10) > 0))
         threads = CP_MIN(omp_get_num_procs(), cp_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup"));
     if (threads)
         omp_set_num_threads(threads);
