@@ -115,10 +115,17 @@ cp_status cp_crew_finish(cp_job *job)
     return CP_OK;
 }
 
+bool cp_crew_would_queue(const cp_job *job, const cp_block *block)
+{
+    const bool may_have_company = !block->pooled && block->cells <= MOST_CELLS_AT_ONCE / 2;
+    return job->driver->queueing && (job->driver->queue.count > 0 || may_have_company);
+}
+
 cp_status cp_crew_take(cp_job *job, cp_block *block)
 {
     cp_driver *driver = job->driver;
-    const int most = driver->queueing ? QUEUE_FOR_A_THREAD * omp_get_max_threads() : 1;
+    const int most =
+        cp_crew_would_queue(job, block) ? QUEUE_FOR_A_THREAD * omp_get_max_threads() : 1;
     cp_queue_block(job->arena, &driver->queue, block);
     return driver->queue.count < most ? CP_OK : cp_crew_finish(job);
 }

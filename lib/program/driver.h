@@ -16,7 +16,7 @@ struct cp_driver {
     const char *history; /* this stage's line */
     bool holding;        /* a frame of this block is held, so the later ones must wait too */
     cp_words displaced;  /* this block's own frames of the user's that the filter would replace */
-    bool queueing;       /* blocks wait for each other, so no frame can be passed on as it comes */
+    bool queueing;       /* blocks may wait for each other */
     cp_block_queue queue;
     _Atomic bool cells_changed;
     cp_index *used, *dropped, *stale; /* names of frames, over all blocks */
@@ -26,8 +26,10 @@ struct cp_driver {
 cp_status cp_job_run(cp_job *job);
 
 void cp_queue_block(cp_arena *arena, cp_block_queue *queue, cp_block *block);
-/* Has `each_apart` called on the block, which is then written and freed: at once, or if the driver
- * is queueing, by the next cp_crew_finish. */
+/* True if the block will wait for others, so that its frames cannot be passed on as they come. */
+bool cp_crew_would_queue(const cp_job *job, const cp_block *block);
+/* Has `each_apart` called on the block, which is then written and freed: at once, or if it is
+ * queued, by the next cp_crew_finish. */
 cp_status cp_crew_take(cp_job *job, cp_block *block);
 cp_status cp_crew_finish(cp_job *job);
 

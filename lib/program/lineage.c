@@ -32,7 +32,7 @@ cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame)
                         (driver->writer && !strcmp(frame->name, HISTORY));
     if (!wanted && (!driver->writer || driver->filter->all_blocks))
         return CP_SKIP;
-    if (!wanted && !driver->holding && !driver->queueing)
+    if (!wanted && !driver->holding && !cp_crew_would_queue(job, block))
         return CP_PASS;
     driver->holding = true;
     frame->unread = !wanted;

@@ -3,6 +3,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <string.h>
+#include <sys/sendfile.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -152,15 +153,18 @@ cp_status cp_sink_write(cp_sink *sink, const void *bytes, int64_t count)
     return CP_OK;
 }
 
-/* Moves bytes inside the kernel, and returns how many. It stops short where splice does not
- * apply, as between two files, and on any error, which the plain copy that follows reports. */
+/* Moves bytes inside the kernel, and returns how many. splice needs a pipe at one end, and
+ * sendfile a file to read. It stops short where neither applies, and on any error, which the plain
+ * copy that follows reports. */
 static int64_t splice_bytes(int file, int64_t *offset, cp_sink *sink, int64_t count)
 {
     int64_t moved = 0;
     while (moved < count) {
-        const ssize_t step =
-            splice(file, offset, sink->file, sink->offset < 0 ? NULL : &sink->offset,
-                   (size_t)(count - moved), 0);
+        const size_t rest = (size_t)(count - moved);
+        ssize_t step =
+            splice(file, offset, sink->file, sink->offset < 0 ? NULL : &sink->offset, rest, 0);
+        if (step < 0 && errno == EINVAL && sink->offset < 0)
+            step = sendfile(sink->file, file, offset, rest);
         if (step <= 0)
             break;
         moved += step;
