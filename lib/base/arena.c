@@ -7,6 +7,8 @@
 #include <string.h>
 #include <sys/mman.h>
 
+enum { PAGE = 4096 };
+
 /* Stands before each allocation, and links it into its arena's ring. */
 typedef struct link {
     struct link *newer, *older;
@@ -43,7 +45,7 @@ static size_t bytes_for(int64_t count, size_t size)
 /* Faulting in a large array page by page costs more than most passes over it. */
 static void prefer_huge_pages(link *memory, size_t bytes)
 {
-    const size_t page = 4096, before = (uintptr_t)memory % page;
+    const size_t before = (uintptr_t)memory % PAGE;
     if (bytes >= (size_t)8 << 20)
         madvise((char *)memory - before, bytes + before, MADV_HUGEPAGE);
 }
@@ -145,6 +147,14 @@ void cp_arena_free(cp_arena *arena)
 void cp_arena_defer(cp_arena *arena, void (*release)(void *), void *object)
 {
     on_release(cp_alloc(arena, 1, 1), release, object);
+}
+
+void *cp_make_ready(void *memory, int64_t bytes)
+{
+    const size_t before = (uintptr_t)memory % PAGE;
+    if (bytes >= 16L * PAGE)
+        madvise((char *)memory - before, (size_t)bytes + before, MADV_POPULATE_WRITE);
+    return memory;
 }
 
 void *cp_copy(cp_arena *arena, const void *memory, int64_t count, size_t size)

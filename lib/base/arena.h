@@ -33,6 +33,10 @@ void *cp_reserve(cp_arena *arena, void *memory, int64_t *capacity, int64_t count
 /* Frees one allocation ahead of its arena. NULL is allowed. */
 void cp_release(void *memory);
 
+/* Returns `memory`, all of which is about to be written, with its pages in place. That is cheaper
+ * than a fault for each, or two if a page is read first. */
+void *cp_make_ready(void *memory, int64_t bytes);
+
 void *cp_copy(cp_arena *arena, const void *memory, int64_t count, size_t size);
 char *cp_format(cp_arena *arena, const char *format, ...) CP_PRINTF(2, 3);
 

@@ -100,10 +100,13 @@ static cp_sparse symmetric_part(cp_arena *arena, const cp_sparse *matrix)
 cp_status cp_get_graph(cp_block *block, cp_sparse *out)
 {
     CP_TRY(cp_get_sparse(block, CP_SNN_FRAME, out));
-    bool valid = true;
-    for (int64_t e = 0; e < out->start[out->rows]; e++)
-        valid &= (out->value[e] > 0) & (out->value[e] <= FLT_MAX);
-    if (!valid)
+    const int64_t entries = out->start[out->rows];
+    const float *weight = out->value;
+    int faults = 0;
+#pragma omp parallel for simd reduction(| : faults) if (parallel : entries > 1 << 20)
+    for (int64_t e = 0; e < entries; e++)
+        faults |= weight[e] <= 0;
+    if (faults)
         return cp_fail("%s has a weight that is not a positive number: run snn again",
                        CP_SNN_FRAME);
     if (cp_block_find(block, CP_SNN_FRAME)->brought)

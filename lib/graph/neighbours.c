@@ -1,4 +1,4 @@
-/* Neighbours as a graph. Apart from knn.c, so that using them does not load BLAS. */
+/* Neighbours as a graph. */
 #include "graph/knn.h"
 
 CP_VECTORISED static void sort_by_index(const int32_t *index, const float *value, int k,

@@ -32,23 +32,20 @@ static bool is_surplus(const cp_neighbours *neighbours, int64_t i)
 static cp_members find_holders(cp_arena *arena, const cp_neighbours *neighbours, bool with_surplus)
 {
     const int64_t n = neighbours->rows, k = neighbours->k;
-    int64_t *start = CP_NEW(arena, int64_t, n + 2);
+    int64_t *start = CP_NEW(arena, int64_t, n + 1);
     for (int64_t i = 0; i < n; i++)
-        if (with_surplus || !is_surplus(neighbours, i)) {
-            start[i + 2]++;
-            for (int64_t e = i * k; e < (i + 1) * k; e++)
-                start[neighbours->index[e] + 2]++;
-        }
-    for (int64_t i = 0; i < n; i++)
-        start[i + 2] += start[i + 1];
-    int32_t *item = CP_RAW(arena, int32_t, start[n + 1]);
+        start[i + 1] = start[i] + (with_surplus || !is_surplus(neighbours, i) ? k + 1 : 0);
+    const cp_sparse held = {n, n, start, CP_RAW(arena, int32_t, start[n]), NULL};
+#pragma omp parallel for if (n > 8L * TILE)
     for (int32_t i = 0; i < n; i++)
-        if (with_surplus || !is_surplus(neighbours, i)) {
-            item[start[i + 1]++] = i;
-            for (int64_t e = i * k; e < (i + 1) * k; e++)
-                item[start[neighbours->index[e] + 1]++] = i;
+        if (start[i + 1] > start[i]) {
+            memcpy(held.index + start[i], neighbours->index + i * k, (size_t)k * sizeof(int32_t));
+            held.index[start[i] + k] = i;
         }
-    return (cp_members){start, item};
+    const cp_sparse holders = cp_sparse_transpose(arena, &held);
+    cp_release(held.index);
+    cp_release(start);
+    return (cp_members){holders.start, holders.index};
 }
 
 /* Lists in c->linked the points that share at least `least` with point i, and counts them. */

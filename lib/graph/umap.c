@@ -148,12 +148,15 @@ CP_VECTORISED static void move_squad(const epoch *e, int64_t squad)
 static void fill_pool(const epoch *e, const int32_t *ring, int64_t points)
 {
     int64_t at = e->number * e->pool.cols % points;
-    for (int64_t i = 0; i < e->pool.cols; i++) {
-        e->pooled[i] = ring[at];
-        for (int64_t d = 0; d < e->pool.rows; d++)
-            cp_row(&e->pool, d)[i] = cp_row(&e->now, ring[at])[d];
-        at = at + 1 < points ? at + 1 : 0;
+    for (int64_t i = 0; i < e->pool.cols;) {
+        const int64_t count = CP_MIN(e->pool.cols - i, points - at);
+        memcpy(e->pooled + i, ring + at, (size_t)count * sizeof *ring);
+        i += count;
+        at = 0;
     }
+    for (int64_t d = 0; d < e->pool.rows; d++)
+        for (int64_t i = 0; i < e->pool.cols; i++)
+            cp_row(&e->pool, d)[i] = cp_row(&e->now, e->pooled[i])[d];
 }
 
 /* The regions are strips of the first layout, in which neighbours already lie together. */

@@ -69,6 +69,12 @@ CP_VECTORISED static void to_weights(cp_dense *cosine, float sharpness)
     }
 }
 
+static void weigh(const alignment *state, const cp_dense *directions, cp_dense *weight)
+{
+    cp_gemm(CP_ABT, 1, directions, &state->centres, 0, weight);
+    to_weights(weight, (float)state->options->sharpness);
+}
+
 static void move_centres(cp_arena *arena, alignment *state, cp_random random)
 {
     const int k = (int)state->centres.rows;
@@ -81,8 +87,14 @@ static void move_centres(cp_arena *arena, alignment *state, cp_random random)
         state->centres = cp_kmeans(arena, &sample, k, KMEANS_ROUNDS, random).centres;
     to_directions(&state->centres, NULL);
     for (int step = 0; step < SOFT_ROUNDS; step++) {
-        cp_dense weight = cp_multiply(scratch, CP_ABT, &sample, &state->centres);
-        to_weights(&weight, (float)state->options->sharpness);
+        const cp_dense weight = {sample.rows, k, CP_RAW(scratch, float, sample.rows *k)};
+#pragma omp parallel for schedule(dynamic) if (sample.rows > TILE)
+        for (int64_t first = 0; first < sample.rows; first += TILE / 2) {
+            const int64_t count = CP_MIN(TILE / 2, sample.rows - first);
+            const cp_dense some = cp_row_range(&sample, first, count);
+            cp_dense own = cp_row_range(&weight, first, count);
+            weigh(state, &some, &own);
+        }
         state->centres = cp_multiply(arena, CP_ATB, &weight, &sample);
         to_directions(&state->centres, NULL);
         cp_release(weight.value);
@@ -95,8 +107,7 @@ static cp_dense weights_of(cp_arena *arena, const alignment *state, const tile *
     cp_dense direction = cp_dense_take(arena, state->guide, some->cell, some->count);
     cp_dense weight = cp_dense_new(arena, some->count, state->centres.rows);
     to_directions(&direction, state->mean);
-    cp_gemm(CP_ABT, 1, &direction, &state->centres, 0, &weight);
-    to_weights(&weight, (float)state->options->sharpness);
+    weigh(state, &direction, &weight);
     return weight;
 }
 

@@ -1,7 +1,6 @@
 #include "linalg/kmeans.h"
 
 #include "linalg/across.h"
-#include "linalg/blas.h"
 
 #include <float.h>
 #include <math.h>
@@ -39,17 +38,20 @@ void cp_nearest_centre(const cp_dense *points, const cp_dense *centres, int32_t 
     cp_dense_centre(&spokes);
     float *offset = CP_NEW(scratch, float, k);
     for (int64_t c = 0; c < k; c++) {
-        const float *spoke = cp_row(&spokes, c);
+        float *spoke = cp_row(&spokes, c);
         offset[c] = cp_dot(spoke, spoke, dims) + 2 * cp_dot(mean, spoke, dims);
+        for (int64_t d = 0; d < dims; d++)
+            spoke[d] *= -2;
     }
+    const cp_dense columns = cp_as_columns(scratch, &spokes);
 #pragma omp parallel if (points->rows > 4 * (int64_t)TILE)
     {
-        cp_dense score = cp_dense_new(scratch, TILE, k);
-#pragma omp for schedule(dynamic)
-        for (int64_t first = 0; first < points->rows; first += TILE) {
-            score.rows = CP_MIN(TILE, points->rows - first);
+        cp_dense score = cp_aligned_dense(scratch, CP_STRIP, columns.cols);
+#pragma omp for schedule(dynamic, TILE / CP_STRIP)
+        for (int64_t first = 0; first < points->rows; first += CP_STRIP) {
+            score.rows = CP_MIN(CP_STRIP, points->rows - first);
             const cp_dense tile = cp_row_range(points, first, score.rows);
-            cp_gemm(CP_ABT, -2, &tile, &spokes, 0, &score);
+            cp_products_across(&tile, &columns, score.value);
             for (int64_t r = 0; r < score.rows; r++)
                 nearest[first + r] = least_sum(cp_row(&score, r), offset, (int32_t)k);
         }

@@ -1,5 +1,6 @@
 #include "linalg/matrix.h"
 
+#include <omp.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <string.h>
@@ -16,8 +17,12 @@ cp_dense cp_aligned_dense(cp_arena *arena, int64_t rows, int64_t cols)
 
 cp_dense cp_dense_copy(cp_arena *arena, const cp_dense *matrix)
 {
-    return (cp_dense){matrix->rows, matrix->cols,
-                      CP_COPY(arena, float, matrix->value, matrix->rows * matrix->cols)};
+    const int64_t count = matrix->rows * matrix->cols, step = 1 << 20;
+    const cp_dense copy = {matrix->rows, matrix->cols, CP_RAW(arena, float, count)};
+#pragma omp parallel for if (count > step)
+    for (int64_t i = 0; i < count; i += step)
+        memcpy(copy.value + i, matrix->value + i, (size_t)CP_MIN(step, count - i) * sizeof(float));
+    return copy;
 }
 
 cp_dense cp_dense_take(cp_arena *arena, const cp_dense *matrix, const int32_t *rows, int64_t count)
@@ -28,11 +33,10 @@ cp_dense cp_dense_take(cp_arena *arena, const cp_dense *matrix, const int32_t *r
     return taken;
 }
 
-cp_dense cp_group_means(cp_arena *arena, const cp_dense *matrix, const int32_t *code,
-                        int32_t groups)
+CP_VECTORISED static void add_rows(const cp_dense *matrix, const int32_t *code,
+                                   double *restrict sum, double *restrict size)
 {
     const int64_t cols = matrix->cols;
-    double *sum = CP_NEW(arena, double, cols *groups), *size = CP_NEW(arena, double, groups);
     for (int64_t r = 0; r < matrix->rows; r++) {
         const int64_t g = code ? code[r] : 0;
         if (g < 0)
@@ -41,6 +45,14 @@ cp_dense cp_group_means(cp_arena *arena, const cp_dense *matrix, const int32_t *
         for (int64_t c = 0; c < cols; c++)
             sum[g * cols + c] += cp_row(matrix, r)[c];
     }
+}
+
+cp_dense cp_group_means(cp_arena *arena, const cp_dense *matrix, const int32_t *code,
+                        int32_t groups)
+{
+    const int64_t cols = matrix->cols;
+    double *sum = CP_NEW(arena, double, cols *groups), *size = CP_NEW(arena, double, groups);
+    add_rows(matrix, code, sum, size);
     const cp_dense means = cp_dense_new(arena, groups, cols);
     for (int64_t i = 0; i < groups * cols; i++)
         means.value[i] = (float)(sum[i] / CP_MAX(size[i / cols], 1));
@@ -87,23 +99,42 @@ cp_sparse cp_sparse_new(cp_arena *arena, int64_t rows, int64_t cols, int64_t ent
                        CP_RAW(arena, int32_t, entries), CP_RAW(arena, float, entries)};
 }
 
+/* Each thread deals out a share of the rows, to places that follow those of the shares before. */
 cp_sparse cp_sparse_transpose(cp_arena *arena, const cp_sparse *matrix)
 {
-    const int64_t first = matrix->start[0], end = matrix->start[matrix->rows];
-    const cp_sparse turned = cp_sparse_new(arena, matrix->cols, matrix->rows, end - first);
-    for (int64_t e = first; e < end; e++)
-        turned.start[matrix->index[e] + 1]++;
-    for (int64_t c = 0; c < turned.rows; c++)
-        turned.start[c + 1] += turned.start[c];
-
-    int64_t *next = CP_COPY(arena, int64_t, turned.start, turned.rows);
-    for (int64_t r = 0; r < matrix->rows; r++)
-        for (int64_t e = matrix->start[r]; e < matrix->start[r + 1]; e++) {
-            const int64_t to = next[matrix->index[e]]++;
-            turned.index[to] = (int32_t)r;
-            turned.value[to] = matrix->value[e];
+    const int64_t rows = matrix->rows, cols = matrix->cols, *start = matrix->start;
+    const int64_t entries = start[rows] - start[0];
+    const int64_t shares = CP_MAX(1, CP_MIN(omp_get_max_threads(), entries / (4 * cols + 65536)));
+    const cp_sparse turned = {cols, rows, CP_NEW(arena, int64_t, cols + 1),
+                              CP_RAW(arena, int32_t, entries),
+                              matrix->value ? CP_RAW(arena, float, entries) : NULL};
+    int32_t *before = CP_RAW(arena, int32_t, shares * cols); /* within each column */
+#pragma omp parallel for if (shares > 1)
+    for (int64_t s = 0; s < shares; s++) {
+        int32_t *count = memset(before + s * cols, 0, (size_t)cols * sizeof *count);
+        for (int64_t e = start[s * rows / shares], end = start[(s + 1) * rows / shares]; e < end;
+             e++)
+            count[matrix->index[e]]++;
+    }
+    for (int64_t c = 0; c < cols; c++) {
+        int32_t sum = 0;
+        for (int64_t s = 0; s < shares; s++) {
+            sum += before[s * cols + c];
+            before[s * cols + c] = sum - before[s * cols + c];
         }
-    cp_release(next);
+        turned.start[c + 1] = turned.start[c] + sum;
+    }
+#pragma omp parallel for if (shares > 1)
+    for (int64_t s = 0; s < shares; s++)
+        for (int64_t r = s * rows / shares; r < (s + 1) * rows / shares; r++)
+            for (int64_t e = start[r]; e < start[r + 1]; e++) {
+                const int32_t c = matrix->index[e];
+                const int64_t to = turned.start[c] + before[s * cols + c]++;
+                turned.index[to] = (int32_t)r;
+                if (turned.value)
+                    turned.value[to] = matrix->value[e];
+            }
+    cp_release(before);
     return turned;
 }
 

@@ -37,6 +37,7 @@ cp_dense cp_dense_transpose(cp_arena *arena, const cp_dense *matrix);
 
 /* `start` is zeroed; `index` and `value` have room for `entries`. */
 cp_sparse cp_sparse_new(cp_arena *arena, int64_t rows, int64_t cols, int64_t entries);
+/* The rows need not be sorted. With `value` NULL, only the pattern is turned. */
 cp_sparse cp_sparse_transpose(cp_arena *arena, const cp_sparse *matrix);
 /* Sorts each row by index, adds up repeated entries and drops zeros, in place. */
 void cp_sparse_tidy(cp_sparse *matrix);
@@ -50,6 +51,11 @@ CP_INLINE float *cp_row(const cp_dense *matrix, int64_t row)
 CP_INLINE cp_dense cp_row_range(const cp_dense *matrix, int64_t first, int64_t count)
 {
     return (cp_dense){count, matrix->cols, cp_row(matrix, first)};
+}
+
+CP_INLINE cp_sparse cp_sparse_range(const cp_sparse *matrix, int64_t first, int64_t count)
+{
+    return (cp_sparse){count, matrix->cols, matrix->start + first, matrix->index, matrix->value};
 }
 
 CP_INLINE float cp_squared_distance(const float *a, const float *b, int64_t length)

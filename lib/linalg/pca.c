@@ -13,8 +13,9 @@ typedef float panel_row __attribute__((vector_size(CP_PANEL * sizeof(float))));
 
 /* Scaled values, from which `centre` has yet to be subtracted. */
 typedef struct {
-    cp_sparse x;
+    cp_runs x;
     const float *centre;
+    cp_dense parts; /* of a product: a panel for each lane of rows */
 } centred_matrix;
 
 /* *out = (row r of x) * panel - *shift. Two sums hide the latency of addition. */
@@ -48,43 +49,43 @@ CP_VECTORISED static void add_scatter(const centred_matrix *matrix, int64_t firs
                                       const panel_row *in, const panel_row *shift,
                                       panel_row *restrict out)
 {
-    const cp_sparse x = matrix->x;
     panel_row total = {0};
-    for (int64_t r = first; r < end; r++) {
-        panel_row score;
-        multiply_row(&x, r, in, shift, &score);
-        total += score;
-        for (int64_t e = x.start[r], stop = x.start[r + 1]; e < stop; e++)
-            out[x.index[e]] += x.value[e] * score;
+    for (int64_t run = 0; run < matrix->x.count; run++) {
+        const cp_sparse x = matrix->x.run[run];
+        const int64_t above = matrix->x.first[run], rows = CP_MIN(x.rows, end - above);
+        for (int64_t r = CP_MAX(0, first - above); r < rows; r++) {
+            panel_row score;
+            multiply_row(&x, r, in, shift, &score);
+            total += score;
+            for (int64_t e = x.start[r], stop = x.start[r + 1]; e < stop; e++)
+                out[x.index[e]] += x.value[e] * score;
+        }
     }
-    for (int64_t c = 0; c < x.cols; c++)
+    for (int64_t c = 0; c < matrix->x.cols; c++)
         out[c] -= matrix->centre[c] * total;
 }
 
 static void multiply_by_scatter(const void *context, const cp_dense *in, cp_dense *out)
 {
     const centred_matrix *matrix = context;
-    const int64_t rows = matrix->x.rows, size = in->rows * CP_PANEL;
-    const int64_t least = CP_MAX(LEAST_ENTRIES_IN_LANE, 16 * in->rows);
-    const int64_t lanes = CP_MAX(1, CP_MIN(LANES, matrix->x.start[rows] / least / 2 * 2));
-    panel_row shift = {0};
+    const int64_t rows = matrix->x.rows, lanes = matrix->parts.rows / in->rows;
+    panel_row shift = {0}, *part = (panel_row *)matrix->parts.value;
     shift_of(matrix->centre, in, &shift);
-    memset(out->value, 0, (size_t)size * sizeof(float));
 #pragma omp parallel if (lanes > 1)
     {
-        cp_arena *scratch = cp_arena_new(NULL);
-        const cp_dense part = cp_panel_new(scratch, in->rows);
-#pragma omp for schedule(dynamic) ordered nowait
+#pragma omp for schedule(dynamic)
         for (int64_t lane = 0; lane < lanes; lane++) {
+            memset(part + lane * in->rows, 0, (size_t)in->rows * sizeof *part);
             add_scatter(matrix, lane * rows / lanes, (lane + 1) * rows / lanes,
-                        (const panel_row *)in->value, &shift, (panel_row *)part.value);
-#pragma omp ordered
-            for (int64_t i = 0; i < size; i++) {
-                out->value[i] += part.value[i];
-                part.value[i] = 0;
-            }
+                        (const panel_row *)in->value, &shift, part + lane * in->rows);
         }
-        cp_arena_free(scratch);
+#pragma omp for nowait
+        for (int64_t c = 0; c < in->rows; c++) {
+            panel_row sum = {0};
+            for (int64_t lane = 0; lane < lanes; lane++)
+                sum += part[lane * in->rows + c];
+            ((panel_row *)out->value)[c] = sum;
+        }
     }
 }
 
@@ -156,11 +157,12 @@ cp_status cp_project(cp_arena *arena, const cp_rows *matrix, const cp_scaling *s
                           out);
 }
 
-/* Scales x in place, and sets the result's scaling and total variance. */
-static cp_status scale_matrix(cp_arena *arena, cp_sparse *x, const cp_pca_options *options,
-                              cp_pca_result *out)
+/* Scales the matrix in place, and sets the result's scaling and total variance. */
+static cp_status scale_matrix(cp_arena *arena, centred_matrix *matrix,
+                              const cp_pca_options *options, cp_pca_result *out)
 {
-    const cp_rows *rows = cp_rows_of(arena, x);
+    const cp_runs *x = &matrix->x;
+    const cp_rows *rows = cp_rows_of_runs(arena, x);
     const cp_scaling scaling = {CP_NEW(arena, float, x->cols), CP_NEW(arena, float, x->cols),
                                 CP_NEW(arena, float, x->cols)};
     double *mean, *variance;
@@ -171,10 +173,13 @@ static cp_status scale_matrix(cp_arena *arena, cp_sparse *x, const cp_pca_option
         scaling.ceiling[c] =
             options->cap > 0 ? (float)fmax(0, mean[c] * scale + options->cap) : FLT_MAX;
     }
-    const int64_t entries = x->start[x->rows], step = LEAST_ENTRIES_IN_LANE;
-#pragma omp parallel for schedule(dynamic) if (entries > step)
-    for (int64_t e = 0; e < entries; e += step)
-        scale_entries(&scaling, x->index + e, x->value + e, CP_MIN(step, entries - e));
+#pragma omp parallel for schedule(dynamic) if (x->count > 1)
+    for (int64_t r = 0; r < x->count; r++) {
+        const cp_sparse *run = &x->run[r];
+        const int64_t first = run->start[0], count = run->start[run->rows] - first;
+        scale_entries(&scaling, run->index + first, run->value + first, count);
+    }
+    matrix->centre = scaling.centre;
 
     CP_TRY(cp_column_moments(arena, rows, &mean, &variance));
     *out = (cp_pca_result){.scaling = scaling};
@@ -183,6 +188,16 @@ static cp_status scale_matrix(cp_arena *arena, cp_sparse *x, const cp_pca_option
         out->total_variance += variance[c];
     }
     return CP_OK;
+}
+
+/* The lanes depend on the matrix alone, and so does the order in which their parts are added. */
+static cp_dense room_for_parts(cp_arena *arena, const cp_runs *x)
+{
+    int64_t entries = 0;
+    for (const cp_sparse *run = x->run; run < x->run + x->count; run++)
+        entries += run->start[run->rows] - run->start[0];
+    const int64_t least = CP_MAX(LEAST_ENTRIES_IN_LANE, 16 * x->cols);
+    return cp_panel_new(arena, CP_MAX(1, CP_MIN(LANES, entries / least / 2 * 2)) * x->cols);
 }
 
 static cp_status find_loadings(cp_arena *arena, const centred_matrix *matrix,
@@ -215,11 +230,11 @@ cp_status cp_pca(cp_arena *arena, const cp_rows *matrix, const cp_pca_options *o
 {
     cp_arena *scratch = cp_arena_new(arena);
     centred_matrix scaled;
-    CP_TRY(cp_rows_gather(scratch, matrix, &scaled.x));
-    CP_TRY(scale_matrix(arena, &scaled.x, options, out));
-    scaled.centre = out->scaling.centre;
+    CP_TRY(cp_rows_hold(scratch, matrix, &scaled.x));
+    CP_TRY(scale_matrix(arena, &scaled, options, out));
+    scaled.parts = room_for_parts(scratch, &scaled.x);
     CP_TRY(find_loadings(arena, &scaled, options, random, out));
-    CP_TRY(project_scaled(arena, cp_rows_of(scratch, &scaled.x), scaled.centre, &out->loadings,
+    CP_TRY(project_scaled(arena, cp_rows_of_runs(scratch, &scaled.x), scaled.centre, &out->loadings,
                           &out->scores));
     cp_arena_free(scratch);
     out->variance = cp_dense_variances(arena, &out->scores);

@@ -3,11 +3,13 @@
 
 #include "base/log.h"
 
+#include <omp.h>
 #include <stdatomic.h>
 #include <string.h>
 
 /* A sum is made in at most this many runs of chunks, whatever the number of threads. */
 enum { LANES = 16, LEAST_CHUNKS_IN_LANE = 2 };
+enum { MOST_GUESSED = 1 << 25 }; /* entries */
 
 void cp_chunk_reserve(cp_chunk *chunk, int64_t rows, int64_t entries)
 {
@@ -66,6 +68,12 @@ cp_status cp_rows_scan(const cp_rows *matrix,
     return failed ? CP_FAILED : CP_OK;
 }
 
+double *cp_new_sums(cp_arena *arena, int64_t width)
+{
+    return cp_make_ready(cp_alloc_aligned(arena, width, sizeof(double)),
+                         width * (int64_t)sizeof(double));
+}
+
 cp_status cp_rows_sum(const cp_rows *matrix,
                       void (*add)(const cp_chunk *chunk, const void *context, double *sums),
                       const void *context, double *sums, int64_t width)
@@ -82,7 +90,7 @@ cp_status cp_rows_sum(const cp_rows *matrix,
         for (int64_t lane = 0; lane < lanes; lane++) {
             /* No other lane adds to the sums until the first has finished. */
             if (lane > 0 && !own)
-                own = cp_alloc_aligned(chunk.arena, width, sizeof *own);
+                own = cp_new_sums(chunk.arena, width);
             for (int64_t c = lane * chunks / lanes; c < (lane + 1) * chunks / lanes; c++)
                 if (fetch(matrix, c, &chunk, &failed))
                     add(&chunk, context, lane > 0 ? own : sums);
@@ -100,28 +108,69 @@ cp_status cp_rows_sum(const cp_rows *matrix,
     return failed ? CP_FAILED : CP_OK;
 }
 
-static cp_status append(const cp_chunk *chunk, void *context)
+void cp_chunk_append(cp_chunk *chunk, const cp_sparse *rows)
 {
-    cp_chunk *whole = context;
-    const cp_sparse *x = &chunk->x;
+    cp_sparse *x = &chunk->x;
     /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): only a chunk that was read comes here */
-    const int64_t before = whole->x.start[chunk->first], count = x->start[x->rows];
-    cp_chunk_reserve(whole, whole->x.rows, before + count);
-    memcpy(whole->x.index + before, x->index, (size_t)count * sizeof *x->index);
-    memcpy(whole->x.value + before, x->value, (size_t)count * sizeof *x->value);
-    for (int64_t r = 1; r <= x->rows; r++)
-        whole->x.start[chunk->first + r] = before + x->start[r];
+    const int64_t first = rows->start[0], count = rows->start[rows->rows] - first;
+    const int64_t before = x->rows ? x->start[x->rows] : 0;
+    cp_chunk_reserve(chunk, x->rows + rows->rows, before + count);
+    if (count) {
+        memcpy(x->index + before, rows->index + first, (size_t)count * sizeof *x->index);
+        memcpy(x->value + before, rows->value + first, (size_t)count * sizeof *x->value);
+    }
+    for (int64_t r = 0; r <= rows->rows; r++)
+        x->start[x->rows + r] = before + rows->start[r] - first;
+    x->rows += rows->rows;
+}
+
+static cp_status append(const cp_chunk *chunk, void *whole)
+{
+    cp_chunk_append(whole, &chunk->x);
     return CP_OK;
 }
 
 cp_status cp_rows_gather(cp_arena *arena, const cp_rows *matrix, cp_sparse *out)
 {
-    cp_chunk whole = {.x = {.rows = matrix->rows, .cols = matrix->cols}, .arena = arena};
+    cp_chunk whole = {.x = {.cols = matrix->cols}, .arena = arena};
     cp_chunk_reserve(&whole, matrix->rows, 0);
     whole.x.start[0] = 0;
     CP_TRY(cp_rows_scan(matrix, append, &whole));
     *out = whole.x;
     return CP_OK;
+}
+
+/* Keeps chunks `first` to `end` in one set of arrays. */
+static void hold_share(cp_arena *arena, const cp_rows *matrix, int64_t first, int64_t end,
+                       const cp_runs *runs, atomic_bool *failed)
+{
+    cp_chunk chunk = {.arena = cp_arena_new(arena)}, share = {.arena = arena};
+    for (int64_t c = first; c < end && fetch(matrix, c, &chunk, failed); c++) {
+        if (c == first) /* a guess, to spare most of the moves */
+            cp_chunk_reserve(&share, 0,
+                             CP_MIN(MOST_GUESSED, chunk.x.start[chunk.x.rows] * (end - first)));
+        cp_chunk_append(&share, &chunk.x);
+        runs->first[c] = chunk.first;
+        runs->run[c].rows = chunk.x.rows;
+        if (first == 0)
+            cp_progress("reading the matrix", c + 1, end);
+    }
+    for (int64_t c = first, row = 0; c < end && !*failed; row += runs->run[c++].rows)
+        runs->run[c] = (cp_sparse){runs->run[c].rows, matrix->cols, share.x.start + row,
+                                   share.x.index, share.x.value};
+    cp_arena_free(chunk.arena);
+}
+
+cp_status cp_rows_hold(cp_arena *arena, const cp_rows *matrix, cp_runs *out)
+{
+    const int64_t chunks = matrix->chunks, shares = CP_MIN(chunks, omp_get_max_threads());
+    *out = (cp_runs){matrix->rows, matrix->cols, chunks, CP_NEW(arena, cp_sparse, chunks),
+                     CP_NEW(arena, int64_t, chunks)};
+    atomic_bool failed = false;
+#pragma omp parallel for if (shares > 1)
+    for (int64_t s = 0; s < shares; s++)
+        hold_share(arena, matrix, s * chunks / shares, (s + 1) * chunks / shares, out, &failed);
+    return failed ? CP_FAILED : CP_OK;
 }
 
 static void spread(const cp_chunk *chunk, void *dense)

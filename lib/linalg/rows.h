@@ -27,7 +27,18 @@ struct cp_rows {
 /* For sources and views: makes room in chunk->x, keeping its contents. */
 void cp_chunk_reserve(cp_chunk *chunk, int64_t rows, int64_t entries);
 
+/* Copies rows to the end of chunk->x. */
+void cp_chunk_append(cp_chunk *chunk, const cp_sparse *rows);
+
+/* A matrix in memory, as runs of rows that need not adjoin. */
+typedef struct {
+    int64_t rows, cols, count;
+    cp_sparse *run;
+    int64_t *first; /* row of each run */
+} cp_runs;
+
 /* A matrix that is already in memory. It is not copied. */
+const cp_rows *cp_rows_of_runs(cp_arena *arena, const cp_runs *runs);
 const cp_rows *cp_rows_of(cp_arena *arena, const cp_sparse *matrix);
 /* Column c becomes column target[c], or is left out if that is negative. */
 const cp_rows *cp_rows_map_columns(cp_arena *arena, const cp_rows *source, const int32_t *target,
@@ -51,7 +62,10 @@ cp_status cp_rows_scan(const cp_rows *matrix,
 cp_status cp_rows_sum(const cp_rows *matrix,
                       void (*add)(const cp_chunk *chunk, const void *context, double *sums),
                       const void *context, double *sums, int64_t width);
-/* The whole matrix in memory. */
+/* Zeroed room for such sums, when they are many. Only its arena can free it. */
+double *cp_new_sums(cp_arena *arena, int64_t width);
+/* The whole matrix in memory. The first has a run for each chunk, and uses the threads best. */
+cp_status cp_rows_hold(cp_arena *arena, const cp_rows *matrix, cp_runs *out);
 cp_status cp_rows_gather(cp_arena *arena, const cp_rows *matrix, cp_sparse *out);
 cp_status cp_rows_to_dense(cp_arena *arena, const cp_rows *matrix, cp_dense *out);
 

@@ -5,41 +5,35 @@
 
 enum { CHUNK_ENTRIES = 1 << 17 };
 
-typedef struct {
-    cp_sparse matrix;
-    int64_t *bound; /* chunk c is rows bound[c] .. bound[c + 1] */
-} in_memory;
-
-static cp_status read_memory(const cp_rows *self, int64_t number, cp_chunk *chunk)
+static cp_status read_run(const cp_rows *self, int64_t number, cp_chunk *chunk)
 {
-    const in_memory *source = self->state;
-    const int64_t first = source->bound[number], rows = source->bound[number + 1] - first;
-    const int64_t *start = source->matrix.start + first;
-    const size_t entries = (size_t)(start[rows] - start[0]);
-    cp_chunk_reserve(chunk, rows, (int64_t)entries);
-    chunk->first = first;
-    chunk->x.rows = rows;
+    const cp_runs *runs = self->state;
+    chunk->first = runs->first[number];
+    chunk->x.rows = 0;
     chunk->x.cols = self->cols;
-    for (int64_t r = 0; r <= rows; r++)
-        chunk->x.start[r] = start[r] - start[0];
-    if (entries) {
-        memcpy(chunk->x.index, source->matrix.index + start[0], entries * sizeof(int32_t));
-        memcpy(chunk->x.value, source->matrix.value + start[0], entries * sizeof(float));
-    }
+    cp_chunk_append(chunk, &runs->run[number]);
     return CP_OK;
+}
+
+const cp_rows *cp_rows_of_runs(cp_arena *arena, const cp_runs *runs)
+{
+    const cp_rows rows = {runs->rows, runs->cols, runs->count, read_run,
+                          CP_COPY(arena, cp_runs, runs, 1)};
+    return CP_COPY(arena, cp_rows, &rows, 1);
 }
 
 const cp_rows *cp_rows_of(cp_arena *arena, const cp_sparse *matrix)
 {
-    const int64_t entries = matrix->start[matrix->rows] - matrix->start[0];
-    const in_memory source = {*matrix, CP_NEW(arena, int64_t, entries / CHUNK_ENTRIES + 2)};
-    cp_rows rows = {matrix->rows, matrix->cols, 0, read_memory, NULL};
-    for (int64_t r = 1; r <= matrix->rows; r++)
-        if (r == matrix->rows ||
-            matrix->start[r] - matrix->start[source.bound[rows.chunks]] >= CHUNK_ENTRIES)
-            source.bound[++rows.chunks] = r;
-    rows.state = CP_COPY(arena, in_memory, &source, 1);
-    return CP_COPY(arena, cp_rows, &rows, 1);
+    const int64_t most = (matrix->start[matrix->rows] - matrix->start[0]) / CHUNK_ENTRIES + 1;
+    cp_runs runs = {matrix->rows, matrix->cols, 0, CP_NEW(arena, cp_sparse, most),
+                    CP_NEW(arena, int64_t, most)};
+    for (int64_t r = 1, first = 0; r <= matrix->rows; r++)
+        if (r == matrix->rows || matrix->start[r] - matrix->start[first] >= CHUNK_ENTRIES) {
+            runs.first[runs.count] = first;
+            runs.run[runs.count++] = cp_sparse_range(matrix, first, r - first);
+            first = r;
+        }
+    return cp_rows_of_runs(arena, &runs);
 }
 
 typedef struct {

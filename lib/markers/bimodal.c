@@ -55,7 +55,7 @@ cp_status cp_sum_groups(cp_arena *arena, const cp_rows *values, const int32_t *g
 {
     cp_arena *scratch = cp_arena_new(arena);
     const int64_t features = values->cols, width = groups * features * TERMS;
-    double *terms = CP_NEW(scratch, double, width), *cells = CP_NEW(scratch, double, groups);
+    double *terms = cp_new_sums(scratch, width), *cells = CP_NEW(scratch, double, groups);
     CP_TRY(cp_rows_sum(values, add_chunk, &(grouping){group, scale}, terms, width));
     for (int64_t r = 0; r < values->rows; r++)
         if (group[r] >= 0)
@@ -63,6 +63,7 @@ cp_status cp_sum_groups(cp_arena *arena, const cp_rows *values, const int32_t *g
 
     *out = (cp_group_sums){groups, features, scale, CP_RAW(arena, cp_sums, groups * features),
                            CP_NEW(arena, cp_sums, features)};
+    cp_make_ready(out->sums, groups * features * (int64_t)sizeof(cp_sums));
     for (int64_t at = 0; at < groups * features; at++) {
         const double *t = terms + at * TERMS;
         out->sums[at] =

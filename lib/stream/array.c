@@ -38,30 +38,34 @@ static bool are_flags(const unsigned char *bytes, int64_t size)
     return all <= 1;
 }
 
+/* Numbers that wait in a file are read straight into their place. */
+static cp_status decode_piece(cp_arena *arena, const cp_frame *frame, const cp_piece *piece,
+                              const cp_array *out)
+{
+    const bool text = frame->kind == CP_STRINGS;
+    int64_t size = piece->payload.bytes;
+    unsigned char *place = text ? CP_RAW(arena, unsigned char, size) : row_of(out, piece->first);
+    const unsigned char *bytes;
+    CP_TRY(cp_piece_bytes(frame, piece, arena, &place, &size, &bytes));
+    if (bytes != place)
+        memcpy(place, bytes, (size_t)size);
+    const bool sound = text ? split_strings((const char *)place, size,
+                                            (const char **)out->data + piece->first, piece->count)
+                            : frame->type != CP_BOOL || are_flags(place, size);
+    return sound ? CP_OK : cp_fail("the stream is damaged: frame %s is malformed", frame->name);
+}
+
 cp_status cp_array_decode(cp_arena *arena, const cp_frame *frame, cp_array *out)
 {
     if (frame->kind == CP_SPARSE)
         return cp_fail("frame %s is a sparse matrix, which cannot be used here", frame->name);
     *out = (cp_array){frame->type, frame->rows, frame->cols, NULL};
     out->data = cp_resize(arena, NULL, frame->rows, (size_t)row_bytes(out));
-    unsigned char *buffer = NULL;
-    int64_t capacity = 0;
-    for (int64_t p = 0; p < frame->pieces; p++) {
-        const cp_piece *piece = &frame->piece[p];
-        const int64_t size = piece->payload.bytes;
-        const unsigned char *bytes;
-        CP_TRY(cp_piece_bytes(frame, piece, arena, &buffer, &capacity, &bytes));
-        bool sound = frame->type != CP_BOOL || are_flags(bytes, size);
-        if (frame->kind == CP_STRINGS)
-            sound = split_strings(CP_COPY(arena, char, bytes, size), size,
-                                  (const char **)out->data + piece->first, piece->count);
-        else
-            memcpy(row_of(out, piece->first), bytes, (size_t)size);
-        if (!sound)
-            return cp_fail("the stream is damaged: frame %s is malformed", frame->name);
-    }
-    cp_release(buffer);
-    return CP_OK;
+    bool failed = false;
+#pragma omp parallel for schedule(dynamic) reduction(| : failed) if (frame->pieces > 1)
+    for (int64_t p = 0; p < frame->pieces; p++)
+        failed |= decode_piece(arena, frame, &frame->piece[p], out) != CP_OK;
+    return failed ? CP_FAILED : CP_OK;
 }
 
 static void encode_strings(cp_arena *arena, cp_frame *frame, const char *const *text)
@@ -77,7 +81,8 @@ static void encode_strings(cp_arena *arena, cp_frame *frame, const char *const *
             memcpy(bytes + size, text[row], (size_t)length);
             size += length;
         }
-        cp_frame_store(arena, frame, piece, bytes, size);
+        piece = cp_piece_store(arena, piece, bytes, size);
+        cp_frame_append(arena, frame, &piece);
     } while (row < frame->rows);
     cp_release(bytes);
 }
@@ -91,11 +96,17 @@ cp_frame *cp_array_encode(cp_arena *arena, const char *name, const cp_array *arr
         return frame;
     }
     const int64_t step = CP_MAX(1, PIECE_BYTES / CP_MAX(1, row_bytes(array)));
-    for (int64_t row = 0; row == 0 || row < array->rows; row += step) {
-        const cp_piece piece = {.count = CP_MIN(step, array->rows - row), .type = array->type};
-        cp_frame_store(arena, frame, piece, piece.count ? row_of(array, row) : NULL,
-                       piece.count * row_bytes(array));
+    const int64_t pieces = CP_MAX(1, (array->rows + step - 1) / step);
+    cp_piece *piece = CP_RAW(arena, cp_piece, pieces);
+#pragma omp parallel for schedule(dynamic) if (pieces > 1)
+    for (int64_t p = 0; p < pieces; p++) {
+        const int64_t count = CP_MIN(step, array->rows - p * step);
+        piece[p] = cp_piece_store(arena, (cp_piece){.count = count, .type = array->type},
+                                  count ? row_of(array, p * step) : NULL, count * row_bytes(array));
     }
+    for (int64_t p = 0; p < pieces; p++)
+        cp_frame_append(arena, frame, &piece[p]);
+    cp_release(piece);
     return frame;
 }
 

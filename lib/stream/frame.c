@@ -38,7 +38,9 @@ void cp_frame_append(cp_arena *arena, cp_frame *frame, const cp_piece *piece)
         frame->type = piece->type;
     frame->piece =
         cp_reserve(arena, frame->piece, &frame->piece_capacity, frame->pieces + 1, sizeof *piece);
-    frame->piece[frame->pieces++] = *piece;
+    frame->piece[frame->pieces] = *piece;
+    frame->piece[frame->pieces].first = cp_frame_filled(frame);
+    frame->pieces++;
 }
 
 int64_t cp_frame_filled(const cp_frame *frame)
@@ -48,15 +50,13 @@ int64_t cp_frame_filled(const cp_frame *frame)
     return frame->piece[frame->pieces - 1].first + frame->piece[frame->pieces - 1].count;
 }
 
-void cp_frame_store(cp_arena *arena, cp_frame *frame, cp_piece piece, const void *bytes,
-                    int64_t size)
+cp_piece cp_piece_store(cp_arena *arena, cp_piece piece, const void *bytes, int64_t size)
 {
-    piece.first = cp_frame_filled(frame);
     piece.crc = cp_crc(0, bytes, size);
     if (cp_store_reserve(arena, size, &piece.payload) != CP_OK ||
         cp_store_write(&piece.payload, 0, bytes, size) != CP_OK)
         piece.payload.file = -1;
-    cp_frame_append(arena, frame, &piece);
+    return piece;
 }
 
 cp_axis cp_frame_axis(const cp_frame *frame)

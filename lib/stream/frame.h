@@ -54,10 +54,11 @@ cp_frame *cp_frame_new(cp_arena *arena, const char *name, cp_kind kind, int64_t 
 cp_frame *cp_frame_share(cp_arena *arena, const cp_frame *frame);
 /* Gives `frame` the role, maker, origin and sources of `model`. */
 void cp_frame_inherit(cp_arena *arena, cp_frame *frame, const cp_frame *model);
+/* The piece's rows follow those so far. */
 void cp_frame_append(cp_arena *arena, cp_frame *frame, const cp_piece *piece);
-/* Appends `piece`, whose count and types are set, with a copy of its encoded bytes. */
-void cp_frame_store(cp_arena *arena, cp_frame *frame, cp_piece piece, const void *bytes,
-                    int64_t size);
+/* `piece`, whose count and types are set, with a copy of its encoded bytes. Any thread may call
+ * it. */
+cp_piece cp_piece_store(cp_arena *arena, cp_piece piece, const void *bytes, int64_t size);
 /* The number of rows in the pieces so far. */
 int64_t cp_frame_filled(const cp_frame *frame);
 

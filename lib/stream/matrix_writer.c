@@ -2,8 +2,6 @@
 #include "stream/sparse.h"
 #include "stream/values.h"
 
-#include <string.h>
-
 /* A piece ends with the row that brings its entries and rows to this many. Decoded, it then
  * fits in a core's own cache. */
 enum { PIECE_SIZE = 1 << 17 };
@@ -25,42 +23,46 @@ cp_matrix_writer *cp_matrix_begin(cp_block *block, const char *name, int64_t col
     return writer;
 }
 
-static void hold(cp_chunk *waiting, const cp_sparse *run)
+static void add_pieces(const cp_matrix_writer *writer, const cp_sparse *run, int64_t count)
 {
-    cp_sparse *x = &waiting->x;
-    const int64_t before = x->start[x->rows], first = run->start[0];
-    const int64_t count = run->start[run->rows] - first;
-    cp_chunk_reserve(waiting, x->rows + run->rows, before + count);
-    if (count) {
-        memcpy(x->index + before, run->index + first, (size_t)count * sizeof *x->index);
-        memcpy(x->value + before, run->value + first, (size_t)count * sizeof *x->value);
-    }
-    for (int64_t r = 1; r <= run->rows; r++)
-        x->start[++x->rows] = before + run->start[r] - first;
+    cp_arena *arena = writer->block->arena;
+    cp_piece *piece = CP_RAW(arena, cp_piece, count);
+#pragma omp parallel for schedule(dynamic) if (count > 2)
+    for (int64_t p = 0; p < count; p++)
+        piece[p] = cp_sparse_encode(arena, writer->frame->cols, &run[p]);
+    for (int64_t p = 0; p < count; p++)
+        cp_frame_append(arena, writer->frame, &piece[p]);
+    cp_release(piece);
 }
 
 static void flush(cp_matrix_writer *writer)
 {
-    cp_sparse_encode(writer->block->arena, writer->frame, &writer->waiting.x);
+    add_pieces(writer, &writer->waiting.x, 1);
     writer->waiting.x.rows = 0;
 }
 
 void cp_matrix_append(cp_matrix_writer *writer, const cp_sparse *rows)
 {
     const cp_sparse *waiting = &writer->waiting.x;
+    cp_sparse *whole = NULL; /* the runs that fill a piece by themselves */
+    int64_t wholes = 0, capacity = 0;
     for (int64_t r = 0; r < rows->rows;) {
-        cp_sparse run = {0, rows->cols, rows->start + r, rows->index, rows->value};
+        cp_sparse run = cp_sparse_range(rows, r, 0);
         int64_t size = waiting->rows + waiting->start[waiting->rows];
         for (; r < rows->rows && size < PIECE_SIZE; r++, run.rows++)
             size += 1 + rows->start[r + 1] - rows->start[r];
         if (size >= PIECE_SIZE && !waiting->rows) {
-            cp_sparse_encode(writer->block->arena, writer->frame, &run);
+            whole = cp_reserve(writer->waiting.arena, whole, &capacity, wholes + 1, sizeof run);
+            whole[wholes++] = run;
             continue;
         }
-        hold(&writer->waiting, &run);
+        cp_chunk_append(&writer->waiting, &run);
         if (size >= PIECE_SIZE)
             flush(writer);
     }
+    if (wholes)
+        add_pieces(writer, whole, wholes);
+    cp_release(whole);
 }
 
 static cp_frame *finish(cp_matrix_writer *writer)

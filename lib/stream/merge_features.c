@@ -70,11 +70,8 @@ static cp_status stack_matrix(const modality *joined)
                            cp_frame_has_role(own, CP_ROLE_COUNTS) ? "raw counts" : "log values",
                            joined->name);
         CP_TRY(rows_of_block(joined, own, b, &rows));
-        for (int64_t p = 0; p < rows->pieces; p++) {
-            cp_piece piece = rows->piece[p];
-            piece.first = cp_frame_filled(frame);
-            cp_frame_append(merged->arena, frame, &piece);
-        }
+        for (int64_t p = 0; p < rows->pieces; p++)
+            cp_frame_append(merged->arena, frame, &rows->piece[p]);
     }
     cp_block_add(merged, frame);
     return CP_OK;

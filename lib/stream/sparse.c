@@ -90,27 +90,60 @@ static bool unpack(const cp_piece *piece, const unsigned char *bytes, int64_t en
            unpack_values(piece->type, bytes, x->value, entries);
 }
 
+/* `x` has the room and the shape; `buffers` lends room for the bytes. */
+static cp_status decode(const cp_frame *frame, const cp_piece *piece, cp_chunk *buffers,
+                        cp_sparse *x)
+{
+    const unsigned char *bytes;
+    CP_TRY(cp_piece_bytes(frame, piece, buffers->arena, &buffers->bytes, &buffers->byte_capacity,
+                          &bytes));
+    if (!unpack(piece, bytes, cp_sparse_entries(piece), x))
+        return cp_fail("the stream is damaged: frame %s is malformed", frame->name);
+    return CP_OK;
+}
+
 static cp_status read_piece(const cp_rows *self, int64_t number, cp_chunk *chunk)
 {
     const cp_frame *frame = self->state;
     const cp_piece *piece = &frame->piece[number];
-    const int64_t entries = cp_sparse_entries(piece);
-    const unsigned char *bytes;
-    CP_TRY(
-        cp_piece_bytes(frame, piece, chunk->arena, &chunk->bytes, &chunk->byte_capacity, &bytes));
-    cp_chunk_reserve(chunk, piece->count, entries);
+    cp_chunk_reserve(chunk, piece->count, cp_sparse_entries(piece));
     chunk->first = piece->first;
     chunk->x.rows = piece->count;
     chunk->x.cols = frame->cols;
-    if (!unpack(piece, bytes, entries, &chunk->x))
-        return cp_fail("the stream is damaged: frame %s is malformed", frame->name);
-    return CP_OK;
+    return decode(frame, piece, chunk, &chunk->x);
 }
 
 const cp_rows *cp_sparse_decode(cp_arena *arena, const cp_frame *frame)
 {
     const cp_rows rows = {frame->rows, frame->cols, frame->pieces, read_piece, frame};
     return CP_COPY(arena, cp_rows, &rows, 1);
+}
+
+/* Each piece's place is known from the sizes. A thread takes adjoining pieces, so that no two wait
+ * for the same fresh page. */
+cp_status cp_sparse_decode_all(cp_arena *arena, const cp_frame *frame, cp_sparse *out)
+{
+    int64_t *before = CP_NEW(arena, int64_t, frame->pieces + 1);
+    for (int64_t p = 0; p < frame->pieces; p++)
+        before[p + 1] = before[p] + cp_sparse_entries(&frame->piece[p]);
+    *out = cp_sparse_new(arena, frame->rows, frame->cols, before[frame->pieces]);
+    bool failed = false;
+#pragma omp parallel reduction(| : failed) if (frame->pieces > 2)
+    {
+        cp_chunk chunk = {.arena = cp_arena_new(arena)};
+#pragma omp for schedule(static) nowait
+        for (int64_t p = 0; p < frame->pieces; p++) {
+            const cp_piece *piece = &frame->piece[p];
+            cp_chunk_reserve(&chunk, piece->count, 0);
+            cp_sparse x = {piece->count, frame->cols, chunk.x.start, out->index + before[p],
+                           out->value + before[p]};
+            failed = failed || decode(frame, piece, &chunk, &x) != CP_OK;
+            for (int64_t r = 1; !failed && r <= x.rows; r++)
+                out->start[piece->first + r] = before[p] + x.start[r];
+        }
+        cp_arena_free(chunk.arena);
+    }
+    return failed ? CP_FAILED : CP_OK;
 }
 
 CP_VECTORISED static cp_type type_of_values(const float *value, int64_t count)
@@ -156,11 +189,11 @@ CP_VECTORISED static void pack_entries(const cp_piece *piece, const int32_t *res
     }
 }
 
-void cp_sparse_encode(cp_arena *arena, cp_frame *frame, const cp_sparse *rows)
+cp_piece cp_sparse_encode(cp_arena *arena, int64_t cols, const cp_sparse *rows)
 {
     const int64_t first = rows->start[0], entries = rows->start[rows->rows] - first;
     const cp_piece piece = {.count = rows->rows,
-                            .index = cp_narrowest_type(0, frame->cols - 1),
+                            .index = cp_narrowest_type(0, cols - 1),
                             .type = entries ? type_of_values(rows->value + first, entries) : CP_U8};
     const int64_t size =
         4 * rows->rows + entries * (cp_type_size(piece.index) + cp_type_size(piece.type));
@@ -170,6 +203,7 @@ void cp_sparse_encode(cp_arena *arena, cp_frame *frame, const cp_sparse *rows)
     if (entries)
         pack_entries(&piece, rows->index + first, rows->value + first, entries,
                      (unsigned char *)(lengths + rows->rows));
-    cp_frame_store(arena, frame, piece, lengths, size);
+    const cp_piece stored = cp_piece_store(arena, piece, lengths, size);
     cp_release(lengths);
+    return stored;
 }

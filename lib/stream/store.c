@@ -94,7 +94,7 @@ cp_status cp_store_reserve(cp_arena *arena, int64_t bytes, cp_payload *out)
     pthread_mutex_unlock(&store.lock);
     CP_TRY(status);
     if (fits)
-        out->memory = CP_RAW(arena, unsigned char, bytes);
+        out->memory = cp_make_ready(CP_RAW(arena, unsigned char, bytes), bytes);
     cp_arena_defer(arena, give_back, CP_COPY(arena, cp_payload, out, 1));
     return CP_OK;
 }

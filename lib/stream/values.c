@@ -96,21 +96,25 @@ cp_status cp_get_labels(cp_block *block, const char *name, cp_labels *out)
     return CP_OK;
 }
 
+static cp_status use_sparse(cp_block *block, const char *name, cp_frame **out)
+{
+    CP_TRY(use(block, name, out));
+    return (*out)->kind == CP_SPARSE ? CP_OK : refuse(block, name, "is not a sparse matrix");
+}
+
 cp_status cp_get_rows(cp_block *block, const char *name, const cp_rows **out)
 {
     cp_frame *frame;
-    CP_TRY(use(block, name, &frame));
-    if (frame->kind != CP_SPARSE)
-        return refuse(block, name, "is not a sparse matrix");
+    CP_TRY(use_sparse(block, name, &frame));
     *out = cp_sparse_decode(block->scratch, frame);
     return CP_OK;
 }
 
 cp_status cp_get_sparse(cp_block *block, const char *name, cp_sparse *out)
 {
-    const cp_rows *rows;
-    CP_TRY(cp_get_rows(block, name, &rows));
-    return cp_rows_gather(block->scratch, rows, out);
+    cp_frame *frame;
+    CP_TRY(use_sparse(block, name, &frame));
+    return cp_sparse_decode_all(block->scratch, frame, out);
 }
 
 cp_frame *cp_put_array(cp_block *block, const char *name, const cp_array *array)
