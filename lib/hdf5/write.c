@@ -109,6 +109,11 @@ void cp_h5_reserve(cp_h5_writer *writer)
     /* If this fails, the writes find room themselves or report that there is none. */
     (void)fallocate(writer->descriptor, FALLOC_FL_KEEP_SIZE, end, STEP);
     writer->reserved = end + STEP;
+    /* Past its first gigabyte a file would crowd the input out of the cache. This sends the newest
+     * pages to the disk, and frees those that have arrived, to be used again. */
+    const int64_t kept = 1 << 30, window = 16L * STEP, from = CP_MAX(kept, end - window);
+    if (end > from)
+        (void)posix_fadvise(writer->descriptor, from, end - from, POSIX_FADV_DONTNEED);
 }
 
 /* Cutting a file at its own end gives back the disk beyond. */
