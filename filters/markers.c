@@ -38,7 +38,8 @@ int main(int argc, char **argv)
          "list every feature, whatever its direction, share, fold or p"},
         {"top", 0, CP_COUNT(&o->top), "list at most N features of a modality for each group"},
         {"memory", 0, CP_COUNT(&o->megabytes),
-         "megabytes for ranking; a larger matrix is read several times"},
+         "megabytes for ranking; a larger matrix is read several times (default 1200, or 2700 for "
+         "each million cells)"},
         {0},
     };
     const cp_filter filter = {

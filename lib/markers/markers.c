@@ -9,6 +9,10 @@
 /* Each group and feature costs about 100 bytes. */
 #define MOST_TESTS 5e7
 
+/* Bytes for ranking. With a fixed budget the passes would grow with the cells, and so the time
+ * with their square. */
+enum { LEAST_BUDGET = 1200000000, BUDGET_FOR_A_CELL = 2700 };
+
 typedef struct {
     cp_group_sums sums;
     double *z; /* NULL for the bimodal test */
@@ -24,8 +28,10 @@ static cp_status weigh(cp_arena *arena, const cp_assay *assay, const int32_t *co
     CP_TRY(cp_sum_groups(arena, assay->values, code, groups, assay->scale, &out->sums));
     if (options->test == CP_BIMODAL_TEST)
         return CP_OK;
-    return cp_wilcoxon(arena, assay->values, code, &out->sums,
-                       options->megabytes * INT64_C(1000000), &out->z);
+    const int64_t budget = options->megabytes
+                               ? options->megabytes * INT64_C(1000000)
+                               : CP_MAX(LEAST_BUDGET, BUDGET_FOR_A_CELL * assay->values->rows);
+    return cp_wilcoxon(arena, assay->values, code, &out->sums, budget, &out->z);
 }
 
 static cp_marker test_feature(const cp_assay *assay, const evidence *e, int32_t group, int64_t f)

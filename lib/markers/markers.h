@@ -15,11 +15,11 @@ typedef struct {
     double most_p;      /* adjusted */
     bool all;           /* ignore the four limits above */
     int top;            /* the most to list for a group; 0 for no limit */
-    int megabytes;      /* for ranking */
+    int megabytes;      /* for ranking; 0 for a default that grows with the cells */
 } cp_marker_options;
 
 #define CP_MARKER_DEFAULTS                                                                         \
-    ((cp_marker_options){.least_share = 0.1, .least_fold = 0.25, .most_p = 0.05, .megabytes = 1200})
+    ((cp_marker_options){.least_share = 0.1, .least_fold = 0.25, .most_p = 0.05})
 
 typedef struct {
     const cp_labels *groups;
