@@ -84,7 +84,10 @@ static cp_status place_batch(cp_job *job, cp_block *block, void *context)
     CP_TRY(cp_get_batches(block, &batches));
     if (batches.levels > 1)
         return cp_fail("each batch is placed by itself: split them with unpool --by batch");
-    CP_TRY(cp_get_query(&s->reference, block, &values, &model));
+    cp_status status;
+#pragma omp critical(reference) /* reading a block marks its frames */
+    status = cp_get_query(&s->reference, block, &values, &model);
+    CP_TRY(status);
     CP_TRY(cp_place(arena, &model, values, &s->place, cp_job_random(job, block), &placed));
 
     const cp_neighbours near =
@@ -146,7 +149,7 @@ int main(int argc, char **argv)
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/batch"),
         .writes = CP_FRAMES("obs/likeness", "obs/unknown"),
         .prepare = prepare,
-        .each_block = place_batch,
+        .each_apart = place_batch,
         .context = &s,
     };
     return cp_filter_run(&filter, argc, argv);
