@@ -7,24 +7,40 @@
 #include <stdbool.h>
 #include <string.h>
 
-enum { TILE = 256, SEEDING_POINTS_PER_CENTRE = 100, LEAST_SEEDING_POINTS = 4000 };
+enum { TILE = 160, SEEDING_POINTS_PER_CENTRE = 100, LEAST_SEEDING_POINTS = 4000 };
 
-/* The position of the least score[c] + offset[c], first among equals. */
-CP_VECTORISED static int32_t least_sum(float *score, const float *offset, int32_t count)
+/* For each column, the row of the least score + offset, first among equals. The rows are numbered
+ * from `first`, and `least` and `best` carry on from the rows before. */
+CP_VECTORISED static void keep_least(const cp_dense *score, const float *offset, int32_t first,
+                                     float *restrict least, int32_t *restrict best)
 {
-    float least = FLT_MAX;
-#pragma omp simd reduction(min : least)
-    for (int32_t c = 0; c < count; c++) {
-        score[c] += offset[c];
-        least = CP_MIN(least, score[c]);
+    for (int32_t r = 0; r < score->rows; r++) {
+        const float *row = cp_row(score, r), added = offset[first + r];
+#pragma omp simd
+        for (int64_t c = 0; c < score->cols; c++) {
+            const float sum = row[c] + added;
+            best[c] = sum < least[c] ? first + r : best[c];
+            least[c] = CP_MIN(sum, least[c]);
+        }
     }
-    int32_t best = count - 1;
-#pragma omp simd reduction(min : best)
-    for (int32_t c = 0; c < count; c++) {
-        const int32_t candidate = score[c] == least ? c : count;
-        best = CP_MIN(best, candidate);
+}
+
+static void assign_tile(const cp_dense *points, const cp_dense *spokes, const float *offset,
+                        int32_t *nearest)
+{
+    cp_arena *scratch = cp_arena_new(NULL);
+    const cp_dense columns = cp_as_columns(scratch, points);
+    _Alignas(64) float score[CP_STRIP * TILE], least[TILE];
+    int32_t best[TILE] = {0};
+    for (int i = 0; i < TILE; i++)
+        least[i] = FLT_MAX;
+    for (int32_t c = 0; c < spokes->rows; c += CP_STRIP) {
+        const cp_dense strip = cp_row_range(spokes, c, CP_MIN(CP_STRIP, spokes->rows - c));
+        cp_products_across(&strip, &columns, score);
+        keep_least(&(cp_dense){strip.rows, columns.cols, score}, offset, c, least, best);
     }
-    return best;
+    memcpy(nearest, best, (size_t)points->rows * sizeof *best);
+    cp_arena_free(scratch);
 }
 
 void cp_nearest_centre(const cp_dense *points, const cp_dense *centres, int32_t *nearest)
@@ -43,18 +59,10 @@ void cp_nearest_centre(const cp_dense *points, const cp_dense *centres, int32_t 
         for (int64_t d = 0; d < dims; d++)
             spoke[d] *= -2;
     }
-    const cp_dense columns = cp_as_columns(scratch, &spokes);
-#pragma omp parallel if (points->rows > 4 * (int64_t)TILE)
-    {
-        cp_dense score = cp_aligned_dense(scratch, CP_STRIP, columns.cols);
-#pragma omp for schedule(dynamic, TILE / CP_STRIP)
-        for (int64_t first = 0; first < points->rows; first += CP_STRIP) {
-            score.rows = CP_MIN(CP_STRIP, points->rows - first);
-            const cp_dense tile = cp_row_range(points, first, score.rows);
-            cp_products_across(&tile, &columns, score.value);
-            for (int64_t r = 0; r < score.rows; r++)
-                nearest[first + r] = least_sum(cp_row(&score, r), offset, (int32_t)k);
-        }
+#pragma omp parallel for schedule(dynamic, 2) if (points->rows > 1024)
+    for (int64_t first = 0; first < points->rows; first += TILE) {
+        const cp_dense tile = cp_row_range(points, first, CP_MIN(TILE, points->rows - first));
+        assign_tile(&tile, &spokes, offset, nearest + first);
     }
     cp_arena_free(scratch);
 }

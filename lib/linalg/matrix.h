@@ -58,13 +58,18 @@ CP_INLINE cp_sparse cp_sparse_range(const cp_sparse *matrix, int64_t first, int6
     return (cp_sparse){count, matrix->cols, matrix->start + first, matrix->index, matrix->value};
 }
 
+/* Rows are short, so adding up the lanes is much of the work. That is done in pairs. */
 CP_INLINE float cp_squared_distance(const float *a, const float *b, int64_t length)
 {
-    float sum = 0;
-#pragma omp simd reduction(+ : sum)
-    for (int64_t i = 0; i < length; i++)
-        sum += (a[i] - b[i]) * (a[i] - b[i]);
-    return sum;
+    float sum[8] = {0}, rest = 0;
+    int64_t i = 0;
+    for (; i + 8 <= length; i += 8)
+#pragma omp simd
+        for (int l = 0; l < 8; l++)
+            sum[l] += (a[i + l] - b[i + l]) * (a[i + l] - b[i + l]);
+    for (; i < length; i++)
+        rest += (a[i] - b[i]) * (a[i] - b[i]);
+    return ((sum[0] + sum[4]) + (sum[2] + sum[6])) + ((sum[1] + sum[5]) + (sum[3] + sum[7])) + rest;
 }
 
 CP_INLINE float cp_dot(const float *a, const float *b, int64_t length)

@@ -11,7 +11,7 @@ enum { MEMORY_BUDGET = 64 << 20, ALWAYS_IN_MEMORY = 16 << 10, PAGE = 4096 };
 
 static struct {
     pthread_mutex_t lock;
-    int64_t in_memory;
+    int64_t in_memory, most_in_memory;
     cp_arena *owner; /* of the file, which is closed when its last payload is freed */
     int file;
     int64_t file_size, in_file;
@@ -90,11 +90,13 @@ cp_status cp_store_reserve(cp_arena *arena, int64_t bytes, cp_payload *out)
     pthread_mutex_lock(&store.lock);
     const int fits = bytes <= ALWAYS_IN_MEMORY || store.in_memory + bytes <= MEMORY_BUDGET;
     store.in_memory += fits ? bytes : 0;
+    const bool fresh = store.in_memory > store.most_in_memory; /* else the pages are used again */
+    store.most_in_memory = CP_MAX(store.most_in_memory, store.in_memory);
     const cp_status status = fits ? CP_OK : reserve_in_file(out);
     pthread_mutex_unlock(&store.lock);
     CP_TRY(status);
     if (fits)
-        out->memory = cp_make_ready(CP_RAW(arena, unsigned char, bytes), bytes);
+        out->memory = cp_make_ready(CP_RAW(arena, unsigned char, bytes), fresh ? bytes : 0);
     cp_arena_defer(arena, give_back, CP_COPY(arena, cp_payload, out, 1));
     return CP_OK;
 }
