@@ -68,7 +68,7 @@ int main(int argc, char **argv)
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/*"),
         .writes = CP_FRAMES("uns/markers/*"),
         .prepare = prepare,
-        .each_apart = find_markers,
+        .each_block = find_markers,
         .context = &request,
     };
     return cp_filter_run(&filter, argc, argv);

@@ -129,7 +129,8 @@ static cp_status handle_input(cp_job *job, cp_block *block, void *list)
  * of a pipeline work side by side as it is. */
 static bool can_queue(const cp_job *job)
 {
-    bool files = job->driver->filter->each_apart && omp_get_max_threads() > 1;
+    bool files = job->driver->filter->each_apart && omp_get_max_threads() > 1 &&
+                 job->operands.count <= CP_LENDING_FILES;
     for (int64_t i = 0; files && i < job->operands.count; i++) {
         const char *path = job->operands.item[i];
         struct stat about;

@@ -12,7 +12,7 @@ enum {
     COPY_SIZE = 1 << 18,
     PIPE_SIZE = 1 << 18, /* larger pipes soon exhaust a user's quota */
     LEAST_LENT = 1 << 14,
-    MOST_DESCRIPTORS = 128, /* of a thousand input files, only the first stay open */
+    MOST_DESCRIPTORS = CP_LENDING_FILES + 28,
 };
 
 struct cp_source {

@@ -6,6 +6,8 @@
 
 #include <stdbool.h>
 
+enum { CP_LENDING_FILES = 100 }; /* of a thousand input files, only about this many stay open */
+
 typedef struct cp_source cp_source;
 
 /* Where bytes go: `file` at its own position, or with `offset` >= 0 at that one. */

@@ -46,7 +46,7 @@ def test_a_program_runs_on_every_cpu_that_it_is_allowed():
     assert masks == [os.sched_getaffinity(0)] * 2
 
 
-STAGES = "qc normalize hvg pca snn leiden confident umap markers bipartite".split()
+STAGES = "qc normalize hvg pca snn leiden confident umap bipartite".split()
 
 
 @pytest.mark.parametrize("cells, threads", [("300,900,200,700,400", 2), ("500,600,550", 8)])
