@@ -79,7 +79,6 @@ static cp_status correct(cp_job *job, void *context)
 int main(int argc, char **argv)
 {
     settings s = {.method = GAP,
-
                   .correction = {.dimensions = 40,
                                  .strength = -1,
                                  .pca = {0, 0.5, 10, 1},
@@ -120,8 +119,7 @@ int main(int argc, char **argv)
             "bipartite's matches are first checked and completed in the space that all cells "
             "share. What sequencing depth explains within clusters counts as technical too. Under "
             "--method paper the technical variation is the differences between randomly paired "
-            "cells, "
-            "which also hold the variation within a type.\n\n"
+            "cells, which also hold the variation within a type.\n\n"
             "The result is one merged block, as from pool, with the embeddings X_uncorrected and "
             "X_eigcorrect, the cell column matched, the loadings correction, and the tables "
             "matches, clusters and correction.",

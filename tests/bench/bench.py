@@ -155,7 +155,8 @@ def bench_size(name, options):
     batches, cells = SIZES[name]
     print(f"\n{name}: {batches * cells} cells in {batches} batches, best of {options.runs}")
     write_side_files()
-    rows = [(step, time_alone(options, *step)) for step in steps(batches, cells)]
+    wanted = [step for step in steps(batches, cells) if options.slow or "kmers" not in step[0]]
+    rows = [(step, time_alone(options, *step)) for step in wanted]
     peer = scanpy_seconds(options.scanpy)
     print_heading("alone", "x cat", "x peer", "threads")
     for (command, _, product), (cost, copying, single) in rows:
@@ -180,6 +181,8 @@ def main():
     parser.add_argument("--scanpy", metavar="PYTHON", help="a Python that has scanpy")
     parser.add_argument("--rscript", metavar="PATH", help="an Rscript that has BPCells and harmony")
     parser.add_argument("--runs", type=int, default=1, help="report the best of this many")
+    parser.add_argument("--no-kmers", dest="slow", action="store_false",
+                        help="leave out the program that takes as long as all the others")
     parser.add_argument("inputs", nargs="*", metavar="INPUT", default=list(SIZES),
                         help=f"{', '.join(SIZES)} (the default), or for the whole pipeline alone "
                         f"one of the shapes {', '.join(SHAPES)}")
