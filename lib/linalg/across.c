@@ -24,7 +24,7 @@ CP_INLINE void fill_spans(const strip *s, const cp_dense *columns, int64_t first
                           bool distances)
 {
     float sum[SPANS_IN_AVX512 * CP_STRIP][CP_SPAN] = {{0}};
-    for (int64_t d = 0; d < s->dims; d++)
+    for (int64_t d = 0; d < s->dims; d++) {
 #pragma GCC unroll 12
         for (int64_t i = 0; i < (int64_t)spans * CP_STRIP; i++) {
             const float x = s->row[i / spans][d];
@@ -33,6 +33,7 @@ CP_INLINE void fill_spans(const strip *s, const cp_dense *columns, int64_t first
             for (int l = 0; l < CP_SPAN; l++)
                 sum[i][l] += distances ? (x - y[l]) * (x - y[l]) : x * y[l];
         }
+    }
 #pragma GCC unroll 12
     for (int64_t i = 0; i < (int64_t)spans * CP_STRIP; i++) {
         float *out = s->out[i / spans] + first + i % spans * CP_SPAN;

@@ -146,10 +146,10 @@ static void hold_share(cp_arena *arena, const cp_rows *matrix, int64_t first, in
 {
     cp_chunk chunk = {.arena = cp_arena_new(arena)}, share = {.arena = arena};
     for (int64_t c = first; c < end && fetch(matrix, c, &chunk, failed); c++) {
+        cp_chunk_append(&share, &chunk.x);
         if (c == first) /* a guess, to spare most of the moves */
             cp_chunk_reserve(&share, 0,
-                             CP_MIN(MOST_GUESSED, chunk.x.start[chunk.x.rows] * (end - first)));
-        cp_chunk_append(&share, &chunk.x);
+                             CP_MIN(MOST_GUESSED, share.x.start[share.x.rows] * (end - first)));
         runs->first[c] = chunk.first;
         runs->run[c].rows = chunk.x.rows;
         if (first == 0)

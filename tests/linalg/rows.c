@@ -5,6 +5,8 @@
 #include "support/matrices.h"
 #include "support/suite.h"
 
+#include <omp.h>
+
 enum { CELLS = 5000, GENES = 300 };
 
 static cp_dense densely(const cp_rows *matrix)
@@ -46,6 +48,26 @@ START_TEST(views_take_the_right_entries)
 }
 END_TEST
 
+/* On one thread, on a few, and on more than there are chunks. */
+START_TEST(holding_and_turning_keep_every_entry)
+{
+    omp_set_num_threads((int[]){1, 3, 40}[_i]);
+    const cp_dense x = random_counts(test_arena, CELLS, GENES, 3);
+    cp_runs runs;
+    ck_assert_ok(cp_rows_hold(test_arena, rows_of(test_arena, &x), &runs));
+    const cp_dense held = densely(cp_rows_of_runs(test_arena, &runs));
+    ck_assert_double_eq(largest_difference(&held, &x), 0);
+
+    const cp_dense upright = cp_dense_transpose(test_arena, &x);
+    const cp_sparse sparse = sparse_of(test_arena, &x), expected = sparse_of(test_arena, &upright);
+    const cp_sparse turned = cp_sparse_transpose(test_arena, &sparse);
+    const size_t entries = (size_t)expected.start[GENES];
+    ck_assert(!memcmp(turned.start, expected.start, (GENES + 1) * sizeof(int64_t)));
+    ck_assert(!memcmp(turned.index, expected.index, entries * sizeof(int32_t)));
+    ck_assert(!memcmp(turned.value, expected.value, entries * sizeof(float)));
+}
+END_TEST
+
 START_TEST(moments_equal_plain_sums)
 {
     const cp_dense x = random_counts(test_arena, CELLS, GENES, 3);
@@ -74,5 +96,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, views_take_the_right_entries);
+    tcase_add_loop_test(tests, holding_and_turning_keep_every_entry, 0, 3);
     tcase_add_test(tests, moments_equal_plain_sums);
 }
