@@ -2,7 +2,7 @@
 
 Alone, a program reads a file, and its output is thrown away. "x cat" is its time over that of cat
 reading the larger of its input and output, "x peer" its time over that of the like step in scanpy,
-and "threads" its time on one thread over its time on all.
+and "threads" the median of its time on one thread over its time on all.
 The large input needs about 20 GB under TMPDIR, and the shape million 35 GB.
 """
 
@@ -10,6 +10,7 @@ import argparse
 import json
 import os
 import random
+import statistics
 import subprocess
 import tempfile
 from pathlib import Path
@@ -124,11 +125,15 @@ def print_stages(title, commands, cost):
 
 
 def time_alone(options, command, source, product):
-    """Its cost, cat's time, and its time on one thread."""
+    """Its cost, cat's time, and the gain from threads. Runs take turns, as the machine drifts."""
     measure.run([command.split()], source, None if command.startswith("save") else product)
     larger = max(filter(None, [source, product]), key=os.path.getsize)
-    single = best(options, [f"{command} --threads 1"], source)
-    return best(options, [command], source), cat_seconds(larger), single.seconds
+    pairs = [
+        [measure.run([f"{command} -q {flag}".split()], source) for flag in ("--threads 1", "")]
+        for _ in range(options.runs)
+    ]
+    gain = statistics.median(single.seconds / every.seconds for single, every in pairs)
+    return min(every for _, every in pairs), cat_seconds(larger), gain
 
 
 def time_pipelines(options, peer):
@@ -159,9 +164,9 @@ def bench_size(name, options):
     rows = [(step, time_alone(options, *step)) for step in wanted]
     peer = scanpy_seconds(options.scanpy)
     print_heading("alone", "x cat", "x peer", "threads")
-    for (command, _, product), (cost, copying, single) in rows:
+    for (command, _, product), (cost, copying, gain) in rows:
         label = command + " (joint)" * product.startswith("joint-")
-        ratios = over(cost, copying), over(cost, peer.get(product)), single / cost.seconds
+        ratios = over(cost, copying), over(cost, peer.get(product)), gain
         print_row(label, cost, *ratios)
     timed = {command.split()[0] for (command, _, _), _ in rows} | {"scmc", "cellpipe"}
     for program in sorted(set(os.listdir(options.bin)) - timed):
