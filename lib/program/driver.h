@@ -34,7 +34,7 @@ cp_status cp_crew_take(cp_job *job, cp_block *block);
 cp_status cp_crew_finish(cp_job *job);
 
 /* The route of the job's input. */
-cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame);
+cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, double bytes);
 /* After a block is read: renames the user's displaced frames. */
 void cp_lineage_received(cp_job *job, cp_block *block);
 /* Before a block is written: signs its new frames and extends its history. */

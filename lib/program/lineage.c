@@ -13,7 +13,7 @@ static bool made_from_replaced(const cp_job *job, const cp_frame *frame)
     return false;
 }
 
-cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame)
+cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, double bytes)
 {
     cp_job *job = context;
     cp_driver *driver = job->driver;
@@ -32,8 +32,15 @@ cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame)
                         (driver->writer && !strcmp(frame->name, HISTORY));
     if (!wanted && (!driver->writer || driver->filter->all_blocks))
         return CP_SKIP;
-    if (!wanted && !driver->holding && !cp_crew_would_queue(job, block))
+    const bool may_go = driver->writer && !driver->filter->all_blocks && !driver->holding &&
+                        !cp_crew_would_queue(job, block);
+    if (may_go && !wanted)
         return CP_PASS;
+    /* Only a filter that reads every frame may remove cells or features, and so change a matrix.
+     * One too large for memory waits, or every stage would have it under TMPDIR at once. */
+    if (may_go && !displaced && cp_starts_with(frame->name, "X/") &&
+        cp_words_find(&job->reads, "*") < 0 && bytes <= CP_MEMORY_BUDGET)
+        return CP_SHARE;
     driver->holding = true;
     frame->unread = !wanted;
     return CP_KEEP;

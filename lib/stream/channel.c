@@ -117,18 +117,25 @@ static int64_t take_ready(cp_source *source, int64_t *count, const char **bytes)
     return taken;
 }
 
-cp_status cp_source_read(cp_source *source, unsigned char *out, int64_t count)
+/* Between two pipes, tee hands the pages on before they are read. What it did not is written. */
+cp_status cp_source_read(cp_source *source, unsigned char *out, int64_t count, cp_sink *onward)
 {
     const char *ready;
-    int64_t got = take_ready(source, &count, &ready);
+    int64_t got = take_ready(source, &count, &ready), ahead = 0;
     memcpy(out, ready, (size_t)got);
-    for (; count > 0; count -= got) {
+    for (;; count -= got) {
+        if (onward && ahead <= 0)
+            CP_TRY(cp_sink_write(onward, out, got));
+        ahead -= got;
         out += got;
-        got = read(source->file, out, (size_t)count);
+        if (count == 0)
+            return CP_OK;
+        if (onward && ahead <= 0)
+            ahead = tee(source->file, onward->file, (size_t)count, 0);
+        got = read(source->file, out, (size_t)(ahead > 0 ? ahead : count));
         if (got <= 0)
             return got ? cannot_read() : ended_early();
     }
-    return CP_OK;
 }
 
 static cp_status cannot_write(const cp_sink *sink)

@@ -22,7 +22,8 @@ cp_source *cp_source_new(cp_arena *arena, int file);
 cp_status cp_source_peek(cp_source *source, int64_t wanted, const char **bytes, int64_t *count);
 /* The next line without its line feed. It is valid until the next call. */
 cp_status cp_source_line(cp_source *source, int64_t longest, char **line);
-cp_status cp_source_read(cp_source *source, unsigned char *out, int64_t count);
+/* Unless `onward` is NULL, the bytes go there too. */
+cp_status cp_source_read(cp_source *source, unsigned char *out, int64_t count, cp_sink *onward);
 /* If the source is a regular file, points `payload` at its next payload->bytes, which the caller
  * then skips. The payload is valid as long as the source's arena. */
 bool cp_source_lend(cp_source *source, cp_payload *payload);

@@ -57,9 +57,9 @@ static cp_status read_record(cp_reader *reader, cp_record *out)
     return CP_OK;
 }
 
-static cp_status start_frame(cp_reader *reader, cp_block *block, const cp_frame *header)
+static cp_status start_frame(cp_reader *reader, cp_block *block, const cp_record *first)
 {
-    cp_frame *frame = reader->frame = cp_frame_share(block->arena, header);
+    cp_frame *frame = reader->frame = cp_frame_share(block->arena, first->frame);
     const bool repeated = cp_block_find(block, frame->name);
     reader->frame_name = frame->name;
     if (block->frames + block->dropped.count > 2 * (int64_t)CP_MAX_FRAMES)
@@ -71,10 +71,12 @@ static cp_status start_frame(cp_reader *reader, cp_block *block, const cp_frame 
         return damaged("a block has two frames of one name");
     } else {
         const cp_route *route = reader->route;
-        reader->fate = route ? route->decide(route->context, block, frame) : CP_KEEP;
+        const double bytes = (double)first->piece.payload.bytes * (double)frame->rows /
+                             (double)CP_MAX(1, first->piece.count);
+        reader->fate = route ? route->decide(route->context, block, frame, bytes) : CP_KEEP;
     }
-    frame->sent = reader->fate == CP_PASS;
-    frame->unread |= reader->fate != CP_KEEP;
+    frame->sent = reader->fate == CP_PASS || reader->fate == CP_SHARE;
+    frame->unread |= reader->fate != CP_KEEP && reader->fate != CP_SHARE;
     if (reader->fate == CP_DROP)
         cp_words_add(block->arena, &block->dropped, frame->name);
     else
@@ -91,28 +93,36 @@ static bool continues(const cp_reader *reader, const cp_record *record)
            (!frame->pieces || frame->kind == CP_SPARSE || frame->type == record->piece.type);
 }
 
-static cp_status keep_payload(cp_reader *reader, cp_block *block, cp_payload *payload)
+/* Unless `onward` is NULL, the bytes go there too. */
+static cp_status keep_payload(cp_reader *reader, cp_block *block, cp_payload *payload,
+                              cp_sink *onward)
 {
-    if (cp_source_lend(reader->source, payload))
-        return cp_source_skip(reader->source, payload->bytes);
-    CP_TRY(cp_store_reserve(block->arena, payload->bytes, payload));
-    if (payload->memory)
-        return cp_source_read(reader->source, payload->memory, payload->bytes);
-    cp_sink file = {payload->file, payload->offset, NULL};
-    return cp_source_send(reader->source, &file, payload->bytes);
+    if (cp_source_lend(reader->source, payload)) {
+        CP_TRY(cp_source_skip(reader->source, payload->bytes));
+    } else {
+        CP_TRY(cp_store_reserve(block->arena, payload->bytes, payload));
+        if (payload->memory)
+            return cp_source_read(reader->source, payload->memory, payload->bytes, onward);
+        cp_sink file = {payload->file, payload->offset, NULL};
+        CP_TRY(cp_source_send(reader->source, &file, payload->bytes));
+    }
+    return onward ? cp_sink_payload(onward, payload) : CP_OK;
 }
 
 static cp_status read_piece(cp_reader *reader, cp_block *block, const cp_record *record)
 {
     if (!reader->frame)
-        CP_TRY(start_frame(reader, block, record->frame));
+        CP_TRY(start_frame(reader, block, record));
     if (!continues(reader, record))
         return damaged("the pieces of a frame do not follow each other");
     cp_piece piece = record->piece;
-    if (reader->fate == CP_KEEP)
-        CP_TRY(keep_payload(reader, block, &piece.payload));
-    else if (reader->fate == CP_PASS)
-        CP_TRY(cp_writer_pass(reader->route->writer, block, reader->frame, &piece, reader->source));
+    cp_sink *onward = NULL;
+    if (reader->frame->sent)
+        CP_TRY(cp_writer_pass(reader->route->writer, block, reader->frame, &piece, &onward));
+    if (reader->fate == CP_KEEP || reader->fate == CP_SHARE)
+        CP_TRY(keep_payload(reader, block, &piece.payload, onward));
+    else if (onward)
+        CP_TRY(cp_source_send(reader->source, onward, piece.payload.bytes));
     else
         CP_TRY(cp_source_skip(reader->source, piece.payload.bytes));
     cp_frame_append(block->arena, reader->frame, &piece);

@@ -5,15 +5,17 @@
 #include "stream/writer.h"
 
 typedef enum {
-    CP_KEEP, /* hold its data */
-    CP_SKIP, /* list it in the block, without its data */
-    CP_PASS, /* list it, and send its data straight to the writer */
-    CP_DROP, /* leave it out, and note that in block->dropped */
+    CP_KEEP,  /* hold its data */
+    CP_SKIP,  /* list it in the block, without its data */
+    CP_PASS,  /* list it, and send its data straight to the writer */
+    CP_SHARE, /* hold its data, and send it straight to the writer too */
+    CP_DROP,  /* leave it out, and note that in block->dropped */
 } cp_fate;
 
-/* Decides what becomes of each frame of a block, as its header arrives. */
+/* Decides what becomes of each frame of a block, as its header arrives. `bytes` is its size, were
+ * all its rows like those of the first piece. */
 typedef struct {
-    cp_fate (*decide)(void *context, cp_block *block, cp_frame *frame);
+    cp_fate (*decide)(void *context, cp_block *block, cp_frame *frame, double bytes);
     void *context;
     cp_writer *writer;
 } cp_route;

@@ -7,7 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { MEMORY_BUDGET = 64 << 20, ALWAYS_IN_MEMORY = 16 << 10, PAGE = 4096 };
+enum { ALWAYS_IN_MEMORY = 16 << 10, PAGE = 4096 };
 
 static struct {
     pthread_mutex_t lock;
@@ -88,7 +88,7 @@ cp_status cp_store_reserve(cp_arena *arena, int64_t bytes, cp_payload *out)
 {
     *out = (cp_payload){.bytes = bytes, .file = -1};
     pthread_mutex_lock(&store.lock);
-    const int fits = bytes <= ALWAYS_IN_MEMORY || store.in_memory + bytes <= MEMORY_BUDGET;
+    const int fits = bytes <= ALWAYS_IN_MEMORY || store.in_memory + bytes <= CP_MEMORY_BUDGET;
     store.in_memory += fits ? bytes : 0;
     const bool fresh = store.in_memory > store.most_in_memory; /* else the pages are used again */
     store.most_in_memory = CP_MAX(store.most_in_memory, store.in_memory);

@@ -8,6 +8,8 @@
 
 #include <stdbool.h>
 
+enum { CP_MEMORY_BUDGET = 64 << 20 };
+
 typedef struct {
     int64_t bytes;
     unsigned char *memory; /* NULL if in the file */

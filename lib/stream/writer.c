@@ -55,11 +55,11 @@ static cp_status start_piece(cp_writer *writer, const cp_frame *frame, const cp_
 }
 
 cp_status cp_writer_pass(cp_writer *writer, const cp_block *block, const cp_frame *frame,
-                         const cp_piece *piece, cp_source *source)
+                         const cp_piece *piece, cp_sink **sink)
 {
     CP_TRY(start_block(writer, block));
-    CP_TRY(start_piece(writer, frame, piece));
-    return cp_source_send(source, &writer->sink, piece->payload.bytes);
+    *sink = &writer->sink;
+    return start_piece(writer, frame, piece);
 }
 
 static cp_status write_frames(cp_writer *writer, const cp_block *block)

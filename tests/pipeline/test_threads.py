@@ -68,3 +68,12 @@ def test_of_batches_side_by_side_the_first_to_fail_is_named():
     first, second = done.stderr.splitlines()
     assert first.startswith("pca: batch1: 40 components")
     assert second == 'pca: no variable features in batch "batch2": run hvg first'
+
+
+def test_a_matrix_that_is_passed_on_as_it_is_read_arrives_whole():
+    run("simulate --cells 1500,900 --genes 3000 -o in.cells")
+    run("normalize --threads 1 in.cells -o file.cells")
+    assert run("cat in.cells | normalize | cat").stdout == Path("file.cells").read_bytes()
+    run("cat in.cells | normalize > piped.cells")
+    assert Path("piped.cells").read_bytes() == Path("file.cells").read_bytes()
+    assert run("show matrix --counts file.cells").stdout == run("show matrix in.cells").stdout
