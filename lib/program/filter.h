@@ -84,7 +84,7 @@ void cp_job_writes(cp_job *job, const char *format, ...) CP_PRINTF(2, 3);
 const char *cp_job_take_operand(cp_job *job);
 
 /* Signs the block's new frames, adds this stage to its history, and writes it. The caller may
- * free it afterwards. */
+ * free it afterwards, and must not read its matrices again. */
 cp_status cp_job_emit(cp_job *job, cp_block *block);
 /* Reads every frame of a second stream, such as a reference, into job->arena. */
 cp_status cp_job_read_file(cp_job *job, const char *path, cp_block ***blocks, int64_t *count);

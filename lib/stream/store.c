@@ -65,6 +65,28 @@ static void give_back(void *object)
     pthread_mutex_unlock(&store.lock);
 }
 
+static int64_t end_of(const cp_payload *payload)
+{
+    return payload->offset + (payload->bytes + PAGE - 1) / PAGE * PAGE;
+}
+
+static bool is_temporary(const cp_payload *payload)
+{
+    return !payload->memory && !payload->in_input && payload->file >= 0;
+}
+
+bool cp_store_adjoins(const cp_payload *first, const cp_payload *second)
+{
+    return is_temporary(first) && is_temporary(second) && end_of(first) == second->offset;
+}
+
+void cp_store_discard(const cp_payload *first, const cp_payload *last)
+{
+    if (is_temporary(first)) /* where the file system cannot, the space goes with the file */
+        (void)fallocate(first->file, FALLOC_FL_PUNCH_HOLE | FALLOC_FL_KEEP_SIZE, first->offset,
+                        end_of(last) - first->offset);
+}
+
 /* Space in the file is never used twice: a pipe may still refer to its pages. */
 static cp_status reserve_in_file(cp_payload *out)
 {
@@ -79,7 +101,7 @@ static cp_status reserve_in_file(cp_payload *out)
     }
     out->file = store.file;
     out->offset = store.file_size;
-    store.file_size += (out->bytes + PAGE - 1) / PAGE * PAGE;
+    store.file_size = end_of(out);
     store.in_file++;
     return CP_OK;
 }

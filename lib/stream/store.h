@@ -24,6 +24,12 @@ cp_status cp_store_reserve(cp_arena *arena, int64_t bytes, cp_payload *out);
 cp_status cp_store_write(const cp_payload *payload, int64_t at, const void *bytes, int64_t size);
 cp_status cp_store_read(const cp_payload *payload, void *bytes);
 
+/* True if `second` directly follows `first` in the file under TMPDIR. */
+bool cp_store_adjoins(const cp_payload *first, const cp_payload *second);
+/* Frees the disk under adjoining payloads, if they are under TMPDIR. They then read as zeros, even
+ * from a pipe that they have been sent to. */
+void cp_store_discard(const cp_payload *first, const cp_payload *last);
+
 /* Opens a new unlinked file under TMPDIR, which is closed with `arena`. */
 cp_status cp_temporary_file(cp_arena *arena, int *file);
 /* The error for a failed write to such a file, from errno. */

@@ -5,6 +5,11 @@
 
 #include <string.h>
 
+enum {
+    LEAST_DISCARDED = 1 << 30, /* a smaller matrix may never have to reach the disk */
+    IN_PIPES = 128 << 20,      /* far more than the pipes downstream can still refer to */
+};
+
 struct cp_writer {
     cp_arena *arena;
     cp_sink sink;
@@ -62,15 +67,41 @@ cp_status cp_writer_pass(cp_writer *writer, const cp_block *block, const cp_fram
     return start_piece(writer, frame, piece);
 }
 
+/* Discards adjoining pieces from *kept on, up to `most` bytes, and returns how many that was. */
+static int64_t discard_run(const cp_frame *frame, int64_t *kept, int64_t most)
+{
+    const cp_piece *first = frame->piece + *kept, *last = first;
+    int64_t bytes = first->payload.bytes;
+    while (cp_store_adjoins(&last->payload, &last[1].payload) &&
+           bytes + last[1].payload.bytes <= most)
+        bytes += (++last)->payload.bytes;
+    cp_store_discard(&first->payload, &last->payload);
+    *kept += last - first + 1;
+    return bytes;
+}
+
+/* A large matrix gives up its room under TMPDIR as it goes, since the next stage needs as much. */
+static cp_status write_frame(cp_writer *writer, const cp_frame *frame)
+{
+    int64_t bytes = 0;
+    for (int64_t p = 0; p < frame->pieces; p++)
+        bytes += frame->piece[p].payload.bytes;
+    const bool large = bytes > LEAST_DISCARDED && cp_starts_with(frame->name, "X/");
+    for (int64_t p = 0, kept = 0, behind = 0; p < frame->pieces; p++) {
+        CP_TRY(start_piece(writer, frame, &frame->piece[p]));
+        CP_TRY(cp_sink_payload(&writer->sink, &frame->piece[p].payload));
+        behind += frame->piece[p].payload.bytes;
+        while (large && behind - frame->piece[kept].payload.bytes > 2L * IN_PIPES)
+            behind -= discard_run(frame, &kept, IN_PIPES);
+    }
+    return CP_OK;
+}
+
 static cp_status write_frames(cp_writer *writer, const cp_block *block)
 {
-    for (int64_t f = 0; f < block->frames; f++) {
-        const cp_frame *frame = block->frame[f];
-        for (int64_t p = 0; !frame->sent && p < frame->pieces; p++) {
-            CP_TRY(start_piece(writer, frame, &frame->piece[p]));
-            CP_TRY(cp_sink_payload(&writer->sink, &frame->piece[p].payload));
-        }
-    }
+    for (int64_t f = 0; f < block->frames; f++)
+        if (!block->frame[f]->sent)
+            CP_TRY(write_frame(writer, block->frame[f]));
     return CP_OK;
 }
 

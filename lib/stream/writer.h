@@ -13,7 +13,8 @@ cp_writer *cp_writer_new(cp_arena *arena, int file, const char *name);
 /* Starts to pass on one piece of the block that is being read. Its payload must go to *sink. */
 cp_status cp_writer_pass(cp_writer *writer, const cp_block *block, const cp_frame *frame,
                          const cp_piece *piece, cp_sink **sink);
-/* Writes the frames that were not passed on, and ends the block. */
+/* Writes the frames that were not passed on, and ends the block. Its matrices must not be read
+ * afterwards. */
 cp_status cp_writer_block(cp_writer *writer, const cp_block *block);
 /* Writes the frames that stand outside any block, and ends the segment. */
 cp_status cp_writer_finish(cp_writer *writer, const cp_block *common);
