@@ -9,7 +9,7 @@ typedef struct {
     cp_dense points;
     int32_t groups;
     int64_t *start;
-    int64_t scored;
+    int64_t scored, most_of_a_group;
     int32_t *row, *group; /* of each point scored */
 } sample;
 
@@ -18,7 +18,9 @@ static sample draw(cp_arena *arena, const cp_dense *points, const cp_labels *gro
 {
     const int64_t n = points->rows;
     const cp_members members = cp_group_members(arena, groups->code, n, groups->levels);
+    const int64_t share = CP_MAX(1, CP_SILHOUETTES_IN_ALL / groups->levels);
     sample s = {.groups = groups->levels,
+                .most_of_a_group = sampler ? CP_MIN(CP_SILHOUETTES_SCORED, share) : n,
                 .start = CP_NEW(arena, int64_t, groups->levels + 1),
                 .row = CP_RAW(arena, int32_t, n),
                 .group = CP_RAW(arena, int32_t, n)};
@@ -33,7 +35,7 @@ static sample draw(cp_arena *arena, const cp_dense *points, const cp_labels *gro
         }
         for (int64_t i = 0; i < size; i++) {
             kept[s.start[g] + i] = item[i];
-            if (sampler && i >= CP_SILHOUETTES_SCORED)
+            if (i >= s.most_of_a_group)
                 continue;
             s.row[s.scored] = (int32_t)(s.start[g] + i);
             s.group[s.scored++] = g;
@@ -119,7 +121,7 @@ cp_silhouettes cp_silhouette(cp_arena *arena, const cp_dense *points, const cp_l
     cp_silhouettes out = {.group_mean = CP_NEW(arena, double, groups->levels)};
     for (int64_t i = 0; i < s.scored; i++) {
         const double size = (double)groups->size[s.group[i]];
-        const double part = width[i] / (sampler ? fmin(size, CP_SILHOUETTES_SCORED) : size);
+        const double part = width[i] / fmin(size, (double)s.most_of_a_group);
         out.group_mean[s.group[i]] += part;
         out.mean += part * size / (double)points->rows;
         out.mean_magnitude += fabs(part) * size / (double)points->rows;

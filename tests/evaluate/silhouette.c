@@ -1,4 +1,5 @@
 #include "evaluate/silhouette.h"
+#include "support/points.h"
 #include "support/suite.h"
 
 /* On a line: 0 and 4 form a group, and 5 is alone. The widths are 1/5, -3/4 and 0. */
@@ -14,7 +15,26 @@ START_TEST(widths_on_a_line)
 }
 END_TEST
 
+/* With so many groups, each has fewer scored than it holds. */
+START_TEST(a_sample_of_many_groups_is_near_the_whole)
+{
+    enum { GROUPS = 40, POINTS = 600 * GROUPS };
+    const cp_dense points = random_blobs(test_arena, POINTS, 2, GROUPS, 30);
+    int32_t *code = CP_RAW(test_arena, int32_t, POINTS);
+    for (int i = 0; i < POINTS; i++)
+        code[i] = i % GROUPS;
+    const cp_labels groups = cp_labels_by_size(test_arena, code, POINTS);
+    const cp_random random = cp_random_seed(0, "");
+    const double whole = cp_silhouette(test_arena, &points, &groups, NULL).mean;
+    const double sampled = cp_silhouette(test_arena, &points, &groups, &random).mean;
+    ck_assert_double_gt(whole, 0.3);
+    ck_assert(sampled != whole);
+    ck_assert_double_eq_tol(sampled, whole, 0.003);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, widths_on_a_line);
+    tcase_add_test(tests, a_sample_of_many_groups_is_near_the_whole);
 }
