@@ -25,7 +25,7 @@ SHAPES = {
     "million": f"--batches 100 --cells 10000 {DROPLETS}",
     "lopsided": f"--cells 200000,2000 {DROPLETS}",
     "many": f"--batches 500 --cells 200 {DROPLETS}",
-    "deep": "--batches 4 --cells 2500 --genes 16000 --depth 32000",
+    "deep": "--batches 4 --cells 2500 --genes 16000 --depth 100000",
     "peaks": "--batches 2 --cells 5000 --modality peaks --genes 200000 --depth 10000",
 }
 PREPARE = ["qc", "normalize", "hvg", "pca", "snn", "leiden", "confident"]
