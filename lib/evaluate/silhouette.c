@@ -1,5 +1,7 @@
 #include "evaluate/silhouette.h"
 
+#include "linalg/across.h"
+
 #include <math.h>
 
 enum { LANES = 64 };
@@ -46,53 +48,35 @@ static sample draw(cp_arena *arena, const cp_dense *points, const cp_labels *gro
     return s;
 }
 
-/* `tile` holds LANES points, a dimension to a row. Differences are taken directly: expanding
+/* Adds to each column's sum its distances to the others. Differences are taken directly: expanding
  * the square for a matrix product would lose the digits of short distances. */
-CP_VECTORISED static void sum_distances(const float *tile, const cp_dense *others, double *sum)
+CP_VECTORISED static void sum_distances(const cp_dense *columns, const cp_dense *others,
+                                        double *sum)
 {
-    const int64_t last = others->rows - 1, cols = others->cols;
-    /* Four at a time, for independent sums. Past the end the last is repeated, and not counted. */
-    for (int64_t j = 0; j <= last; j += 4) {
-        const float *a = cp_row(others, j), *b = cp_row(others, CP_MIN(j + 1, last));
-        const float *c = cp_row(others, CP_MIN(j + 2, last));
-        const float *d = cp_row(others, CP_MIN(j + 3, last));
-        float squared[4][LANES];
-#pragma omp simd simdlen(16)
-        for (int i = 0; i < LANES; i++) {
-            float to_a = 0, to_b = 0, to_c = 0, to_d = 0;
-            int64_t k = 0;
-            do {
-                const float x = tile[k * LANES + i];
-                to_a += (x - a[k]) * (x - a[k]);
-                to_b += (x - b[k]) * (x - b[k]);
-                to_c += (x - c[k]) * (x - c[k]);
-                to_d += (x - d[k]) * (x - d[k]);
-            } while (++k < cols);
-            squared[0][i] = to_a;
-            squared[1][i] = to_b;
-            squared[2][i] = to_c;
-            squared[3][i] = to_d;
-        }
-        for (int64_t other = 0; other < 4 && j + other <= last; other++)
-            for (int i = 0; i < LANES; i++)
-                sum[i] += sqrtf(squared[other][i]);
+    _Alignas(64) float squared[CP_STRIP * LANES];
+    for (int64_t j = 0; j < others->rows; j += CP_STRIP) {
+        const cp_dense strip = cp_row_range(others, j, CP_MIN(CP_STRIP, others->rows - j));
+        cp_squared_distances_across(&strip, columns, squared);
+        for (int64_t r = 0; r < strip.rows; r++)
+            for (int64_t i = 0; i < columns->cols; i++)
+                sum[i] += sqrtf(squared[r * columns->cols + i]);
     }
 }
 
-static void score_tile(const sample *s, int64_t first, float *tile, double *width)
+static void score_tile(cp_arena *arena, const sample *s, int64_t first, double *width)
 {
     const int count = (int)CP_MIN(LANES, s->scored - first);
+    cp_arena *scratch = cp_arena_new(arena);
+    const cp_dense tile = cp_dense_take(scratch, &s->points, s->row + first, count);
+    const cp_dense columns = cp_as_columns(scratch, &tile);
     double own[LANES], nearest[LANES];
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         own[i] = nearest[i] = INFINITY;
-        for (int64_t d = 0; d < s->points.cols; d++)
-            tile[d * LANES + i] = cp_row(&s->points, s->row[first + i])[d];
-    }
     for (int32_t g = 0; g < s->groups; g++) {
         const cp_dense others =
             cp_row_range(&s->points, s->start[g], s->start[g + 1] - s->start[g]);
         double sum[LANES] = {0};
-        sum_distances(tile, &others, sum);
+        sum_distances(&columns, &others, sum);
         for (int i = 0; i < count; i++)
             if (s->group[first + i] != g)
                 nearest[i] = fmin(nearest[i], sum[i] / (double)others.rows);
@@ -103,6 +87,7 @@ static void score_tile(const sample *s, int64_t first, float *tile, double *widt
         const double larger = fmax(own[i], nearest[i]);
         width[first + i] = larger > 0 && isfinite(larger) ? (nearest[i] - own[i]) / larger : 0;
     }
+    cp_arena_free(scratch);
 }
 
 cp_silhouettes cp_silhouette(cp_arena *arena, const cp_dense *points, const cp_labels *groups,
@@ -111,13 +96,9 @@ cp_silhouettes cp_silhouette(cp_arena *arena, const cp_dense *points, const cp_l
     cp_arena *scratch = cp_arena_new(arena);
     const sample s = draw(scratch, points, groups, sampler);
     double *width = CP_RAW(scratch, double, s.scored);
-#pragma omp parallel
-    {
-        float *tile = CP_NEW(scratch, float, points->cols *LANES);
-#pragma omp for schedule(dynamic)
-        for (int64_t first = 0; first < s.scored; first += LANES)
-            score_tile(&s, first, tile, width);
-    }
+#pragma omp parallel for schedule(dynamic)
+    for (int64_t first = 0; first < s.scored; first += LANES)
+        score_tile(scratch, &s, first, width);
     cp_silhouettes out = {.group_mean = CP_NEW(arena, double, groups->levels)};
     for (int64_t i = 0; i < s.scored; i++) {
         const double size = (double)groups->size[s.group[i]];
