@@ -167,21 +167,17 @@ static cp_status scan(const cp_dataset *data, cp_row_sink sink, void *context)
     return data->scan ? data->scan(data, sink, context) : sink(&whole, context);
 }
 
+/* A negative row stands for an empty one. */
 static void copy_row(const cp_sparse *from, int64_t row, cp_chunk *to)
 {
-    cp_sparse *x = &to->x;
-    const int64_t at = x->start[x->rows], first = row < 0 ? 0 : from->start[row];
-    const int64_t size = row < 0 ? 0 : from->start[row + 1] - first;
-    cp_chunk_reserve(to, x->rows + 1, at + size + 1);
-    memcpy(x->index + at, from->index + first, size * sizeof *x->index);
-    memcpy(x->value + at, from->value + first, size * sizeof *x->value);
-    x->start[++x->rows] = at + size;
+    const cp_sparse none = {.rows = 1, .start = (int64_t[]){0, 0}};
+    const cp_sparse one = row < 0 ? none : cp_sparse_range(from, row, 1);
+    cp_chunk_append(to, &one);
 }
 
 static cp_status collect(cp_sparse *rows, void *whole)
 {
-    for (int64_t r = 0; r < rows->rows; r++)
-        copy_row(rows, r, whole);
+    cp_chunk_append(whole, rows);
     return CP_OK;
 }
 
