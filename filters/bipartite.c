@@ -17,6 +17,7 @@ typedef struct {
     cp_catalogue *catalogue;
     cp_matching matching;
     cp_words stamps;
+    cp_batch_clusters *clusters; /* valid as long as each block's scratch */
     cp_batch_profiles *profiles;
 } state;
 
@@ -29,6 +30,7 @@ static cp_status prepare(cp_job *job, void *context)
         rule->threshold = rule->published ? 0.6 : 0.45;
     if (rule->partners < 0)
         rule->partners = rule->published ? 0 : CP_PARTNERS;
+    s->clusters = CP_NEW(job->arena, cp_batch_clusters, CP_MAX_BATCHES);
     s->profiles = CP_NEW(job->arena, cp_batch_profiles, CP_MAX_BATCHES);
     cp_job_reads(job, "obs/%s", s->column);
     return CP_OK;
@@ -37,11 +39,11 @@ static cp_status prepare(cp_job *job, void *context)
 static cp_status enrol_batch(cp_job *job, cp_block *block, void *context)
 {
     state *s = context;
-    cp_batch_clusters own;
-    CP_TRY(cp_get_batch_clusters(block, s->column, &own));
-    if (own.clusters.levels > CP_MAX_BATCH_CLUSTERS)
+    cp_batch_clusters *own = &s->clusters[s->stamps.count];
+    CP_TRY(cp_get_batch_clusters(block, s->column, own));
+    if (own->clusters.levels > CP_MAX_BATCH_CLUSTERS)
         return cp_fail("%s has %d clusters, and at most %d can be matched", cp_block_title(block),
-                       own.clusters.levels, CP_MAX_BATCH_CLUSTERS);
+                       own->clusters.levels, CP_MAX_BATCH_CLUSTERS);
     if (!s->catalogue) {
         CP_TRY(cp_find_modality(block, NULL, &s->modality));
         s->modality = cp_format(job->arena, "%s", s->modality);
@@ -50,24 +52,22 @@ static cp_status enrol_batch(cp_job *job, cp_block *block, void *context)
     const char *own_modality;
     CP_TRY(cp_find_modality(block, s->modality, &own_modality));
     CP_TRY(cp_catalogue_add(s->catalogue, block, &s->profiles[s->stamps.count].place));
-    cp_add_batch(job->arena, &s->matching, block->name, &own);
-    cp_words_add(job->arena, &s->stamps, cp_format(job->arena, "%s", own.stamp));
-    cp_block_forget(block);
+    cp_add_batch(job->arena, &s->matching, block->name, own);
+    cp_words_add(job->arena, &s->stamps, cp_format(job->arena, "%s", own->stamp));
     return CP_OK;
 }
 
 static cp_status profile_batch(cp_job *job, cp_block *block, void *context)
 {
     const state *s = context;
-    cp_batch_clusters own;
+    const int64_t batch = cp_words_find(&s->matching.batches, block->name);
+    const cp_batch_clusters *own = &s->clusters[batch];
     const cp_rows *values;
     const float *sizes;
-    CP_TRY(cp_get_batch_clusters(block, s->column, &own));
     CP_TRY(cp_get_expression(block, s->modality, NULL, &values));
     CP_TRY(cp_get_sizes(block, s->modality, &sizes));
     return cp_profile_clusters(job->arena, values, sizes ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
-                               &own.clusters, own.core, &s->markers,
-                               &s->profiles[cp_words_find(&s->matching.batches, block->name)]);
+                               &own->clusters, own->core, &s->markers, &s->profiles[batch]);
 }
 
 static cp_status match_clusters(cp_job *job, void *context)
