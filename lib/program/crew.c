@@ -18,14 +18,21 @@ typedef struct {
     bool done;
 } task;
 
-static cp_status work_on(cp_job *job, cp_block *block)
+/* The callback may be NULL. */
+static cp_status call(cp_job *job, cp_status (*callback)(cp_job *, cp_block *, void *),
+                      cp_block *block)
 {
-    const cp_filter *filter = job->driver->filter;
     const int64_t cells = block->cells;
-    if (filter->each_apart)
-        CP_TRY(filter->each_apart(job, block, filter->context));
+    if (callback)
+        CP_TRY(callback(job, block, job->driver->filter->context));
     if (block->cells != cells)
         job->driver->cells_changed = true;
+    return CP_OK;
+}
+
+static cp_status work_on(cp_job *job, cp_block *block)
+{
+    CP_TRY(call(job, job->driver->filter->each_apart, block));
     cp_block_forget(block);
     return CP_OK;
 }
@@ -124,6 +131,7 @@ bool cp_crew_would_queue(const cp_job *job, const cp_block *block)
 cp_status cp_crew_take(cp_job *job, cp_block *block)
 {
     cp_driver *driver = job->driver;
+    CP_TRY(call(job, driver->filter->each_block, block));
     const int most =
         cp_crew_would_queue(job, block) ? QUEUE_FOR_A_THREAD * omp_get_max_threads() : 1;
     cp_queue_block(job->arena, &driver->queue, block);

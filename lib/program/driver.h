@@ -28,8 +28,8 @@ cp_status cp_job_run(cp_job *job);
 void cp_queue_block(cp_arena *arena, cp_block_queue *queue, cp_block *block);
 /* True if the block will wait for others, so that its frames cannot be passed on as they come. */
 bool cp_crew_would_queue(const cp_job *job, const cp_block *block);
-/* Has `each_apart` called on the block, which is then written and freed: at once, or if it is
- * queued, by the next cp_crew_finish. */
+/* Calls `each_block` on the block. Then `each_apart` is called, and it is written and freed: at
+ * once, or if it is queued, by the next cp_crew_finish. */
 cp_status cp_crew_take(cp_job *job, cp_block *block);
 cp_status cp_crew_finish(cp_job *job);
 

@@ -113,16 +113,8 @@ cp_status cp_job_read_file(cp_job *job, const char *path, cp_block ***blocks, in
 
 static cp_status handle_input(cp_job *job, cp_block *block, void *list)
 {
-    const cp_filter *filter = job->driver->filter;
     cp_lineage_received(job, block);
-    if (filter->all_blocks)
-        return collect(job, block, list);
-    const int64_t cells = block->cells;
-    if (filter->each_block)
-        CP_TRY(filter->each_block(job, block, filter->context));
-    if (block->cells != cells)
-        job->driver->cells_changed = true;
-    return cp_crew_take(job, block);
+    return job->driver->filter->all_blocks ? collect(job, block, list) : cp_crew_take(job, block);
 }
 
 /* Blocks can wait in a file at no cost. Those from a pipe would have to be stored, and the stages
