@@ -81,4 +81,15 @@ CP_INLINE float cp_dot(const float *a, const float *b, int64_t length)
     return sum;
 }
 
+/* Takes from each row its part along `direction`, whose squared length is given. */
+CP_INLINE void cp_remove_direction(const cp_dense *rows, const float *direction, float squared)
+{
+    for (int64_t r = 0; r < rows->rows; r++) {
+        float *row = cp_row(rows, r);
+        const float along = cp_dot(row, direction, rows->cols) / squared;
+        for (int64_t d = 0; d < rows->cols; d++)
+            row[d] -= along * direction[d];
+    }
+}
+
 #endif

@@ -100,12 +100,9 @@ static void project_out(const cp_dense *rows, int64_t row)
 {
     const float *along = cp_row(rows, row);
     const float length = cp_dot(along, along, rows->cols);
-    for (int64_t r = row + 1; r < rows->rows && length > LEAST_VARIANCE * (float)rows->cols; r++) {
-        float *other = cp_row(rows, r);
-        const float slope = cp_dot(along, other, rows->cols) / length;
-        for (int64_t j = 0; j < rows->cols; j++)
-            other[j] -= slope * along[j];
-    }
+    const cp_dense after = cp_row_range(rows, row + 1, rows->rows - row - 1);
+    if (length > LEAST_VARIANCE * (float)rows->cols)
+        cp_remove_direction(&after, along, length);
 }
 
 cp_dense cp_level_points(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points)

@@ -85,7 +85,6 @@ static void find_shift(cp_arena *arena, placing *state, const cp_dense *cells)
 {
     const int64_t dims = cells->cols;
     const float *mean = cp_group_means(arena, cells, NULL, 1).value;
-
     for (int64_t p = 0; p < state->centre.rows; p++)
         state->width += cp_squared_distance(cp_row(&state->centre, p), mean, dims) *
                         (double)state->pieces.of_cell.size[p] / (double)cells->rows;
@@ -109,17 +108,6 @@ static double cosine(const float *a, const float *b, int64_t length, double nois
     return product > 0 ? fmin(1, fmax(0, cp_dot(a, b, length)) / sqrt(product)) : 1;
 }
 
-static void remove_direction(cp_dense *points, const float *direction)
-{
-    const float squares = cp_dot(direction, direction, points->cols) + 1e-30f;
-    for (int64_t r = 0; r < points->rows; r++) {
-        float *point = cp_row(points, r);
-        const float along = cp_dot(point, direction, points->cols) / squares;
-        for (int64_t d = 0; d < points->cols; d++)
-            point[d] -= along * direction[d];
-    }
-}
-
 /* Depth moves a cell along the mean of all cells, so that direction is left out. */
 static double *measure_fits(cp_arena *arena, placing *state)
 {
@@ -134,8 +122,10 @@ static double *measure_fits(cp_arena *arena, placing *state)
     cp_dense found = cp_dense_copy(arena, &pieces->genes),
              target = cp_dense_copy(arena, &state->target);
     subtract_shift(&found, shift);
-    remove_direction(&found, state->reference->scaling.centre);
-    remove_direction(&predicted, state->reference->scaling.centre);
+    const float *mean = state->reference->scaling.centre;
+    const float squared = cp_dot(mean, mean, genes) + 1e-30f;
+    cp_remove_direction(&found, mean, squared);
+    cp_remove_direction(&predicted, mean, squared);
     const cp_dense moved = shifted_through_lens(arena, state);
     cp_apply_lens(&state->reference->lens, &target);
 
