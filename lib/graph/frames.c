@@ -105,7 +105,7 @@ cp_status cp_get_graph(cp_block *block, cp_sparse *out)
     int faults = 0;
 #pragma omp parallel for simd reduction(| : faults) if (parallel : entries > 1 << 20)
     for (int64_t e = 0; e < entries; e++)
-        faults |= weight[e] <= 0;
+        faults |= weight[e] <= 0; /* decoding has refused all that is not finite */
     if (faults)
         return cp_fail("%s has a weight that is not a positive number: run snn again",
                        CP_SNN_FRAME);

@@ -1,4 +1,4 @@
-/* An inverted index: points sorted into lists around k-means centres.  */
+/* An inverted index: points sorted into lists around k-means centres. */
 #ifndef CP_GRAPH_INVERTED_H
 #define CP_GRAPH_INVERTED_H
 

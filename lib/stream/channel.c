@@ -12,7 +12,7 @@ enum {
     COPY_SIZE = 1 << 18,
     PIPE_SIZE = 1 << 18, /* larger pipes soon exhaust a user's quota */
     LEAST_LENT = 1 << 14,
-    MOST_DESCRIPTORS = CP_LENDING_FILES + 28,
+    MOST_DESCRIPTORS = CP_LENDING_FILES + 28, /* and those that are open for other ends */
 };
 
 struct cp_source {
