@@ -49,7 +49,7 @@ static cp_status save(cp_job *job, void *context)
 {
     const settings *s = context;
     cp_block *block;
-    cp_view view;
+    cp_export_view view;
     CP_TRY(cp_merge_blocks(job->arena, job->block, job->blocks, &block));
     CP_TRY(cp_view_of(job->arena, block, job->common, &view));
     if (s->format == H5AD) {

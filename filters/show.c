@@ -10,7 +10,7 @@
 static const struct {
     const char *word, *reads;
     bool named; /* a second word may say which one */
-    cp_status (*print)(const cp_view *view);
+    cp_status (*print)(const cp_show_view *view);
 } views[] = {
     {"cells", "obs/*", false, cp_show_cells},
     {"features", "var/*", false, cp_show_features},
@@ -22,8 +22,8 @@ static const struct {
 };
 
 typedef struct {
-    cp_view view;
-    cp_status (*print)(const cp_view *view);
+    cp_show_view view;
+    cp_status (*print)(const cp_show_view *view);
 } settings;
 
 /* A file may share a table's name, as in `show markers > markers`. */
@@ -79,7 +79,7 @@ static cp_status verify(const cp_block *block)
 static cp_status show(cp_job *job, void *context)
 {
     settings *chosen = context;
-    cp_view *view = &chosen->view;
+    cp_show_view *view = &chosen->view;
     view->out = job->text;
     view->arena = job->arena;
     view->block = job->block;

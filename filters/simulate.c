@@ -70,7 +70,7 @@ static cp_status plan(cp_job *job, void *context)
 static cp_status write_batches(cp_job *job, void *context)
 {
     const state *self = context;
-    const cp_design *design = &self->experiment.design;
+    const cp_simulated_design *design = &self->experiment.design;
     int64_t cells = 0;
     for (int b = 0; b < design->batches; b++) {
         cp_block *block;
@@ -93,7 +93,7 @@ int main(int argc, char **argv)
     self.settings = self.scenario->settings();
     cp_simulation *all = &self.settings;
     cp_population *cells = &all->population;
-    cp_assay *genes = &all->genes, *proteins = &all->proteins;
+    cp_simulated_assay *genes = &all->genes, *proteins = &all->proteins;
 
     const cp_option options[] = {
         {"layout", 0, CP_TEXT(&cells->layout, "N,N/N,N"), "cells of each type, batch by batch"},

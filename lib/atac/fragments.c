@@ -99,7 +99,7 @@ static bool add_fragment(cp_arena *arena, const counter *self, char *line, findi
     return true;
 }
 
-static void parse_run(cp_run *run, const void *context)
+static void parse_run(cp_line_run *run, const void *context)
 {
     if (!run->result)
         run->result = CP_NEW(run->arena, findings, 1);
@@ -119,7 +119,7 @@ static void parse_run(cp_run *run, const void *context)
     }
 }
 
-static cp_status keep_run(cp_run *run, void *context)
+static cp_status keep_run(cp_line_run *run, void *context)
 {
     counter *self = context;
     const findings *found = run->result;

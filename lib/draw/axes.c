@@ -21,18 +21,18 @@ cp_span cp_span_of(const float *values, int64_t count, int64_t stride)
     return span;
 }
 
-cp_scale cp_scale_over(cp_scale_kind kind, const char *title, cp_span span)
+cp_axis_scale cp_scale_over(cp_scale_kind kind, const char *title, cp_span span)
 {
     if (span.low > span.high || (span.low == 0 && span.high == 0))
         span = (cp_span){0, 1};
     const double size = fmax(fabs(span.low), fabs(span.high)), range = span.high - span.low;
     const double room = range > 1e-9 * size ? 0.04 * range : fmax(fmin(0.5, size / 2), 0.01 * size);
-    return (cp_scale){kind, title, span.low - room, span.high + room, NULL};
+    return (cp_axis_scale){kind, title, span.low - room, span.high + room, NULL};
 }
 
-cp_scale cp_scale_of_names(const char *title, const char *const *names, int count)
+cp_axis_scale cp_scale_of_names(const char *title, const char *const *names, int count)
 {
-    return (cp_scale){CP_NAME_SCALE, title, -0.5, count - 0.5, names};
+    return (cp_axis_scale){CP_NAME_SCALE, title, -0.5, count - 0.5, names};
 }
 
 /* One, two or five times a power of ten. */
@@ -53,12 +53,12 @@ static const char *tick_label(cp_arena *arena, double value, double step)
     return cp_format(arena, "%.*g", (int)floor(log10(fabs(value))) - last + 1, value);
 }
 
-cp_ticks cp_scale_ticks(cp_arena *arena, const cp_scale *scale, int wanted)
+cp_ticks cp_scale_ticks(cp_arena *arena, const cp_axis_scale *scale, int wanted)
 {
     if (scale->kind == CP_BARE_SCALE)
         return (cp_ticks){0};
     /* A log scale too short to hold two powers of ten is marked at round numbers instead. */
-    const bool log = scale->kind == CP_LOG_SCALE;
+    const bool log = scale->kind == CP_LOG_AXIS;
     const bool powers = log && floor(scale->high) > ceil(scale->low);
     const double low = log && !powers ? pow(10, scale->low) : scale->low;
     const double high = log && !powers ? pow(10, scale->high) : scale->high;
@@ -83,7 +83,8 @@ cp_ticks cp_scale_ticks(cp_arena *arena, const cp_scale *scale, int wanted)
     return ticks;
 }
 
-cp_axes cp_axes_new(const cp_canvas *model, double width, double height, cp_scale x, cp_scale y)
+cp_axes cp_axes_new(const cp_canvas *model, double width, double height, cp_axis_scale x,
+                    cp_axis_scale y)
 {
     return (cp_axes){cp_canvas_like(model), width, height, x, y};
 }

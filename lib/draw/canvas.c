@@ -30,7 +30,7 @@ cp_canvas *cp_canvas_new(cp_arena *arena, const char *font_family)
     return cp_canvas_like(&(cp_canvas){.arena = arena, .font = cp_font_open(arena, font_family)});
 }
 
-static void add(cp_canvas *canvas, cp_mark mark)
+static void add(cp_canvas *canvas, cp_draw_mark mark)
 {
     canvas->box = canvas->marks ? unite(canvas->box, mark.box) : mark.box;
     canvas->mark =
@@ -48,7 +48,7 @@ void cp_draw_path(cp_canvas *canvas, const cp_point *points, int64_t count, cp_p
     cp_point *within = CP_NEW(canvas->arena, cp_point, count);
     for (int64_t i = 0; i < count; i++)
         within[i] = (cp_point){points[i].x - box.left, points[i].y - box.top};
-    add(canvas, (cp_mark){CP_PATH_MARK, box, paint, .path = {within, count}});
+    add(canvas, (cp_draw_mark){CP_PATH_MARK, box, paint, .path = {within, count}});
 }
 
 void cp_draw_line(cp_canvas *canvas, cp_point from, cp_point to, cp_paint paint)
@@ -66,17 +66,17 @@ void cp_draw_box(cp_canvas *canvas, cp_box box, cp_paint paint)
 void cp_draw_disc(cp_canvas *canvas, cp_point centre, double radius, cp_paint paint)
 {
     const cp_box box = {centre.x - radius, centre.y - radius, centre.x + radius, centre.y + radius};
-    add(canvas, (cp_mark){.kind = CP_DISC_MARK, .box = box, .paint = paint});
+    add(canvas, (cp_draw_mark){.kind = CP_DISC_MARK, .box = box, .paint = paint});
 }
 
 void cp_draw_cloud(cp_canvas *canvas, cp_box box, cp_cloud cloud)
 {
-    add(canvas, (cp_mark){.kind = CP_CLOUD_MARK, .box = box, .cloud = cloud});
+    add(canvas, (cp_draw_mark){.kind = CP_CLOUD_MARK, .box = box, .cloud = cloud});
 }
 
 void cp_draw_tiles(cp_canvas *canvas, cp_box box, cp_tiles tiles)
 {
-    add(canvas, (cp_mark){.kind = CP_TILES_MARK, .box = box, .tiles = tiles});
+    add(canvas, (cp_draw_mark){.kind = CP_TILES_MARK, .box = box, .tiles = tiles});
 }
 
 cp_box cp_draw_text(cp_canvas *canvas, cp_point at, const char *text, cp_lettering style)
@@ -94,7 +94,8 @@ cp_box cp_draw_text(cp_canvas *canvas, cp_point at, const char *text, cp_letteri
             at.y + (style.turned ? -style.down * length : (i - style.down * count) * pitch);
         const cp_box box = {left, top, left + (style.turned ? pitch : length),
                             top + (style.turned ? length : pitch)};
-        add(canvas, (cp_mark){CP_TEXT_MARK, box, {.fill = CP_INK}, .text = {lines.item[i], style}});
+        add(canvas,
+            (cp_draw_mark){CP_TEXT_MARK, box, {.fill = CP_INK}, .text = {lines.item[i], style}});
         whole = unite(whole, box);
     }
     return whole;
@@ -116,7 +117,7 @@ double cp_widest_text(const cp_canvas *canvas, cp_face face, const char *const *
 void cp_canvas_place(cp_canvas *canvas, const cp_canvas *part, cp_point at)
 {
     for (int64_t i = 0; i < part->marks; i++) {
-        cp_mark mark = part->mark[i];
+        cp_draw_mark mark = part->mark[i];
         mark.box = (cp_box){mark.box.left + at.x, mark.box.top + at.y, mark.box.right + at.x,
                             mark.box.bottom + at.y};
         add(canvas, mark);

@@ -84,12 +84,12 @@ typedef struct {
         cp_cloud cloud;
         cp_tiles tiles;
     };
-} cp_mark;
+} cp_draw_mark;
 
 typedef struct {
     cp_arena *arena;
     cp_font *font;
-    cp_mark *mark; /* later ones cover earlier ones */
+    cp_draw_mark *mark; /* later ones cover earlier ones */
     int64_t marks, capacity;
     cp_box box; /* around all marks */
 } cp_canvas;

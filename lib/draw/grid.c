@@ -85,10 +85,10 @@ static void draw_bar(const cp_axes *panel, const cp_dense *counts, int row,
     }
 }
 
-cp_canvas *cp_draw_shares(const cp_canvas *model, const cp_dense *counts, cp_scale rows,
-                          cp_scale parts, const char *title, const char *const *notes)
+cp_canvas *cp_draw_shares(const cp_canvas *model, const cp_dense *counts, cp_axis_scale rows,
+                          cp_axis_scale parts, const char *title, const char *const *notes)
 {
-    const cp_scale percent = {CP_NUMBER_SCALE, title, 0, 100, NULL};
+    const cp_axis_scale percent = {CP_NUMBER_SCALE, title, 0, 100, NULL};
     const cp_axes panel = cp_axes_new(model, 220, CP_NAME_PITCH * counts->rows, percent, rows);
     const cp_colour *palette = cp_palette(model->arena, (int)counts->cols);
     for (int r = 0; r < counts->rows; r++) {

@@ -6,8 +6,8 @@
 #include "linalg/matrix.h"
 
 typedef struct {
-    cp_scale x, y;  /* scales of names */
-    cp_dense value; /* gives the colours; where it is NaN nothing is drawn */
+    cp_axis_scale x, y; /* scales of names */
+    cp_dense value;     /* gives the colours; where it is NaN nothing is drawn */
     const char *unit;
     cp_ramp ramp;
     cp_span span;
@@ -21,7 +21,7 @@ cp_canvas *cp_draw_heatmap(const cp_canvas *model, const cp_grid *grid, int stri
 
 /* A bar for each row of `counts`, divided among its columns by their shares of it. `notes` is
  * NULL, or has a remark to write after each bar. */
-cp_canvas *cp_draw_shares(const cp_canvas *model, const cp_dense *counts, cp_scale rows,
-                          cp_scale parts, const char *title, const char *const *notes);
+cp_canvas *cp_draw_shares(const cp_canvas *model, const cp_dense *counts, cp_axis_scale rows,
+                          cp_axis_scale parts, const char *title, const char *const *notes);
 
 #endif

@@ -60,7 +60,7 @@ cp_canvas *cp_colour_bar(const cp_canvas *model, const char *title, cp_ramp ramp
         shade[i] = cp_ramp_colour(ramp, 1 - i / (SHADES - 1.0));
     cp_draw_tiles(legend, (cp_box){0, top, WIDTH, top + HEIGHT}, (cp_tiles){shade, SHADES, 1});
 
-    const cp_scale scale = {.low = span.low, .high = span.high};
+    const cp_axis_scale scale = {.low = span.low, .high = span.high};
     const cp_ticks ticks = cp_scale_ticks(model->arena, &scale, 4);
     for (int i = 0; i < ticks.count; i++) {
         const double y = top + HEIGHT * (span.high - ticks.value[i]) / (span.high - span.low);

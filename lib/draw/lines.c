@@ -34,7 +34,7 @@ static void draw_series(const cp_axes *panel, cp_point *point, int64_t count, cp
                          (cp_paint){.fill = colour});
 }
 
-cp_canvas *cp_draw_lines(const cp_canvas *model, const cp_lines *lines, double width)
+cp_canvas *cp_draw_lines(const cp_canvas *model, const cp_line_chart *lines, double width)
 {
     cp_span x = CP_NO_SPAN, y = lines->from_zero ? (cp_span){0, 0} : CP_NO_SPAN;
     for (int64_t i = 0; i < lines->count; i++) {

@@ -11,9 +11,9 @@ typedef struct {
     const cp_variable *series; /* the line of each point, or NULL for one line */
     bool from_zero;            /* the y axis includes 0 */
     bool legend;
-} cp_lines;
+} cp_line_chart;
 
 /* The x axis has whole numbers. Points are joined in their order, and marked if they are few. */
-cp_canvas *cp_draw_lines(const cp_canvas *model, const cp_lines *lines, double width);
+cp_canvas *cp_draw_lines(const cp_canvas *model, const cp_line_chart *lines, double width);
 
 #endif

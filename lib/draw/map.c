@@ -16,7 +16,7 @@ typedef struct {
 static cp_axes square_panel(const cp_canvas *model, const cp_dense *points,
                             const cp_map_style *style, double side)
 {
-    cp_scale scale[2];
+    cp_axis_scale scale[2];
     for (int d = 0; d < 2; d++)
         scale[d] = cp_scale_over(CP_BARE_SCALE, d ? style->y_title : style->x_title,
                                  cp_span_of(points->value + d, points->rows, points->cols));

@@ -35,7 +35,7 @@ static void paint_outline(cairo_t *cairo, cp_paint paint)
 }
 
 /* Where the baseline is `share` of the way along, from the top left corner of the text's box. */
-static cp_point on_baseline(const cp_mark *mark, double share)
+static cp_point on_baseline(const cp_draw_mark *mark, double share)
 {
     const double drop = mark->text.style.face.size * CP_BASELINE;
     if (mark->text.style.turned)
@@ -43,7 +43,7 @@ static cp_point on_baseline(const cp_mark *mark, double share)
     return (cp_point){(mark->box.right - mark->box.left) * share, drop};
 }
 
-static void paint_text(cairo_t *cairo, cp_font *font, const cp_mark *mark)
+static void paint_text(cairo_t *cairo, cp_font *font, const cp_draw_mark *mark)
 {
     const cp_point start = on_baseline(mark, 0);
     cairo_move_to(cairo, start.x, start.y);
@@ -54,7 +54,7 @@ static void paint_text(cairo_t *cairo, cp_font *font, const cp_mark *mark)
     cairo_new_path(cairo);
 }
 
-static void paint_pixels(cairo_t *cairo, const cp_mark *mark, double scale)
+static void paint_pixels(cairo_t *cairo, const cp_draw_mark *mark, double scale)
 {
     const double width = mark->box.right - mark->box.left,
                  height = mark->box.bottom - mark->box.top;
@@ -74,7 +74,7 @@ static void paint_pixels(cairo_t *cairo, const cp_mark *mark, double scale)
     cairo_surface_destroy(surface);
 }
 
-static void paint_mark(cairo_t *cairo, cp_font *font, const cp_mark *mark, double scale)
+static void paint_mark(cairo_t *cairo, cp_font *font, const cp_draw_mark *mark, double scale)
 {
     const double radius = (mark->box.right - mark->box.left) / 2;
     cairo_save(cairo);
@@ -114,7 +114,7 @@ static void add_svg_text(GString *svg, const cp_canvas *canvas)
     g_string_append(svg, group);
     g_free(group);
     for (int64_t i = 0; i < canvas->marks; i++) {
-        const cp_mark *mark = &canvas->mark[i];
+        const cp_draw_mark *mark = &canvas->mark[i];
         if (mark->kind != CP_TEXT_MARK)
             continue;
         const cp_lettering *style = &mark->text.style;

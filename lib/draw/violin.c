@@ -57,12 +57,12 @@ static void draw_violin(const cp_axes *panel, int row, double *values, int64_t c
 }
 
 static cp_canvas *draw_panel(const cp_canvas *model, const cp_variable *variable,
-                             const cp_labels *groups, cp_scale rows, const cp_colour *palette)
+                             const cp_labels *groups, cp_axis_scale rows, const cp_colour *palette)
 {
     cp_arena *scratch = cp_arena_new(model->arena);
     const cp_members members =
         cp_group_members(scratch, groups->code, groups->count, groups->levels);
-    const cp_scale x =
+    const cp_axis_scale x =
         cp_scale_over(CP_NUMBER_SCALE, variable->unit ? variable->unit : variable->name,
                       cp_span_of(variable->value, groups->count, 1));
     const double pitch = fmin(fmax(200.0 / groups->levels, CP_NAME_PITCH), 36);
@@ -84,11 +84,11 @@ cp_canvas *cp_draw_violins(const cp_canvas *model, const cp_variable *variables,
                            const cp_variable *by, const cp_colour *palette, int columns)
 {
     const cp_labels *groups = &by->groups;
-    const cp_scale named = cp_scale_of_names(by->name, groups->name, groups->levels);
+    const cp_axis_scale named = cp_scale_of_names(by->name, groups->name, groups->levels);
     const char **blanks = CP_NEW(model->arena, const char *, groups->levels);
     for (int g = 0; g < groups->levels; g++)
         blanks[g] = "";
-    const cp_scale unnamed = cp_scale_of_names(NULL, blanks, groups->levels);
+    const cp_axis_scale unnamed = cp_scale_of_names(NULL, blanks, groups->levels);
 
     columns = columns ? columns : 4;
     cp_canvas **part = CP_NEW(model->arena, cp_canvas *, count);

@@ -25,7 +25,7 @@ cp_status cp_check_folder(cp_arena *arena, const char *folder)
 }
 
 typedef struct {
-    const cp_view *view;
+    const cp_export_view *view;
     const char *folder;
     cp_words files, holds, names, types; /* the columns of contents.tsv */
     FILE *out;                           /* the file being written, or NULL */
@@ -80,7 +80,7 @@ static cp_status write_names(folder_writer *w, const char *file, const char **co
 
 static cp_status write_counts(folder_writer *w)
 {
-    const cp_view *view = w->view;
+    const cp_export_view *view = w->view;
     const char **const features[] = {view->id, view->name, view->type};
     const cp_rows *matrix;
     CP_TRY(write_names(w, "barcodes.tsv.gz", &view->cell, 1, view->block->cells));
@@ -128,7 +128,7 @@ static void print_value(FILE *out, const cp_series *column, int64_t row)
     cp_tsv_field(out, text);
 }
 
-static cp_status print_sheet(folder_writer *w, const cp_sheet *sheet)
+static cp_status print_sheet(folder_writer *w, const cp_export_sheet *sheet)
 {
     for (int64_t row = -1; row < sheet->rows; row++) {
         for (int64_t col = 0; col < sheet->columns; col++) {
@@ -144,10 +144,10 @@ static cp_status print_sheet(folder_writer *w, const cp_sheet *sheet)
 
 /* Writes `sheet` after the columns of `keys`. */
 static cp_status write_sheet(folder_writer *w, const char *stem, const char *holds,
-                             const cp_sheet *keys, const cp_sheet *sheet)
+                             const cp_export_sheet *keys, const cp_export_sheet *sheet)
 {
     cp_arena *arena = w->view->arena;
-    cp_sheet whole = {.rows = sheet->rows};
+    cp_export_sheet whole = {.rows = sheet->rows};
     for (int64_t i = 0; i < keys->columns + sheet->columns; i++) {
         cp_series column = i < keys->columns ? keys->column[i] : sheet->column[i - keys->columns];
         while (cp_sheet_find(&whole, column.name))
@@ -196,9 +196,10 @@ static cp_status write_cells(folder_writer *w)
 {
     cp_block *block = w->view->block;
     cp_series key = {"cell", CP_AS_TEXT, w->view->cell, NULL};
-    cp_sheet sheet;
+    cp_export_sheet sheet;
     CP_TRY(cp_cell_sheet(w->view, &sheet));
-    CP_TRY(write_sheet(w, "cells", "cells", &(cp_sheet){.column = &key, .columns = 1}, &sheet));
+    CP_TRY(
+        write_sheet(w, "cells", "cells", &(cp_export_sheet){.column = &key, .columns = 1}, &sheet));
     const cp_words names = cp_block_list(block, "obsm/");
     for (int64_t i = 0; i < names.count; i++) {
         cp_dense matrix;
@@ -210,13 +211,13 @@ static cp_status write_cells(folder_writer *w)
 
 static cp_status write_features(folder_writer *w)
 {
-    const cp_view *view = w->view;
+    const cp_export_view *view = w->view;
     cp_series key[] = {{"id", CP_AS_TEXT, view->id, NULL},
                        {"name", CP_AS_TEXT, view->name, NULL},
                        {"type", CP_AS_TEXT, view->type, NULL}};
-    cp_sheet sheet;
+    cp_export_sheet sheet;
     CP_TRY(cp_feature_sheet(view, &sheet));
-    const cp_sheet keys = {.column = key, .columns = CP_LENGTH(key)};
+    const cp_export_sheet keys = {.column = key, .columns = CP_LENGTH(key)};
     CP_TRY(write_sheet(w, "feature_columns", "features", &keys, &sheet));
     const cp_words names = cp_view_loadings(view);
     for (int64_t i = 0; i < names.count; i++) {
@@ -229,21 +230,22 @@ static cp_status write_features(folder_writer *w)
 
 static cp_status write_results(folder_writer *w)
 {
-    cp_sheet *sheet;
+    cp_export_sheet *sheet;
     int64_t count;
     CP_TRY(cp_result_sheets(w->view, &sheet, &count));
     for (int64_t i = 0; i < count; i++)
-        CP_TRY(write_sheet(w, sheet[i].name, "table", &(cp_sheet){0}, &sheet[i]));
+        CP_TRY(write_sheet(w, sheet[i].name, "table", &(cp_export_sheet){0}, &sheet[i]));
 
     cp_series column[] = {{"file", CP_AS_TEXT, w->files.item, NULL},
                           {"holds", CP_AS_TEXT, w->holds.item, NULL},
                           {"name", CP_AS_TEXT, w->names.item, NULL},
                           {"types", CP_AS_TEXT, w->types.item, NULL}};
     CP_TRY(begin_file(w, "contents.tsv"));
-    return print_sheet(w, &(cp_sheet){"contents", w->files.count, column, CP_LENGTH(column), 0});
+    return print_sheet(
+        w, &(cp_export_sheet){"contents", w->files.count, column, CP_LENGTH(column), 0});
 }
 
-cp_status cp_write_folder(const cp_view *view, const char *folder)
+cp_status cp_write_folder(const cp_export_view *view, const char *folder)
 {
     if (view->modalities.count == 0)
         return cp_fail("the input has no matrix, which a 10x folder needs: save as h5ad");

@@ -7,6 +7,6 @@
 /* Refuses a folder in which another matrix would hide ours. */
 cp_status cp_check_folder(cp_arena *arena, const char *folder);
 /* The files appear when the program succeeds (program/output.h). */
-cp_status cp_write_folder(const cp_view *view, const char *folder);
+cp_status cp_write_folder(const cp_export_view *view, const char *folder);
 
 #endif

@@ -54,8 +54,8 @@ static void put_series(cp_h5_writer *writer, hid_t parent, const char *key, cons
 }
 
 /* With no index, the rows are numbered. */
-static void put_sheet(cp_h5_writer *writer, hid_t parent, const char *name, const cp_sheet *sheet,
-                      const char **index)
+static void put_sheet(cp_h5_writer *writer, hid_t parent, const char *name,
+                      const cp_export_sheet *sheet, const char **index)
 {
     cp_words keys = {0};
     for (int64_t i = 0; i < sheet->columns; i++)
@@ -70,9 +70,9 @@ static void put_sheet(cp_h5_writer *writer, hid_t parent, const char *name, cons
         put_series(writer, group, keys.item[i], &sheet->column[i], sheet->rows);
 }
 
-static cp_status put_features(cp_h5_writer *writer, const cp_view *view, const char **index)
+static cp_status put_features(cp_h5_writer *writer, const cp_export_view *view, const char **index)
 {
-    cp_sheet ours, var = {.rows = view->features};
+    cp_export_sheet ours, var = {.rows = view->features};
     CP_TRY(cp_feature_sheet(view, &ours));
     cp_add_series(view->arena, &var, (cp_series){"gene_ids", CP_AS_TEXT, view->id, NULL});
     cp_add_series(view->arena, &var, (cp_series){"feature_types", CP_AS_GROUPS, view->type, NULL});
@@ -89,7 +89,7 @@ static cp_status put_features(cp_h5_writer *writer, const cp_view *view, const c
     return CP_OK;
 }
 
-static bool any_transformed(const cp_view *view)
+static bool any_transformed(const cp_export_view *view)
 {
     for (int64_t m = 0; m < view->modalities.count; m++)
         if (cp_view_is_transformed(view, m))
@@ -97,7 +97,7 @@ static bool any_transformed(const cp_view *view)
     return false;
 }
 
-static cp_status put_matrices(cp_h5_writer *writer, const cp_view *view)
+static cp_status put_matrices(cp_h5_writer *writer, const cp_export_view *view)
 {
     const hid_t layers = cp_h5_put_dict(writer, writer->root, "layers");
     if (view->modalities.count == 0)
@@ -120,7 +120,7 @@ static void put_dense(cp_h5_writer *writer, hid_t parent, const char *key, const
     cp_release(matrix->value);
 }
 
-static cp_status put_arrays(cp_h5_writer *writer, const cp_view *view)
+static cp_status put_arrays(cp_h5_writer *writer, const cp_export_view *view)
 {
     cp_block *block = view->block;
     const hid_t obsm = cp_h5_put_dict(writer, writer->root, "obsm");
@@ -160,7 +160,7 @@ static void put_neighbors(cp_h5_writer *writer, hid_t uns, const cp_block *block
                    (cp_h5_data){&count, whole, whole, CP_H5_NONE, CP_H5_NONE});
 }
 
-static cp_status put_graphs(cp_h5_writer *writer, const cp_view *view, hid_t uns)
+static cp_status put_graphs(cp_h5_writer *writer, const cp_export_view *view, hid_t uns)
 {
     cp_block *block = view->block;
     const hid_t obsp = cp_h5_put_dict(writer, writer->root, "obsp");
@@ -182,7 +182,8 @@ static cp_status put_graphs(cp_h5_writer *writer, const cp_view *view, hid_t uns
     return CP_OK;
 }
 
-static void put_result(cp_h5_writer *writer, hid_t uns, const char *key, const cp_sheet *sheet)
+static void put_result(cp_h5_writer *writer, hid_t uns, const char *key,
+                       const cp_export_sheet *sheet)
 {
     const cp_series *first = sheet->column;
     if (sheet->columns == 1 && first->text && strcmp(first->name, sheet->name) == 0) {
@@ -197,7 +198,7 @@ static void put_result(cp_h5_writer *writer, hid_t uns, const char *key, const c
     }
 }
 
-static cp_status put_results(cp_h5_writer *writer, const cp_view *view, hid_t uns,
+static cp_status put_results(cp_h5_writer *writer, const cp_export_view *view, hid_t uns,
                              const char **index)
 {
     cp_words keys = {0};
@@ -206,7 +207,7 @@ static cp_status put_results(cp_h5_writer *writer, const cp_view *view, hid_t un
     claim(view->arena, &keys, "log1p");
     if (any_transformed(view))
         cp_h5_put_dict(writer, uns, "log1p");
-    cp_sheet *sheet;
+    cp_export_sheet *sheet;
     int64_t count;
     CP_TRY(cp_result_sheets(view, &sheet, &count));
     for (int64_t i = 0; i < count; i++) {
@@ -217,10 +218,10 @@ static cp_status put_results(cp_h5_writer *writer, const cp_view *view, hid_t un
     return CP_OK;
 }
 
-cp_status cp_write_h5ad(const cp_view *view, const char *path, const char *actual, bool gzip)
+cp_status cp_write_h5ad(const cp_export_view *view, const char *path, const char *actual, bool gzip)
 {
     cp_h5_writer writer;
-    cp_sheet obs;
+    cp_export_sheet obs;
     CP_TRY(cp_cell_sheet(view, &obs));
     CP_TRY(cp_h5_create(view->arena, path, actual, gzip, &writer));
     const char **index = CP_COPY(view->arena, const char *, view->name, view->features);

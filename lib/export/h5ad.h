@@ -5,6 +5,7 @@
 #include "export/view.h"
 
 /* Writes `actual`. Messages call it `path`. */
-cp_status cp_write_h5ad(const cp_view *view, const char *path, const char *actual, bool gzip);
+cp_status cp_write_h5ad(const cp_export_view *view, const char *path, const char *actual,
+                        bool gzip);
 
 #endif

@@ -39,8 +39,8 @@ static void put_numbers(const ranking *r, const char *name, const cp_series *col
     cp_release(value);
 }
 
-static void put_names(const ranking *r, const cp_view *view, const char **modality, const char **id,
-                      const char *const *index)
+static void put_names(const ranking *r, const cp_export_view *view, const char **modality,
+                      const char **id, const char *const *index)
 {
     cp_arena *scratch = cp_arena_new(view->arena);
     cp_index **ids = CP_NEW(scratch, cp_index *, view->modalities.count);
@@ -61,7 +61,7 @@ static void put_names(const ranking *r, const cp_view *view, const char **modali
     cp_arena_free(scratch);
 }
 
-static void put_params(const ranking *r, const cp_view *view)
+static void put_params(const ranking *r, const cp_export_view *view)
 {
     cp_h5_writer *writer = r->writer;
     const hid_t params = cp_h5_put_dict(writer, r->group, "params"), flag = writer->flag_type;
@@ -73,14 +73,14 @@ static void put_params(const ranking *r, const cp_view *view)
                    (cp_h5_data){&(bool){false}, flag, flag, CP_H5_NONE, CP_H5_NONE});
 }
 
-static const char **text_of(const cp_sheet *sheet, const char *name)
+static const char **text_of(const cp_export_sheet *sheet, const char *name)
 {
     const cp_series *column = cp_sheet_find(sheet, name);
     return column ? column->text : NULL;
 }
 
-void cp_put_ranking(cp_h5_writer *writer, hid_t uns, const cp_view *view, const cp_sheet *markers,
-                    const char *const *index)
+void cp_put_ranking(cp_h5_writer *writer, hid_t uns, const cp_export_view *view,
+                    const cp_export_sheet *markers, const char *const *index)
 {
     const char **cluster = text_of(markers, "cluster"), **id = text_of(markers, "id");
     const char **modality = text_of(markers, "modality");

@@ -8,7 +8,7 @@
 
 /* `index` names the view's features. A cluster with fewer markers than the longest list is
  * filled up with empty names, zero scores and missing statistics. */
-void cp_put_ranking(cp_h5_writer *writer, hid_t uns, const cp_view *view, const cp_sheet *markers,
-                    const char *const *index);
+void cp_put_ranking(cp_h5_writer *writer, hid_t uns, const cp_export_view *view,
+                    const cp_export_sheet *markers, const char *const *index);
 
 #endif

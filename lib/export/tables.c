@@ -4,14 +4,14 @@
 #include <math.h>
 #include <string.h>
 
-void cp_add_series(cp_arena *arena, cp_sheet *sheet, cp_series column)
+void cp_add_series(cp_arena *arena, cp_export_sheet *sheet, cp_series column)
 {
     sheet->column =
         cp_reserve(arena, sheet->column, &sheet->capacity, sheet->columns + 1, sizeof column);
     sheet->column[sheet->columns++] = column;
 }
 
-const cp_series *cp_sheet_find(const cp_sheet *sheet, const char *name)
+const cp_series *cp_sheet_find(const cp_export_sheet *sheet, const char *name)
 {
     for (int64_t i = 0; i < sheet->columns; i++)
         if (strcmp(sheet->column[i].name, name) == 0)
@@ -49,7 +49,8 @@ static cp_status read_series(cp_block *block, const cp_frame *frame, const char 
 }
 
 /* A frame of several columns gives NAME_1, NAME_2 and so on. */
-static cp_status add_frame(cp_block *block, const cp_frame *frame, const char *name, cp_sheet *out)
+static cp_status add_frame(cp_block *block, const cp_frame *frame, const char *name,
+                           cp_export_sheet *out)
 {
     cp_series all;
     CP_TRY(read_series(block, frame, name, &all));
@@ -67,10 +68,10 @@ static cp_status add_frame(cp_block *block, const cp_frame *frame, const char *n
     return CP_OK;
 }
 
-cp_status cp_cell_sheet(const cp_view *view, cp_sheet *out)
+cp_status cp_cell_sheet(const cp_export_view *view, cp_export_sheet *out)
 {
     cp_block *block = view->block;
-    *out = (cp_sheet){.name = "cells", .rows = block->cells};
+    *out = (cp_export_sheet){.name = "cells", .rows = block->cells};
     cp_labels batches;
     CP_TRY(cp_get_batches(block, &batches));
     cp_series batch = {"batch", CP_AS_GROUPS, CP_RAW(block->scratch, const char *, out->rows),
@@ -89,7 +90,7 @@ cp_status cp_cell_sheet(const cp_view *view, cp_sheet *out)
 }
 
 /* The form that holds column `name` of every modality that has it. */
-static cp_status common_form(const cp_view *view, const char *name, cp_form *out)
+static cp_status common_form(const cp_export_view *view, const char *name, cp_form *out)
 {
     *out = CP_AS_FLAGS;
     for (int64_t m = 0; m < view->modalities.count; m++) {
@@ -103,7 +104,7 @@ static cp_status common_form(const cp_view *view, const char *name, cp_form *out
     return CP_OK;
 }
 
-static cp_status fill_features(const cp_view *view, int64_t m, cp_series *column)
+static cp_status fill_features(const cp_export_view *view, int64_t m, cp_series *column)
 {
     cp_block *block = view->block;
     const char *frame = CP_NAME(block, "var/%s/%s", view->modalities.item[m], column->name);
@@ -122,9 +123,9 @@ static cp_status fill_features(const cp_view *view, int64_t m, cp_series *column
     return CP_OK;
 }
 
-cp_status cp_feature_sheet(const cp_view *view, cp_sheet *out)
+cp_status cp_feature_sheet(const cp_export_view *view, cp_export_sheet *out)
 {
-    *out = (cp_sheet){.name = "features", .rows = view->features};
+    *out = (cp_export_sheet){.name = "features", .rows = view->features};
     const cp_words frames = cp_block_list(view->block, "var/");
     for (int64_t i = 0; i < frames.count; i++) {
         const char *slash = strchr(frames.item[i], '/');
@@ -146,11 +147,11 @@ cp_status cp_feature_sheet(const cp_view *view, cp_sheet *out)
 
 typedef struct {
     cp_arena *arena;
-    cp_sheet *sheet;
+    cp_export_sheet *sheet;
     int64_t count, capacity;
 } shelf;
 
-static cp_sheet *find_sheet(const shelf *all, const char *name)
+static cp_export_sheet *find_sheet(const shelf *all, const char *name)
 {
     for (int64_t i = 0; i < all->count; i++)
         if (strcmp(all->sheet[i].name, name) == 0)
@@ -158,11 +159,11 @@ static cp_sheet *find_sheet(const shelf *all, const char *name)
     return NULL;
 }
 
-static cp_sheet *new_sheet(shelf *all, const char *name, int64_t rows)
+static cp_export_sheet *new_sheet(shelf *all, const char *name, int64_t rows)
 {
     all->sheet =
-        cp_reserve(all->arena, all->sheet, &all->capacity, all->count + 1, sizeof(cp_sheet));
-    all->sheet[all->count] = (cp_sheet){.name = name, .rows = rows};
+        cp_reserve(all->arena, all->sheet, &all->capacity, all->count + 1, sizeof(cp_export_sheet));
+    all->sheet[all->count] = (cp_export_sheet){.name = name, .rows = rows};
     return &all->sheet[all->count++];
 }
 
@@ -174,7 +175,7 @@ static cp_status add_results(cp_block *block, shelf *all)
         const char *name = names.item[i], *slash = strchr(name, '/');
         const cp_frame *frame = cp_block_find(block, CP_NAME(block, "uns/%s", name));
         const char *table = slash ? CP_NAME(block, "%.*s", (int)(slash - name), name) : name;
-        cp_sheet *sheet = find_sheet(all, table);
+        cp_export_sheet *sheet = find_sheet(all, table);
         if (frame->kind == CP_SPARSE || (sheet && sheet - all->sheet < earlier))
             continue;
         /* A column of another length cannot join its table, and stands alone. */
@@ -185,7 +186,7 @@ static cp_status add_results(cp_block *block, shelf *all)
     return CP_OK;
 }
 
-cp_status cp_result_sheets(const cp_view *view, cp_sheet **out, int64_t *count)
+cp_status cp_result_sheets(const cp_export_view *view, cp_export_sheet **out, int64_t *count)
 {
     shelf all = {.arena = view->arena};
     CP_TRY(add_results(view->block, &all));

@@ -25,18 +25,18 @@ typedef struct {
     int64_t rows;
     cp_series *column;
     int64_t columns, capacity;
-} cp_sheet;
+} cp_export_sheet;
 
 /* Starts with batch and barcode. */
-cp_status cp_cell_sheet(const cp_view *view, cp_sheet *out);
+cp_status cp_cell_sheet(const cp_export_view *view, cp_export_sheet *out);
 /* Every feature column but id, name and type. One that a modality lacks is missing there. */
-cp_status cp_feature_sheet(const cp_view *view, cp_sheet *out);
+cp_status cp_feature_sheet(const cp_export_view *view, cp_export_sheet *out);
 /* A sheet for each "uns/TABLE/..." and one of a single column for each "uns/NAME", from the
  * block and then from outside it. */
-cp_status cp_result_sheets(const cp_view *view, cp_sheet **out, int64_t *count);
+cp_status cp_result_sheets(const cp_export_view *view, cp_export_sheet **out, int64_t *count);
 
-void cp_add_series(cp_arena *arena, cp_sheet *sheet, cp_series column);
+void cp_add_series(cp_arena *arena, cp_export_sheet *sheet, cp_series column);
 /* NULL if absent. */
-const cp_series *cp_sheet_find(const cp_sheet *sheet, const char *name);
+const cp_series *cp_sheet_find(const cp_export_sheet *sheet, const char *name);
 
 #endif

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-static cp_status name_cells(cp_view *view)
+static cp_status name_cells(cp_export_view *view)
 {
     const int64_t cells = view->block->cells;
     cp_labels batches;
@@ -20,7 +20,7 @@ static cp_status name_cells(cp_view *view)
     return CP_OK;
 }
 
-static const cp_frame *matrix_frame(const cp_view *view, int64_t modality)
+static const cp_frame *matrix_frame(const cp_export_view *view, int64_t modality)
 {
     return cp_block_find(view->block,
                          CP_NAME(view->block, "X/%s", view->modalities.item[modality]));
@@ -39,7 +39,7 @@ static const char *usual_type(const char *modality)
     return modality;
 }
 
-static cp_status name_features(cp_view *view, int64_t m)
+static cp_status name_features(cp_export_view *view, int64_t m)
 {
     cp_block *block = view->block;
     const char *modality = view->modalities.item[m];
@@ -57,9 +57,9 @@ static cp_status name_features(cp_view *view, int64_t m)
     return CP_OK;
 }
 
-cp_status cp_view_of(cp_arena *arena, cp_block *block, cp_block *common, cp_view *out)
+cp_status cp_view_of(cp_arena *arena, cp_block *block, cp_block *common, cp_export_view *out)
 {
-    *out = (cp_view){.block = block, .common = common, .arena = arena};
+    *out = (cp_export_view){.block = block, .common = common, .arena = arena};
     out->modalities = cp_block_list(block, "X/");
     const int64_t count = out->modalities.count;
     out->first = CP_NEW(arena, int64_t, count + 1);
@@ -74,7 +74,7 @@ cp_status cp_view_of(cp_arena *arena, cp_block *block, cp_block *common, cp_view
     return name_cells(out);
 }
 
-bool cp_view_is_transformed(const cp_view *view, int64_t modality)
+bool cp_view_is_transformed(const cp_export_view *view, int64_t modality)
 {
     const cp_frame *matrix = matrix_frame(view, modality);
     return !cp_frame_has_role(matrix, CP_ROLE_GIVEN) &&
@@ -108,7 +108,7 @@ static cp_status extend_row(cursor *from, int64_t row, int64_t shift, cp_chunk *
 }
 
 /* The modalities are cut into chunks at different rows, so their union is stored anew. */
-static cp_status join(const cp_view *view, cursor *part, const cp_rows **out)
+static cp_status join(const cp_export_view *view, cursor *part, const cp_rows **out)
 {
     cp_block *holder = cp_block_new(view->arena, view->block->name, view->block->cells);
     cp_matrix_writer *writer = cp_matrix_begin(holder, "X/joined", view->features);
@@ -123,7 +123,7 @@ static cp_status join(const cp_view *view, cursor *part, const cp_rows **out)
     return cp_get_rows(holder, cp_matrix_end(writer)->name, out);
 }
 
-cp_status cp_view_matrix(const cp_view *view, bool normalized, const cp_rows **out)
+cp_status cp_view_matrix(const cp_export_view *view, bool normalized, const cp_rows **out)
 {
     cp_arena *scratch = cp_arena_new(view->arena);
     cursor *part = CP_NEW(scratch, cursor, view->modalities.count);
@@ -141,7 +141,7 @@ cp_status cp_view_matrix(const cp_view *view, bool normalized, const cp_rows **o
     return CP_OK;
 }
 
-cp_words cp_view_loadings(const cp_view *view)
+cp_words cp_view_loadings(const cp_export_view *view)
 {
     const cp_words frames = cp_block_list(view->block, "varm/");
     cp_words names = {0};
@@ -153,7 +153,7 @@ cp_words cp_view_loadings(const cp_view *view)
     return names;
 }
 
-cp_status cp_view_get_loadings(const cp_view *view, const char *name, cp_dense *out)
+cp_status cp_view_get_loadings(const cp_export_view *view, const char *name, cp_dense *out)
 {
     cp_block *block = view->block;
     cp_dense *part = CP_NEW(view->arena, cp_dense, view->modalities.count);

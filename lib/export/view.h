@@ -14,18 +14,18 @@ typedef struct {
     int64_t *first; /* each modality's first feature, then the number of features */
     int64_t features;
     const char **id, **name, **type;
-} cp_view;
+} cp_export_view;
 
 /* The view lasts until the block is told to forget. */
-cp_status cp_view_of(cp_arena *arena, cp_block *block, cp_block *common, cp_view *out);
+cp_status cp_view_of(cp_arena *arena, cp_block *block, cp_block *common, cp_export_view *out);
 
 /* True if `normalize` has given the modality values other than those stored. */
-bool cp_view_is_transformed(const cp_view *view, int64_t modality);
+bool cp_view_is_transformed(const cp_export_view *view, int64_t modality);
 /* The stored values or, with `normalized`, each modality's under its transform. */
-cp_status cp_view_matrix(const cp_view *view, bool normalized, const cp_rows **out);
+cp_status cp_view_matrix(const cp_export_view *view, bool normalized, const cp_rows **out);
 /* The names of the arrays with a row for each feature, such as "PCs". */
-cp_words cp_view_loadings(const cp_view *view);
+cp_words cp_view_loadings(const cp_export_view *view);
 /* One of them, with zeros for the features of other modalities. */
-cp_status cp_view_get_loadings(const cp_view *view, const char *name, cp_dense *out);
+cp_status cp_view_get_loadings(const cp_export_view *view, const char *name, cp_dense *out);
 
 #endif

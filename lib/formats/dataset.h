@@ -83,8 +83,8 @@ struct cp_dataset {
 };
 
 /* The form of every reader. All that it makes, open files too, lives in `arena`. */
-typedef cp_status cp_reader(cp_arena *arena, const char *path, const cp_read_options *options,
-                            cp_dataset *out);
+typedef cp_status cp_format_reader(cp_arena *arena, const char *path,
+                                   const cp_read_options *options, cp_dataset *out);
 
 /* These keep the pointers that they are given. */
 void cp_columns_add(cp_arena *arena, cp_columns *columns, cp_column column);

@@ -150,7 +150,7 @@ static void parse_line(cp_arena *arena, const reading *table, char *line, const 
     found->rows++;
 }
 
-static void parse(cp_run *run, const void *context)
+static void parse(cp_line_run *run, const void *context)
 {
     const reading *table = context;
     findings *found = run->result = run->result ? run->result : CP_NEW(run->arena, findings, 1);
@@ -167,7 +167,7 @@ static void parse(cp_run *run, const void *context)
     }
 }
 
-static cp_status keep(cp_run *run, void *context)
+static cp_status keep(cp_line_run *run, void *context)
 {
     reading *table = context;
     const findings *found = run->result;

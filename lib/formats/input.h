@@ -10,7 +10,7 @@
 typedef struct {
     const char *sample; /* a name for it */
     const char *path;
-    cp_reader *read;  /* a reader of `path`, or else ... */
+    cp_format_reader *read; /* a reader of `path`, or else ... */
     cp_lines *table;  /* ... a count table, already open since it may be a pipe, or else ... */
     cp_bundle bundle; /* ... Matrix Market */
 } cp_input;

@@ -199,7 +199,7 @@ static void refill(cp_arena *arena, buffer *to, const char *text, int64_t size)
 }
 
 /* Reads whole lines into a thread's own buffer. The run is empty at the end of the file. */
-static cp_status take_run(cp_lines *lines, buffer *own, cp_run *run)
+static cp_status take_run(cp_lines *lines, buffer *own, cp_line_run *run)
 {
     buffer *held = &lines->held;
     int64_t length;
@@ -222,8 +222,8 @@ static cp_status take_run(cp_lines *lines, buffer *own, cp_run *run)
 /* Threads read in turn, parse at once, and keep their results in the order of reading. */
 typedef struct {
     cp_lines *lines;
-    void (*parse)(cp_run *run, const void *context);
-    cp_status (*keep)(cp_run *run, void *context);
+    void (*parse)(cp_line_run *run, const void *context);
+    cp_status (*keep)(cp_line_run *run, void *context);
     void *context;
     pthread_mutex_t reading, keeping;
     pthread_cond_t turn_ended;
@@ -234,7 +234,7 @@ typedef struct {
 } relay;
 
 /* Returns false when this thread has nothing more to do. */
-static bool run_one_leg(relay *team, buffer *own, cp_run *run)
+static bool run_one_leg(relay *team, buffer *own, cp_line_run *run)
 {
     pthread_mutex_lock(&team->reading);
     run->size = 0;
@@ -263,8 +263,8 @@ static bool run_one_leg(relay *team, buffer *own, cp_run *run)
     return go_on;
 }
 
-cp_status cp_lines_each(cp_lines *lines, void (*parse)(cp_run *run, const void *context),
-                        cp_status (*keep)(cp_run *run, void *context), void *context)
+cp_status cp_lines_each(cp_lines *lines, void (*parse)(cp_line_run *run, const void *context),
+                        cp_status (*keep)(cp_line_run *run, void *context), void *context)
 {
     relay team = {.lines = lines,
                   .parse = parse,
@@ -276,7 +276,7 @@ cp_status cp_lines_each(cp_lines *lines, void (*parse)(cp_run *run, const void *
 #pragma omp parallel num_threads(lines->ended ? 1 : CP_MIN(omp_get_max_threads(), MOST_THREADS))
     {
         buffer own = {0};
-        cp_run run = {.arena = cp_arena_new(lines->arena)};
+        cp_line_run run = {.arena = cp_arena_new(lines->arena)};
         while (run_one_leg(&team, &own, &run))
             continue;
         cp_release(own.text);

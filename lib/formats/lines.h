@@ -44,13 +44,13 @@ typedef struct {
     int64_t first, count; /* the number of the first line, and how many there are */
     cp_arena *arena;      /* for `result` */
     void *result;         /* the callbacks' own: NULL at first, then kept from run to run */
-} cp_run;
+} cp_line_run;
 
 /* Reads all the remaining lines, so that inflating and parsing overlap. `parse` is called on any
  * thread, on several runs at once, and leaves what it finds, problems too, in run->result. `keep`
  * then gets the runs one at a time and in order; its first failure ends the reading. */
-cp_status cp_lines_each(cp_lines *lines, void (*parse)(cp_run *run, const void *context),
-                        cp_status (*keep)(cp_run *run, void *context), void *context);
+cp_status cp_lines_each(cp_lines *lines, void (*parse)(cp_line_run *run, const void *context),
+                        cp_status (*keep)(cp_line_run *run, void *context), void *context);
 
 bool cp_is_utf8(const char *text);
 

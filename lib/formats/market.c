@@ -144,7 +144,7 @@ static const char *parse_line(cp_arena *arena, const cp_market *header, char *li
     return NULL;
 }
 
-static void parse(cp_run *run, const void *context)
+static void parse(cp_line_run *run, const void *context)
 {
     const cp_market *header = &((const reading *)context)->header;
     findings *found = run->result = run->result ? run->result : CP_NEW(run->arena, findings, 1);
@@ -169,7 +169,7 @@ static void parse(cp_run *run, const void *context)
             cp_triples_add(triples, triples->feature[i], triples->cell[i], triples->value[i]);
 }
 
-static cp_status keep(cp_run *run, void *context)
+static cp_status keep(cp_line_run *run, void *context)
 {
     reading *state = context;
     const findings *found = run->result;

@@ -228,7 +228,7 @@ static bool could_be_thousands(const char *text, const char *mark)
            strspn(mark + 1, "0123456789") == 3 && !mark[4];
 }
 
-cp_mark cp_judge_mark(const char *text, char mark)
+cp_number_mark cp_judge_mark(const char *text, char mark)
 {
     const char *at = strchr(text, mark);
     return !at ? CP_NO_MARK : could_be_thousands(text, at) ? CP_DOUBTFUL_MARK : CP_DECIMAL_MARK;
@@ -239,7 +239,7 @@ bool cp_points_matter(const cp_points *points, char separator)
     return (separator == ';' || separator == '\t') && points->verdict != CP_DECIMAL_MARK;
 }
 
-void cp_points_add(cp_points *points, cp_mark verdict, int64_t line)
+void cp_points_add(cp_points *points, cp_number_mark verdict, int64_t line)
 {
     if (verdict > points->verdict)
         *points = (cp_points){verdict, line};

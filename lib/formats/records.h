@@ -36,20 +36,20 @@ bool cp_is_missing(const char *text);
 
 /* What the mark '.' or ',' in a value shows. "1.234" may mean 1234, unless another value, such as
  * "0.5", shows that the mark is a decimal one. So the greatest verdict holds for all. */
-typedef enum { CP_NO_MARK, CP_DOUBTFUL_MARK, CP_DECIMAL_MARK } cp_mark;
+typedef enum { CP_NO_MARK, CP_DOUBTFUL_MARK, CP_DECIMAL_MARK } cp_number_mark;
 
-cp_mark cp_judge_mark(const char *text, char mark);
+cp_number_mark cp_judge_mark(const char *text, char mark);
 
 /* The points in a table of counts. Counts run into thousands, and the locales that group them with
  * a point save tables with semicolons or tabs. Start from {0}. */
 typedef struct {
-    cp_mark verdict;
+    cp_number_mark verdict;
     int64_t line; /* where it was reached */
 } cp_points;
 
 /* False if no further value can make the table doubtful. */
 bool cp_points_matter(const cp_points *points, char separator);
-void cp_points_add(cp_points *points, cp_mark verdict, int64_t line);
+void cp_points_add(cp_points *points, cp_number_mark verdict, int64_t line);
 /* Fails if every point could be separating thousands. */
 cp_status cp_points_check(const cp_points *points, const cp_lines *lines);
 

@@ -138,7 +138,7 @@ cp_status cp_table_lacks(cp_arena *arena, const cp_table *table, const char *nam
 static int64_t convert(const cp_table *table, int64_t column, double *number, int64_t *first)
 {
     int64_t others = 0;
-    cp_mark points = CP_NO_MARK, commas = CP_NO_MARK;
+    cp_number_mark points = CP_NO_MARK, commas = CP_NO_MARK;
     for (int64_t r = 0; r < table->rows; r++) {
         points = CP_MAX(points, cp_judge_mark(table->field[column][r], '.'));
         commas = CP_MAX(commas, cp_judge_mark(table->field[column][r], ','));

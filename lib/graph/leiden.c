@@ -27,7 +27,7 @@ static int32_t close_gaps(cp_arena *arena, int32_t *group, int32_t count, int32_
     return groups;
 }
 
-static cp_level first_level(cp_arena *arena, const cp_sparse *graph, double resolution)
+static cp_leiden_level first_level(cp_arena *arena, const cp_sparse *graph, double resolution)
 {
     const int32_t n = (int32_t)graph->rows;
     const bool threaded = n >= CP_LEAST_THREADED_LEVEL;
@@ -44,15 +44,15 @@ static cp_level first_level(cp_arena *arena, const cp_sparse *graph, double reso
     }
     for (int32_t v = 0; v < n; v++)
         total += mass[v];
-    return (cp_level){.nodes = n,
-                      .start = graph->start,
-                      .end = graph->start + 1,
-                      .index = graph->index,
-                      .weight = graph->value,
-                      .mass = mass,
-                      .loose = loose,
-                      .penalty = total > 0 ? resolution / total : 0,
-                      .threaded = threaded};
+    return (cp_leiden_level){.nodes = n,
+                             .start = graph->start,
+                             .end = graph->start + 1,
+                             .index = graph->index,
+                             .weight = graph->value,
+                             .mass = mass,
+                             .loose = loose,
+                             .penalty = total > 0 ? resolution / total : 0,
+                             .threaded = threaded};
 }
 
 /* Runs of `length` consecutive nodes, in random order. */
@@ -71,10 +71,11 @@ static int32_t *visiting_order(cp_arena *arena, int32_t nodes, int32_t length, c
 /* Climbs from the first level until no two nodes join, and leaves in `result`, which also gives
  * the start, the node of the last level that holds each original one. A part grows only along
  * edges, so these are connected. */
-static void iterate(cp_arena *arena, const cp_level *first, int32_t *result, cp_random random)
+static void iterate(cp_arena *arena, const cp_leiden_level *first, int32_t *result,
+                    cp_random random)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    cp_level level = *first;
+    cp_leiden_level level = *first;
     int32_t *community = CP_COPY(scratch, int32_t, result, first->nodes);
     for (int32_t v = 0; v < first->nodes; v++)
         result[v] = v;
@@ -104,7 +105,7 @@ cp_labels cp_leiden(cp_arena *arena, const cp_sparse *graph, double resolution, 
                     cp_random random)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    const cp_level first = first_level(scratch, graph, resolution);
+    const cp_leiden_level first = first_level(scratch, graph, resolution);
     int32_t *community = cp_identity(scratch, first.nodes);
     double reached = -INFINITY;
     for (int i = 0; i < iterations; i++) {

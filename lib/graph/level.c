@@ -2,7 +2,8 @@
 
 enum { MERGE_TILE = 128 };
 
-CP_VECTORISED static float weight_inside(const cp_level *level, int32_t node, const int32_t *group)
+CP_VECTORISED static float weight_inside(const cp_leiden_level *level, int32_t node,
+                                         const int32_t *group)
 {
     const int32_t own = group[node], *index = level->index + level->start[node];
     const int32_t count = (int32_t)(level->end[node] - level->start[node]);
@@ -14,12 +15,13 @@ CP_VECTORISED static float weight_inside(const cp_level *level, int32_t node, co
     return sum;
 }
 
-float cp_weight_inside(const cp_level *level, int32_t node, const int32_t *group)
+float cp_weight_inside(const cp_leiden_level *level, int32_t node, const int32_t *group)
 {
     return weight_inside(level, node, group);
 }
 
-cp_level cp_level_merge(cp_arena *arena, const cp_level *level, const int32_t *part, int32_t parts)
+cp_leiden_level cp_level_merge(cp_arena *arena, const cp_leiden_level *level, const int32_t *part,
+                               int32_t parts)
 {
     const cp_members members = cp_group_members(arena, part, level->nodes, parts);
     int64_t *start = CP_NEW(arena, int64_t, parts + 1), *end = CP_RAW(arena, int64_t, parts);
@@ -59,5 +61,6 @@ cp_level cp_level_merge(cp_arena *arena, const cp_level *level, const int32_t *p
         }
     }
     const bool threaded = level->threaded && parts >= CP_LEAST_THREADED_LEVEL / 4;
-    return (cp_level){parts, start, end, index, weight, mass, loose, level->penalty, threaded};
+    return (cp_leiden_level){parts, start,          end,     index, weight, mass,
+                             loose, level->penalty, threaded};
 }

@@ -19,20 +19,21 @@ typedef struct {
      * in proportion to w - penalty a b. */
     double penalty;
     bool threaded;
-} cp_level;
+} cp_leiden_level;
 
 /* Moves nodes one by one to the community that gains the most, until none gains or the rounds
  * are spent. Communities are numbers below level->nodes. */
-void cp_level_move(cp_arena *arena, const cp_level *level, const int32_t *order, int rounds,
+void cp_level_move(cp_arena *arena, const cp_leiden_level *level, const int32_t *order, int rounds,
                    int32_t *community);
 
 /* Splits each community into well-connected parts, grown from single nodes. Returns each node's
  * part, a number below level->nodes. */
-int32_t *cp_level_refine(cp_arena *arena, const cp_level *level, const int32_t *order,
+int32_t *cp_level_refine(cp_arena *arena, const cp_leiden_level *level, const int32_t *order,
                          const int32_t *community);
 
 /* The level with a node for each part. The parts are numbered without gaps. */
-cp_level cp_level_merge(cp_arena *arena, const cp_level *level, const int32_t *part, int32_t parts);
+cp_leiden_level cp_level_merge(cp_arena *arena, const cp_leiden_level *level, const int32_t *part,
+                               int32_t parts);
 
 /* What the steps share. */
 
@@ -48,7 +49,8 @@ CP_INLINE cp_links cp_new_links(cp_arena *arena, int32_t groups)
     return (cp_links){CP_NEW(arena, float, groups), CP_RAW(arena, int32_t, groups + 1), 0};
 }
 
-CP_INLINE void cp_add_links(cp_links *l, const cp_level *level, int32_t node, const int32_t *group)
+CP_INLINE void cp_add_links(cp_links *l, const cp_leiden_level *level, int32_t node,
+                            const int32_t *group)
 {
     int32_t count = l->count;
     for (int64_t e = level->start[node], end = level->end[node]; e < end; e++) {
@@ -62,7 +64,7 @@ CP_INLINE void cp_add_links(cp_links *l, const cp_level *level, int32_t node, co
 }
 
 /* Nodes are visited at random, so their edges are asked for ahead of time. */
-CP_INLINE void cp_prefetch_edges(const cp_level *level, int32_t node)
+CP_INLINE void cp_prefetch_edges(const cp_leiden_level *level, int32_t node)
 {
     for (int64_t e = level->start[node]; e < level->end[node]; e += 16) {
         __builtin_prefetch(level->index + e);
@@ -77,6 +79,6 @@ CP_INLINE void cp_clear_links(cp_links *l)
 }
 
 /* The weight of the node's edges that stay in its own group. */
-float cp_weight_inside(const cp_level *level, int32_t node, const int32_t *group);
+float cp_weight_inside(const cp_leiden_level *level, int32_t node, const int32_t *group);
 
 #endif

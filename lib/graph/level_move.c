@@ -18,7 +18,7 @@ typedef struct {
 } move;
 
 typedef struct {
-    const cp_level *level;
+    const cp_leiden_level *level;
     int32_t *community;
     double *mass; /* of each community */
     int32_t *size;
@@ -27,14 +27,14 @@ typedef struct {
 } mover;
 
 /* Moves must beat this share of the node's weight, which rounding cannot. */
-static double least_gain(const cp_level *level, int32_t node)
+static double least_gain(const cp_leiden_level *level, int32_t node)
 {
     return 1e-5 * level->loose[node];
 }
 
 static move choose_move(const mover *m, int32_t node, cp_links *l)
 {
-    const cp_level *level = m->level;
+    const cp_leiden_level *level = m->level;
     const int32_t own = m->community[node];
     const double cost = level->penalty * level->mass[node];
     const double own_cost = cost * (m->mass[own] - level->mass[node]);
@@ -116,7 +116,7 @@ static void move_in_batches(cp_arena *arena, mover *m, const int32_t *visit, int
 /* Lists, in `order`, the nodes that saw a neighbour move to a community not their own. */
 static int32_t list_disturbed(const mover *m, const int32_t *order, bool *flag, int32_t *visit)
 {
-    const cp_level *level = m->level;
+    const cp_leiden_level *level = m->level;
     const bool all = m->moved_count > level->nodes / 8; /* cheaper than finding out */
     memset(flag, all, (size_t)level->nodes);
     for (int32_t i = 0; i < m->moved_count && !all; i++) {
@@ -132,7 +132,7 @@ static int32_t list_disturbed(const mover *m, const int32_t *order, bool *flag, 
     return count;
 }
 
-void cp_level_move(cp_arena *arena, const cp_level *level, const int32_t *order, int rounds,
+void cp_level_move(cp_arena *arena, const cp_leiden_level *level, const int32_t *order, int rounds,
                    int32_t *community)
 {
     const int32_t n = level->nodes;

@@ -11,7 +11,7 @@ typedef struct {
 
 /* One thread's work on one community. */
 typedef struct {
-    const cp_level *level;
+    const cp_leiden_level *level;
     const int32_t *community;
     double mass;
     int32_t *part; /* level->nodes for every node outside the community */
@@ -83,7 +83,7 @@ static void refine_community(refiner *r, const int32_t *node, int64_t count, int
     }
 }
 
-int32_t *cp_level_refine(cp_arena *arena, const cp_level *level, const int32_t *order,
+int32_t *cp_level_refine(cp_arena *arena, const cp_leiden_level *level, const int32_t *order,
                          const int32_t *community)
 {
     const int32_t n = level->nodes;

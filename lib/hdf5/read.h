@@ -7,6 +7,6 @@
 /* True for a regular file with the HDF5 signature. A pipe is not touched. */
 bool cp_is_hdf5(const char *path);
 /* Tells the layout from the contents. */
-cp_reader cp_read_hdf5;
+cp_format_reader cp_read_hdf5;
 
 #endif

@@ -9,12 +9,12 @@
 enum { STEPS = 64, WIDEST = 10 * STEPS, BINS = 2 * WIDEST + 1, WELL_EXPRESSED = 59 };
 enum { TAIL = 10, LEAST_GENES = 100 };
 
-cp_level cp_level_of(double rate)
+cp_profile_level cp_level_of(double rate)
 {
-    return (cp_level)lround(STEPS * log(0.5 + fmin(fmax(rate, 0), 1e4)));
+    return (cp_profile_level)lround(STEPS * log(0.5 + fmin(fmax(rate, 0), 1e4)));
 }
 
-bool cp_is_well_expressed(cp_level level)
+bool cp_is_well_expressed(cp_profile_level level)
 {
     return level >= WELL_EXPRESSED;
 }
@@ -50,7 +50,7 @@ static double normal_tail_mean(int32_t count)
     return low;
 }
 
-cp_discord cp_measure_discord(const cp_level *a, const cp_level *b, int64_t genes)
+cp_discord cp_measure_discord(const cp_profile_level *a, const cp_profile_level *b, int64_t genes)
 {
     int32_t change[BINS] = {0}, deviation[BINS] = {0}, count = 0;
     for (int64_t i = 0; i < genes; i++) {

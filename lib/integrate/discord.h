@@ -9,11 +9,11 @@
 #include <stdint.h>
 
 /* ln(rate + 0.5) in fixed point, for a gene's mean rate in counts per 10,000. */
-typedef int16_t cp_level;
+typedef int16_t cp_profile_level;
 
-cp_level cp_level_of(double rate);
+cp_profile_level cp_level_of(double rate);
 /* At least 2 in 10,000. */
-bool cp_is_well_expressed(cp_level level);
+bool cp_is_well_expressed(cp_profile_level level);
 
 /* Of the log fold changes of the genes that are well expressed on either side. */
 typedef struct {
@@ -23,6 +23,6 @@ typedef struct {
 } cp_discord;
 
 /* Both figures are 0 if there are under 100 such genes. */
-cp_discord cp_measure_discord(const cp_level *a, const cp_level *b, int64_t genes);
+cp_discord cp_measure_discord(const cp_profile_level *a, const cp_profile_level *b, int64_t genes);
 
 #endif

@@ -45,12 +45,13 @@ static int32_t *add_extra_cells(cp_arena *arena, const cp_labels *clusters, cons
     return group;
 }
 
-static void take_levels(const cp_sums *own, const cp_sums *more, int64_t features, cp_level *level)
+static void take_levels(const cp_sums *own, const cp_sums *more, int64_t features,
+                        cp_profile_level *level)
 {
     double total = 0;
     for (int64_t i = 0; i < features; i++)
         total += own[i].linear + more[i].linear;
-    const cp_level none = cp_level_of(0);
+    const cp_profile_level none = cp_level_of(0);
     for (int64_t i = 0; i < features; i++) {
         const double sum = own[i].linear + more[i].linear;
         level[i] = sum > 0 ? cp_level_of(1e4 * sum / total) : none;
@@ -81,7 +82,7 @@ cp_status cp_profile_clusters(cp_arena *arena, const cp_rows *values, cp_value_s
         cp_profile *profile = &out->cluster[c];
         *profile =
             (cp_profile){CP_RAW(arena, float, sums.features), CP_RAW(arena, bool, sums.features),
-                         CP_NEW(arena, cp_level, sums.features)};
+                         CP_NEW(arena, cp_profile_level, sums.features)};
         if (scale == CP_LOG1P_VALUES)
             take_levels(own, extra[c] < 0 ? own : cp_sums_of(&sums, extra[c]), sums.features,
                         profile->level);
@@ -124,7 +125,7 @@ cp_profile_table cp_tabulate_profiles(cp_arena *arena, cp_matching *matching,
     const cp_profile_table table = {cp_dense_new(arena, matching->clusters, listed),
                                     CP_NEW(arena, uint64_t, matching->clusters * words),
                                     words,
-                                    CP_NEW(arena, cp_level, matching->clusters * levels),
+                                    CP_NEW(arena, cp_profile_level, matching->clusters * levels),
                                     levels,
                                     batch};
     for (int64_t c = 0; c < matching->clusters; c++) {

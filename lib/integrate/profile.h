@@ -17,7 +17,7 @@ typedef struct {
 typedef struct {
     float *mean;
     bool *is_marker;
-    cp_level *level; /* zeros, unless the values come from counts */
+    cp_profile_level *level; /* zeros, unless the values come from counts */
 } cp_profile;
 
 /* One batch's profiles. */
@@ -43,7 +43,7 @@ typedef struct {
     uint64_t *markers; /* a row of `words` words of bits for each cluster */
     int64_t words;
     /* A row of `levels` for each cluster, over the common features that some express well. */
-    cp_level *level;
+    cp_profile_level *level;
     int64_t levels;
     const cp_batch_profiles *batch;
 } cp_profile_table;

@@ -41,7 +41,7 @@ static cp_status choose_modalities(cp_block *block, const cp_words *wanted, cp_w
     return CP_OK;
 }
 
-static cp_status get_assay(cp_block *block, const char *modality, cp_assay *out)
+static cp_status get_assay(cp_block *block, const char *modality, cp_marker_assay *out)
 {
     cp_features features;
     CP_TRY(cp_find_modality(block, modality, &modality));
@@ -51,11 +51,11 @@ static cp_status get_assay(cp_block *block, const char *modality, cp_assay *out)
     const bool counts =
         !cp_frame_has_role(matrix, CP_ROLE_GIVEN) && !cp_frame_has_role(matrix, CP_ROLE_SCORES);
     const bool log1p = counts && sizes && !cp_frame_has_role(sizes, CP_ROLE_CLR);
-    *out = (cp_assay){.modality = modality,
-                      .id = features.id,
-                      .name = features.name,
-                      .scale = log1p ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
-                      .doubling = counts ? M_LN2 : 1};
+    *out = (cp_marker_assay){.modality = modality,
+                             .id = features.id,
+                             .name = features.name,
+                             .scale = log1p ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
+                             .doubling = counts ? M_LN2 : 1};
     return cp_get_expression(block, modality, features.keep, &out->values);
 }
 
@@ -112,7 +112,7 @@ cp_status cp_put_markers(cp_block *block, const cp_marker_request *request)
     }
     cp_marker_list *lists = CP_NEW(block->scratch, cp_marker_list, groups.levels);
     for (int64_t m = 0; m < modalities.count; m++) {
-        cp_assay assay;
+        cp_marker_assay assay;
         CP_TRY(get_assay(block, modalities.item[m], &assay));
         CP_TRY(cp_find_markers(block->scratch, &assay, &contrasts, &request->options, lists));
     }

@@ -18,8 +18,8 @@ typedef struct {
     double *z; /* NULL for the bimodal test */
 } evidence;
 
-static cp_status weigh(cp_arena *arena, const cp_assay *assay, const int32_t *code, int32_t groups,
-                       const cp_marker_options *options, evidence *out)
+static cp_status weigh(cp_arena *arena, const cp_marker_assay *assay, const int32_t *code,
+                       int32_t groups, const cp_marker_options *options, evidence *out)
 {
     if (groups > CP_MOST_RANKED_GROUPS || (double)groups * (double)assay->values->cols > MOST_TESTS)
         return cp_fail("%d groups by %lld features are too many to test", groups,
@@ -34,7 +34,8 @@ static cp_status weigh(cp_arena *arena, const cp_assay *assay, const int32_t *co
     return cp_wilcoxon(arena, assay->values, code, &out->sums, budget, &out->z);
 }
 
-static cp_marker test_feature(const cp_assay *assay, const evidence *e, int32_t group, int64_t f)
+static cp_marker test_feature(const cp_marker_assay *assay, const evidence *e, int32_t group,
+                              int64_t f)
 {
     const cp_sums *in = cp_sums_of(&e->sums, group) + f;
     const cp_sums out = cp_sums_minus(e->sums.total + f, in);
@@ -69,8 +70,9 @@ static bool passes(const cp_marker *m, const cp_marker_options *options)
            m->p_adjusted <= options->most_p;
 }
 
-static void list_group(cp_arena *arena, const cp_assay *assay, const evidence *e, int32_t group,
-                       const char *name, const cp_marker_options *options, cp_marker_list *list)
+static void list_group(cp_arena *arena, const cp_marker_assay *assay, const evidence *e,
+                       int32_t group, const char *name, const cp_marker_options *options,
+                       cp_marker_list *list)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const int64_t features = e->sums.features;
@@ -96,8 +98,9 @@ static void list_group(cp_arena *arena, const cp_assay *assay, const evidence *e
     cp_arena_free(scratch);
 }
 
-static cp_status against_rest(cp_arena *arena, const cp_assay *assay, const cp_contrasts *contrasts,
-                              const cp_marker_options *options, cp_marker_list *lists)
+static cp_status against_rest(cp_arena *arena, const cp_marker_assay *assay,
+                              const cp_contrasts *contrasts, const cp_marker_options *options,
+                              cp_marker_list *lists)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const cp_labels *groups = contrasts->groups;
@@ -111,8 +114,9 @@ static cp_status against_rest(cp_arena *arena, const cp_assay *assay, const cp_c
     return CP_OK;
 }
 
-static cp_status against_one(cp_arena *arena, const cp_assay *assay, const cp_contrasts *contrasts,
-                             int32_t group, const cp_marker_options *options, cp_marker_list *list)
+static cp_status against_one(cp_arena *arena, const cp_marker_assay *assay,
+                             const cp_contrasts *contrasts, int32_t group,
+                             const cp_marker_options *options, cp_marker_list *list)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const cp_labels *groups = contrasts->groups;
@@ -126,8 +130,9 @@ static cp_status against_one(cp_arena *arena, const cp_assay *assay, const cp_co
     return CP_OK;
 }
 
-cp_status cp_find_markers(cp_arena *arena, const cp_assay *assay, const cp_contrasts *contrasts,
-                          const cp_marker_options *options, cp_marker_list *lists)
+cp_status cp_find_markers(cp_arena *arena, const cp_marker_assay *assay,
+                          const cp_contrasts *contrasts, const cp_marker_options *options,
+                          cp_marker_list *lists)
 {
     if (contrasts->against < 0)
         return against_rest(arena, assay, contrasts, options, lists);

@@ -33,7 +33,7 @@ typedef struct {
     const cp_rows *values;
     cp_value_scale scale;
     double doubling; /* the difference of values that is reported as a log2 fold change of 1 */
-} cp_assay;
+} cp_marker_assay;
 
 typedef struct {
     const char *cluster, *id, *name, *modality;
@@ -49,7 +49,8 @@ typedef struct {
 /* Appends each wanted group's markers to lists[group], by falling strength: the statistic, taken
  * as negative where it points against the direction asked for. P-values are two-sided, and are
  * adjusted within a group over all the assay's features, whatever the limits. */
-cp_status cp_find_markers(cp_arena *arena, const cp_assay *assay, const cp_contrasts *contrasts,
-                          const cp_marker_options *options, cp_marker_list *lists);
+cp_status cp_find_markers(cp_arena *arena, const cp_marker_assay *assay,
+                          const cp_contrasts *contrasts, const cp_marker_options *options,
+                          cp_marker_list *lists);
 
 #endif

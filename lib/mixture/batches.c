@@ -17,7 +17,7 @@ typedef struct {
 } table;
 
 /* A dense source goes by its mean logarithm, which a few bright cells do not sway. */
-static table tabulate(cp_arena *arena, const cp_mixture_data *data, const cp_source *source,
+static table tabulate(cp_arena *arena, const cp_mixture_data *data, const cp_mixture_source *source,
                       const int32_t *group, int groups)
 {
     const cp_sparse *x = &source->x;
@@ -72,7 +72,7 @@ static void fit_shifts(const table *t, int64_t feature, double *shift)
 }
 
 static const double *fit_factors(cp_arena *arena, const cp_mixture_data *data,
-                                 const cp_source *source, const int32_t *group, int groups)
+                                 const cp_mixture_source *source, const int32_t *group, int groups)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const table t = tabulate(scratch, data, source, group, groups);
@@ -91,9 +91,9 @@ static const double *fit_factors(cp_arena *arena, const cp_mixture_data *data,
 }
 
 cp_status cp_first_factors(cp_arena *arena, const cp_mixture_data *data, int dims, cp_random random,
-                           const cp_source **out)
+                           const cp_mixture_source **out)
 {
-    cp_source *source = CP_COPY(arena, cp_source, data->source, data->sources);
+    cp_mixture_source *source = CP_COPY(arena, cp_mixture_source, data->source, data->sources);
     cp_mixture_data corrected = *data;
     *out = corrected.source = source;
     cp_arena *scratch = cp_arena_new(arena);

@@ -11,6 +11,6 @@
 
 /* Gives a copy of the data's sources in which `first_factor` is set. */
 cp_status cp_first_factors(cp_arena *arena, const cp_mixture_data *data, int dims, cp_random random,
-                           const cp_source **out);
+                           const cp_mixture_source **out);
 
 #endif

@@ -40,7 +40,7 @@ static double acceptance(const cp_walk *walk, int walks)
     return (double)accepted / (double)CP_MAX(proposed, 1);
 }
 
-static cp_fit run_chain(cp_arena *arena, cp_sampler *sampler, int burn_in, cp_run *run)
+static cp_fit run_chain(cp_arena *arena, cp_sampler *sampler, int burn_in, cp_mixture_run *run)
 {
     const int components = sampler->model.components;
     const int64_t posteriors = sampler->data->cells * components;
@@ -70,13 +70,13 @@ cp_fit cp_run_chains(cp_arena *arena, const cp_mixture_data *data, const cp_fit 
                      int sweeps, int burn_in, cp_random random, cp_trace *trace)
 {
     cp_fit *mean = CP_NEW(arena, cp_fit, chains);
-    *trace = (cp_trace){.run = CP_NEW(arena, cp_run, chains), .runs = chains};
+    *trace = (cp_trace){.run = CP_NEW(arena, cp_mixture_run, chains), .runs = chains};
 #pragma omp parallel for schedule(dynamic)
     for (int c = 0; c < chains; c++) {
         cp_arena *own = cp_arena_new(arena);
         cp_sampler sampler = cp_sampler_new(own, data, &starts[c].model, &CP_SAMPLER_PRIORS,
                                             cp_random_fork(&random, (uint64_t)c));
-        trace->run[c] = (cp_run){.step = CP_NEW(own, cp_step, sweeps), .steps = sweeps};
+        trace->run[c] = (cp_mixture_run){.step = CP_NEW(own, cp_step, sweeps), .steps = sweeps};
         mean[c] = run_chain(own, &sampler, burn_in, &trace->run[c]);
     }
     for (int c = 1; c < chains; c++)

@@ -2,10 +2,10 @@
 
 #include "mixture/rising.h"
 
-cp_entries cp_entries_new(cp_arena *arena, const cp_mixture *model)
+cp_mixture_entries cp_entries_new(cp_arena *arena, const cp_mixture *model)
 {
     const int64_t room = cp_whole_lanes(cp_most_features(model));
-    return (cp_entries){
+    return (cp_mixture_entries){
         .feature = CP_RAW(arena, int32_t, room),
         .a = CP_RAW(arena, double, room),
         .x = CP_RAW(arena, double, room),
@@ -14,12 +14,12 @@ cp_entries cp_entries_new(cp_arena *arena, const cp_mixture *model)
     };
 }
 
-void cp_entries_load(cp_entries *entries, const cp_mixture *model, int source,
+void cp_entries_load(cp_mixture_entries *entries, const cp_mixture *model, int source,
                      const cp_cell_counts *cell, int component)
 {
     const cp_source_model own = model->source[source];
     const cp_cell_counts counts = *cell;
-    const cp_entries to = *entries;
+    const cp_mixture_entries to = *entries;
     const int width = model->width;
     int64_t front = 0, back = counts.entries - 1;
     for (int64_t e = 0; e < counts.entries; e++) {
@@ -43,7 +43,7 @@ void cp_entries_load(cp_entries *entries, const cp_mixture *model, int source,
     entries->total = counts.total;
 }
 
-CP_VECTORISED static double sum_log_rising(const cp_entries *entries)
+CP_VECTORISED static double sum_log_rising(const cp_mixture_entries *entries)
 {
     const double *a = entries->a, *x = entries->x;
     double sum = 0;
@@ -56,12 +56,12 @@ CP_VECTORISED static double sum_log_rising(const cp_entries *entries)
     return sum;
 }
 
-double cp_entries_density(const cp_entries *entries)
+double cp_entries_density(const cp_mixture_entries *entries)
 {
     return sum_log_rising(entries) - cp_log_rising(entries->sum, entries->total);
 }
 
-CP_VECTORISED static void fill_slopes(const cp_entries all)
+CP_VECTORISED static void fill_slopes(const cp_mixture_entries all)
 {
 #pragma omp simd
     for (int64_t e = 0; e < all.filled; e++) {
@@ -77,7 +77,7 @@ CP_VECTORISED static void fill_slopes(const cp_entries all)
     }
 }
 
-void cp_entries_slopes(const cp_entries *entries)
+void cp_entries_slopes(const cp_mixture_entries *entries)
 {
     fill_slopes(*entries);
 }

@@ -12,16 +12,16 @@ typedef struct {
     double *a, *x;
     double sum, total;    /* of a over all the source's features, and of x */
     double *slope, *bend; /* set by cp_entries_slopes */
-} cp_entries;
+} cp_mixture_entries;
 
 /* Room for any cell of the model's data. */
-cp_entries cp_entries_new(cp_arena *arena, const cp_mixture *model);
-void cp_entries_load(cp_entries *entries, const cp_mixture *model, int source,
+cp_mixture_entries cp_entries_new(cp_arena *arena, const cp_mixture *model);
+void cp_entries_load(cp_mixture_entries *entries, const cp_mixture *model, int source,
                      const cp_cell_counts *cell, int component);
 
 /* The source's log density. */
-double cp_entries_density(const cp_entries *entries);
+double cp_entries_density(const cp_mixture_entries *entries);
 /* The derivatives of each ln R(a, x) by ln a. */
-void cp_entries_slopes(const cp_entries *entries);
+void cp_entries_slopes(const cp_mixture_entries *entries);
 
 #endif

@@ -23,7 +23,8 @@ typedef struct {
 /* Lowers each a to what it would be without the cell, which was tallied with `weight`, and keeps
  * their sum. A lower alpha makes fewer of the other cells' counts fresh draws, which lowers it
  * again: hence the power. */
-CP_VECTORISED static void leave_out(const cp_entries cell, double weight, const knowledge known)
+CP_VECTORISED static void leave_out(const cp_mixture_entries cell, double weight,
+                                    const knowledge known)
 {
     double removed = 0;
     for (int64_t first = 0; first < cell.filled; first += CP_LANES) {
@@ -59,7 +60,8 @@ typedef struct {
     int64_t kept;    /* how many cells that is */
 } settling;
 
-static double density_without(const settling *work, int s, int64_t j, int k, cp_entries *entries)
+static double density_without(const settling *work, int s, int64_t j, int k,
+                              cp_mixture_entries *entries)
 {
     const cp_mixture *model = &work->fit->model;
     const cp_source_tally *sums = &work->tally.source[s];
@@ -79,7 +81,7 @@ typedef struct {
 } logliks;
 
 /* Replaces the cell's posterior, and adds to the sums. */
-static void rescore(const settling *work, int64_t j, cp_entries *entries, logliks *sum)
+static void rescore(const settling *work, int64_t j, cp_mixture_entries *entries, logliks *sum)
 {
     const cp_mixture *model = &work->fit->model;
     const size_t size = (size_t)model->components * sizeof(double);
@@ -122,7 +124,7 @@ static double settle_once(cp_arena *arena, settling *work)
     logliks sum[CP_PARTS] = {0};
 #pragma omp parallel for schedule(dynamic)
     for (int part = 0; part < CP_PARTS; part++) {
-        cp_entries entries = cp_entries_new(scratch, &fit->model);
+        cp_mixture_entries entries = cp_entries_new(scratch, &fit->model);
         const int64_t end = cp_part_start(data->cells, part + 1);
         for (int64_t j = cp_part_start(data->cells, part); j < end; j++)
             rescore(work, j, &entries, &sum[part]);

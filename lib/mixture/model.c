@@ -11,14 +11,14 @@ static double *filled(cp_arena *arena, int64_t count, double value)
     return values;
 }
 
-cp_source cp_source_of(cp_arena *arena, const cp_sparse *x, bool dense)
+cp_mixture_source cp_source_of(cp_arena *arena, const cp_sparse *x, bool dense)
 {
     double *total = CP_NEW(arena, double, x->rows);
 #pragma omp parallel for
     for (int64_t j = 0; j < x->rows; j++)
         for (int64_t e = x->start[j]; e < x->start[j + 1]; e++)
             total[j] += x->value[e];
-    return (cp_source){*x, total, dense, NULL};
+    return (cp_mixture_source){*x, total, dense, NULL};
 }
 
 cp_mixture cp_mixture_new(cp_arena *arena, const cp_mixture_data *data, int components,

@@ -31,13 +31,13 @@ typedef struct {
     double *total;              /* of each cell */
     bool dense;                 /* nearly every cell has every feature, as with antibodies */
     const double *first_factor; /* batches by features: where a fit starts. NULL for 1 */
-} cp_source;
+} cp_mixture_source;
 
 /* The cells are in random order, so the first few are a fair sample. */
 typedef struct {
     int64_t cells;
     int sources, batches;
-    const cp_source *source;
+    const cp_mixture_source *source;
     const int32_t *batch; /* of each cell */
 } cp_mixture_data;
 
@@ -61,7 +61,7 @@ typedef struct {
 } cp_mixture;
 
 /* Fills in the totals. `x` is not copied. */
-cp_source cp_source_of(cp_arena *arena, const cp_sparse *x, bool dense);
+cp_mixture_source cp_source_of(cp_arena *arena, const cp_sparse *x, bool dense);
 
 cp_mixture_data cp_first_cells(const cp_mixture_data *data, int64_t most);
 

@@ -127,7 +127,7 @@ static void put_trace(cp_block *block, const cp_trace *all, bool mcmc)
     table steps = new_table(block, "trace", of_step, CP_LENGTH(of_step) - mcmc, rows);
     table runs = new_table(block, "chains", of_run, mcmc ? CP_LENGTH(of_run) : 3, all->runs);
     for (int r = 0; r < all->runs; r++) {
-        const cp_run *run = &all->run[r];
+        const cp_mixture_run *run = &all->run[r];
         for (int t = 0; t < run->steps; t++)
             add_row(block, &steps,
                     (const double[]){r + 1, t + 1, run->step[t].loglik, run->step[t].sigma2,

@@ -146,7 +146,7 @@ typedef struct {
 } proposals;
 
 /* Adds the change in each entry's term to its feature's log ratio. */
-CP_VECTORISED static void add_changes(const cp_entries cell, const double *multiplier,
+CP_VECTORISED static void add_changes(const cp_mixture_entries cell, const double *multiplier,
                                       double *log_ratio)
 {
     double *to = cell.slope, *change = cell.bend; /* as spare room */

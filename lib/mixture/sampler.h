@@ -47,7 +47,7 @@ typedef struct {
     cp_walk *alpha_walk, *factor_walk; /* for each source */
     cp_walk effect_walk;
     double *density; /* of each cell in its component */
-    cp_entries entries;
+    cp_mixture_entries entries;
 } cp_sampler;
 
 /* `start` is copied. */

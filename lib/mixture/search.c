@@ -30,7 +30,7 @@ cp_fit *cp_make_starts(cp_arena *arena, const cp_mixture_data *data, const cp_de
     return fit;
 }
 
-static void record(cp_run *run, const cp_fit *fit)
+static void record(cp_mixture_run *run, const cp_fit *fit)
 {
     run->step[run->steps++] = (cp_step){fit->loglik, fit->model.sigma2, fit->objective};
     run->loglik = fit->loglik;
@@ -43,7 +43,7 @@ cp_fit cp_search_fit(cp_arena *arena, const cp_mixture_data *data, const cp_dens
     const int starts = options->starts;
     cp_fit *fit = cp_make_starts(arena, data, points, components, starts, options, random);
     double *loss = CP_NEW(arena, double, starts);
-    *trace = (cp_trace){.run = CP_NEW(arena, cp_run, starts), .runs = starts};
+    *trace = (cp_trace){.run = CP_NEW(arena, cp_mixture_run, starts), .runs = starts};
     for (int s = 0; s < starts; s++) {
         trace->run[s].step = CP_NEW(arena, cp_step, options->rounds + 1);
         record(&trace->run[s], &fit[s]);

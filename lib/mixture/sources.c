@@ -121,7 +121,7 @@ static cp_status check_counts(const cp_sparse *x, const char *modality)
     return CP_OK;
 }
 
-static void warn_of_empty_cells(const cp_source *source, const char *modality)
+static void warn_of_empty_cells(const cp_mixture_source *source, const char *modality)
 {
     int64_t empty = 0;
     for (int64_t j = 0; j < source->x.rows; j++)
@@ -132,8 +132,8 @@ static void warn_of_empty_cells(const cp_source *source, const char *modality)
 }
 
 /* Appends to `source` and all->origin, unless the modality is of no use. */
-static cp_status add_source(cp_block *block, const char *modality, int most, cp_source *source,
-                            cp_sources *all)
+static cp_status add_source(cp_block *block, const char *modality, int most,
+                            cp_mixture_source *source, cp_sources *all)
 {
     const cp_rows *counts;
     bool *used;
@@ -196,7 +196,7 @@ cp_status cp_read_sources(cp_block *block, const cp_source_options *options, cp_
     int32_t *batch = CP_NEW(block->scratch, int32_t, block->cells);
     for (int64_t j = 0; j < block->cells && !options->ignore_batches; j++)
         batch[out->row[j]] = out->batches.code[j];
-    cp_source *source = CP_NEW(block->scratch, cp_source, modalities.count);
+    cp_mixture_source *source = CP_NEW(block->scratch, cp_mixture_source, modalities.count);
     out->data = (cp_mixture_data){
         .cells = block->cells,
         .batches = options->ignore_batches ? 1 : out->batches.levels,

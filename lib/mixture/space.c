@@ -12,14 +12,14 @@
 #define LEAST_VARIANCE 1e-6f
 
 typedef struct {
-    const cp_source *source;
+    const cp_mixture_source *source;
     const int32_t *batch;
     const double *factor; /* or NULL */
 } source_view;
 
 /* What a cell's counts are divided by. One bright antibody can make up most of a cell's total, so
  * a dense source takes the geometric mean. */
-static float cell_size(const cp_source *source, const float *value, int64_t entries)
+static float cell_size(const cp_mixture_source *source, const float *value, int64_t entries)
 {
     float sum = 0;
     for (int64_t e = 0; e < entries; e++)

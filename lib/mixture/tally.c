@@ -39,7 +39,7 @@ static cp_tally lay_out(cp_arena *arena, const cp_mixture *model, double *slab)
 }
 
 /* Adds the entries to their features' sums, and returns their derivatives' sums. */
-static cp_rising_slopes add_entries(const cp_entries *entries, double weight,
+static cp_rising_slopes add_entries(const cp_mixture_entries *entries, double weight,
                                     double *restrict draws, double *restrict information,
                                     double *restrict batch_draws)
 {
@@ -57,7 +57,7 @@ static cp_rising_slopes add_entries(const cp_entries *entries, double weight,
 }
 
 static void add_member(const cp_mixture_data *data, const cp_mixture *model, int64_t j, int k,
-                       double weight, cp_entries *entries, const cp_tally *tally)
+                       double weight, cp_mixture_entries *entries, const cp_tally *tally)
 {
     tally->members[k] += weight;
     for (int s = 0; s < data->sources; s++) {
@@ -95,7 +95,7 @@ cp_tally cp_tally_cells(cp_arena *arena, const cp_mixture_data *data, const cp_m
     for (int part = 0; part < CP_PARTS; part++) {
         cp_arena *scratch = cp_arena_new(arena);
         double *own_slab = CP_NEW(scratch, double, size);
-        cp_entries entries = cp_entries_new(scratch, model);
+        cp_mixture_entries entries = cp_entries_new(scratch, model);
         cp_tally own = lay_out(scratch, model, own_slab);
         own.slope = tally.slope;
         own.curvature = tally.curvature;

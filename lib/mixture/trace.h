@@ -15,10 +15,10 @@ typedef struct {
     double loglik; /* by which runs are compared */
     /* Chains only: the shares of proposals accepted after burn-in, or 0 if none were made. */
     double accepted_alpha, accepted_effect, accepted_factor;
-} cp_run;
+} cp_mixture_run;
 
 typedef struct {
-    cp_run *run;
+    cp_mixture_run *run;
     int runs, best;
 } cp_trace;
 

@@ -9,7 +9,7 @@ enum { MOST_FEATURES = 1000, USUAL_FEATURES = 40 };
 typedef struct {
     cp_feature_list features;
     cp_variable by;
-    cp_scale feature_scale, group_scale;
+    cp_axis_scale feature_scale, group_scale;
 } selection;
 
 static cp_status select_features(const cp_plot *plot, int groups, cp_feature_list *list)

@@ -59,7 +59,7 @@ cp_status cp_plot_trace(const cp_plot *plot, cp_canvas **out)
             chains.groups.name[c] = CP_NAME(block, "%s (kept)", chains.groups.name[c]);
 
     const int64_t count = chains.groups.count;
-    const cp_lines lines[] = {
+    const cp_line_chart lines[] = {
         {sweep, loglik, count, step, "log likelihood", &chains, .legend = false},
         {sweep, sigma2, count, step, "σ² of the random effect", &chains, .legend = true},
     };
@@ -81,8 +81,8 @@ cp_status cp_plot_selection(const cp_plot *plot, cp_canvas **out)
     cp_canvas *part[2];
     for (int i = 0; i < 2; i++) {
         CP_TRY(cp_get_doubles(block, criteria[i][0], &value));
-        const cp_lines lines = {k, value, cp_block_find(block, criteria[i][0])->rows,
-                                "clusters (K)", .y_title = criteria[i][1]};
+        const cp_line_chart lines = {k, value, cp_block_find(block, criteria[i][0])->rows,
+                                     "clusters (K)", .y_title = criteria[i][1]};
         part[i] = cp_draw_lines(plot->model, &lines, plot->options->size);
     }
     *out = cp_canvas_grid(part, 2, plot->options->columns);

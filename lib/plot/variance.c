@@ -55,7 +55,7 @@ cp_status cp_plot_variance(const cp_plot *plot, cp_canvas **out)
     CP_TRY(get_chosen(block, modality, &points, top, &chosen, tags, &tagged));
     const cp_axes panel = cp_axes_new(
         plot->model, options->size, 0.8 * options->size,
-        cp_scale_over(log ? CP_LOG_SCALE : CP_NUMBER_SCALE, "mean",
+        cp_scale_over(log ? CP_LOG_AXIS : CP_NUMBER_SCALE, "mean",
                       cp_span_of(points.value, points.rows, 2)),
         cp_scale_over(CP_NUMBER_SCALE, "variability", cp_span_of(score, points.rows, 1)));
     const cp_shading shading = cp_shade(block->scratch, &chosen, points.rows);
@@ -76,8 +76,8 @@ static cp_status draw_by_component(const cp_plot *plot, const char *table, const
     double *component, *value;
     CP_TRY(cp_get_doubles(block, CP_NAME(block, "uns/%s/component", table), &component));
     CP_TRY(cp_get_doubles(block, name, &value));
-    const cp_lines lines = {component,   value, cp_block_find(block, name)->rows,
-                            "component", title, .from_zero = true};
+    const cp_line_chart lines = {component,   value, cp_block_find(block, name)->rows,
+                                 "component", title, .from_zero = true};
     for (int64_t i = 0; i < lines.count; i++)
         value[i] *= 100;
     *out = cp_draw_lines(plot->model, &lines, plot->options->size);

@@ -10,7 +10,7 @@ cp_words cp_header(cp_arena *arena, const char *names)
 }
 
 /* A frame that the block lacks is a column of NA. */
-static cp_status add_frame(cp_block *block, cp_sheet *sheet, const char *name)
+static cp_status add_frame(cp_block *block, cp_show_sheet *sheet, const char *name)
 {
     cp_array array = cp_array_new(block->scratch, CP_UTF8, 1, 1);
     if (cp_block_find(block, name))
@@ -19,7 +19,7 @@ static cp_status add_frame(cp_block *block, cp_sheet *sheet, const char *name)
     return CP_OK;
 }
 
-cp_status cp_sheet_add_cell_keys(cp_block *block, cp_sheet *sheet)
+cp_status cp_sheet_add_cell_keys(cp_block *block, cp_show_sheet *sheet)
 {
     if (block->pooled)
         CP_TRY(add_frame(block, sheet, "obs/batch"));
@@ -28,7 +28,7 @@ cp_status cp_sheet_add_cell_keys(cp_block *block, cp_sheet *sheet)
     return add_frame(block, sheet, "obs/barcode");
 }
 
-cp_words cp_view_modalities(const cp_view *view, const cp_block *block)
+cp_words cp_view_modalities(const cp_show_view *view, const cp_block *block)
 {
     cp_words modalities = {0};
     for (int64_t f = 0; f < block->frames; f++) {
@@ -50,7 +50,7 @@ static void add_columns(cp_arena *arena, cp_words *header, const cp_block *block
             cp_words_add(arena, header, own.item[i]);
 }
 
-static cp_status add_frames(cp_block *block, cp_sheet *sheet, const char *prefix,
+static cp_status add_frames(cp_block *block, cp_show_sheet *sheet, const char *prefix,
                             const cp_words *header)
 {
     for (int64_t i = sheet->count; i < header->count; i++)
@@ -58,7 +58,7 @@ static cp_status add_frames(cp_block *block, cp_sheet *sheet, const char *prefix
     return CP_OK;
 }
 
-cp_status cp_show_cells(const cp_view *view)
+cp_status cp_show_cells(const cp_show_view *view)
 {
     cp_words header = cp_header(view->arena, "batch,barcode");
     for (int64_t b = 0; b < view->blocks; b++)
@@ -66,7 +66,7 @@ cp_status cp_show_cells(const cp_view *view)
     cp_print_header(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++) {
         cp_block *block = view->block[b];
-        cp_sheet sheet = {0};
+        cp_show_sheet sheet = {0};
         CP_TRY(cp_sheet_add_cell_keys(block, &sheet));
         CP_TRY(add_frames(block, &sheet, "obs/", &header));
         cp_print_sheet(view->out, &sheet, block->cells);
@@ -75,14 +75,14 @@ cp_status cp_show_cells(const cp_view *view)
     return CP_OK;
 }
 
-static cp_status add_feature_keys(cp_block *block, const char *modality, cp_sheet *sheet)
+static cp_status add_feature_keys(cp_block *block, const char *modality, cp_show_sheet *sheet)
 {
     cp_sheet_add_constant(block->scratch, sheet, block->name);
     CP_TRY(add_frame(block, sheet, CP_NAME(block, "var/%s/id", modality)));
     return add_frame(block, sheet, CP_NAME(block, "var/%s/name", modality));
 }
 
-cp_status cp_show_features(const cp_view *view)
+cp_status cp_show_features(const cp_show_view *view)
 {
     cp_words header = cp_header(view->arena, "batch,id,name,modality");
     for (int64_t b = 0; b < view->blocks; b++) {
@@ -96,7 +96,7 @@ cp_status cp_show_features(const cp_view *view)
         cp_block *block = view->block[b];
         const cp_words modalities = cp_view_modalities(view, block);
         for (int64_t m = 0; m < modalities.count; m++) {
-            cp_sheet sheet = {0};
+            cp_show_sheet sheet = {0};
             CP_TRY(add_feature_keys(block, modalities.item[m], &sheet));
             cp_sheet_add_constant(block->scratch, &sheet, modalities.item[m]);
             CP_TRY(
@@ -108,7 +108,7 @@ cp_status cp_show_features(const cp_view *view)
     return CP_OK;
 }
 
-static cp_status no_such_table(const cp_view *view)
+static cp_status no_such_table(const cp_show_view *view)
 {
     cp_frame *frame;
     const cp_block *block = view->block[0];
@@ -119,7 +119,7 @@ static cp_status no_such_table(const cp_view *view)
                    view->name);
 }
 
-cp_status cp_show_table(const cp_view *view)
+cp_status cp_show_table(const cp_show_view *view)
 {
     const char *prefix = cp_format(view->arena, "uns/%s/", view->name);
     cp_block *const *holder = view->block;
@@ -151,7 +151,7 @@ cp_status cp_show_table(const cp_view *view)
         if (key && key->origin && key->origin == last_origin)
             continue;
         last_origin = key ? key->origin : 0;
-        cp_sheet sheet = {0};
+        cp_show_sheet sheet = {0};
         CP_TRY(add_frames(holder[b], &sheet, prefix, &header));
         if (name_blocks)
             cp_sheet_add_constant(holder[b]->scratch, &sheet, holder[b]->name);
@@ -161,11 +161,12 @@ cp_status cp_show_table(const cp_view *view)
     return CP_OK;
 }
 
-typedef cp_status (*frame_finder)(const cp_view *view, const cp_block *block, const char **name);
+typedef cp_status (*frame_finder)(const cp_show_view *view, const cp_block *block,
+                                  const char **name);
 
 /* A frame with numbered columns. Blocks with fewer than the widest are padded with zeros, which
  * is where their cells lie along the components that they lack. */
-static cp_status show_numbered(const cp_view *view, const char *keys, frame_finder find)
+static cp_status show_numbered(const cp_show_view *view, const char *keys, frame_finder find)
 {
     const char **name = CP_NEW(view->arena, const char *, view->blocks);
     int64_t width = 0;
@@ -187,7 +188,7 @@ static cp_status show_numbered(const cp_view *view, const char *keys, frame_find
     for (int64_t b = 0; b < view->blocks; b++) {
         cp_block *block = view->block[b];
         const cp_frame *frame = cp_block_find(block, name[b]);
-        cp_sheet sheet = {0};
+        cp_show_sheet sheet = {0};
         CP_TRY(cp_frame_axis(frame) == CP_CELL_AXIS
                    ? cp_sheet_add_cell_keys(block, &sheet)
                    : add_feature_keys(block, cp_frame_modality(block->scratch, frame), &sheet));
@@ -200,17 +201,17 @@ static cp_status show_numbered(const cp_view *view, const char *keys, frame_find
     return CP_OK;
 }
 
-static cp_status find_embedding(const cp_view *view, const cp_block *block, const char **name)
+static cp_status find_embedding(const cp_show_view *view, const cp_block *block, const char **name)
 {
     return cp_find_embedding(block, view->name, name);
 }
 
-cp_status cp_show_embedding(const cp_view *view)
+cp_status cp_show_embedding(const cp_show_view *view)
 {
     return show_numbered(view, "batch,barcode", find_embedding);
 }
 
-static cp_status find_loadings(const cp_view *view, const cp_block *block, const char **name)
+static cp_status find_loadings(const cp_show_view *view, const cp_block *block, const char **name)
 {
     const char *modality = view->modality ? view->modality : "*";
     const char *pattern = CP_NAME(block, "varm/%s/%s", modality, view->name ? view->name : "*");
@@ -221,7 +222,7 @@ static cp_status find_loadings(const cp_view *view, const cp_block *block, const
     return CP_OK;
 }
 
-cp_status cp_show_loadings(const cp_view *view)
+cp_status cp_show_loadings(const cp_show_view *view)
 {
     return show_numbered(view, "batch,id,name", find_loadings);
 }

@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-static void print_line(const cp_view *view, const cp_block *block, const char *name,
+static void print_line(const cp_show_view *view, const cp_block *block, const char *name,
                        const char *shape, const cp_frame *frame, const char *detail)
 {
     const char *field[] = {block->name ? block->name : "-",
@@ -15,7 +15,7 @@ static void print_line(const cp_view *view, const cp_block *block, const char *n
     cp_print_header(view->out, &(cp_words){field, CP_LENGTH(field), 0});
 }
 
-static cp_status list_block(const cp_view *view, cp_block *block)
+static cp_status list_block(const cp_show_view *view, cp_block *block)
 {
     if (block->name)
         print_line(view, block, block->pooled ? "(merged batches)" : "(batch)",
@@ -40,7 +40,7 @@ static cp_status list_block(const cp_view *view, cp_block *block)
     return CP_OK;
 }
 
-cp_status cp_show_contents(const cp_view *view)
+cp_status cp_show_contents(const cp_show_view *view)
 {
     const cp_words header = cp_header(view->arena, "block,frame,shape,role,by,detail");
     cp_print_header(view->out, &header);
@@ -49,13 +49,13 @@ cp_status cp_show_contents(const cp_view *view)
     return list_block(view, view->common);
 }
 
-cp_status cp_show_history(const cp_view *view)
+cp_status cp_show_history(const cp_show_view *view)
 {
     const cp_words header = cp_header(view->arena, "batch,stage");
     cp_print_header(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++) {
         cp_block *block = view->block[b];
-        cp_sheet sheet = {0};
+        cp_show_sheet sheet = {0};
         cp_array lines;
         if (!cp_block_find(block, "uns/history"))
             continue;

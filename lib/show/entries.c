@@ -4,11 +4,11 @@
 typedef struct {
     FILE *out;
     cp_arena *arena;
-    cp_sheet rows, cols; /* the columns that name each row, and each column */
+    cp_show_sheet rows, cols; /* the columns that name each row, and each column */
 } entry_names;
 
-static void add_taken(cp_arena *arena, cp_sheet *sheet, const cp_sheet *names, const int32_t *row,
-                      int64_t count)
+static void add_taken(cp_arena *arena, cp_show_sheet *sheet, const cp_show_sheet *names,
+                      const int32_t *row, int64_t count)
 {
     for (int64_t a = 0; a < names->count; a++) {
         const cp_array *all = &names->array[a];
@@ -29,7 +29,7 @@ static cp_status print_entries(const entry_names *names, const cp_rows *matrix)
         for (int64_t r = 0; r < x->rows; r++)
             for (int64_t e = x->start[r]; e < x->start[r + 1]; e++)
                 row[e] = (int32_t)(chunk.first + r);
-        cp_sheet sheet = {0};
+        cp_show_sheet sheet = {0};
         add_taken(scratch, &sheet, &names->rows, row, count);
         add_taken(scratch, &sheet, &names->cols, x->index, count);
         cp_sheet_add(scratch, &sheet, (cp_array){CP_F32, count, 1, x->value});
@@ -39,7 +39,7 @@ static cp_status print_entries(const entry_names *names, const cp_rows *matrix)
     return CP_OK;
 }
 
-static cp_status print_matrix(const cp_view *view, cp_block *block, const char *modality)
+static cp_status print_matrix(const cp_show_view *view, cp_block *block, const char *modality)
 {
     const char *name = CP_NAME(block, "X/%s", modality);
     if (!cp_block_find(block, name))
@@ -56,7 +56,7 @@ static cp_status print_matrix(const cp_view *view, cp_block *block, const char *
     return print_entries(&names, matrix);
 }
 
-cp_status cp_show_matrix(const cp_view *view)
+cp_status cp_show_matrix(const cp_show_view *view)
 {
     bool any = false;
     for (int64_t b = 0; b < view->blocks; b++)
@@ -74,7 +74,7 @@ cp_status cp_show_matrix(const cp_view *view)
     return CP_OK;
 }
 
-cp_status cp_show_graph(const cp_view *view)
+cp_status cp_show_graph(const cp_show_view *view)
 {
     const char *name = cp_format(view->arena, "obsp/%s", view->name ? view->name : "snn");
     cp_frame *frame;

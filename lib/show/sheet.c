@@ -8,14 +8,14 @@
 
 enum { FIELDS_IN_TILE = 1 << 14 };
 
-void cp_sheet_add(cp_arena *arena, cp_sheet *sheet, cp_array array)
+void cp_sheet_add(cp_arena *arena, cp_show_sheet *sheet, cp_array array)
 {
     sheet->array =
         cp_reserve(arena, sheet->array, &sheet->capacity, sheet->count + 1, sizeof array);
     sheet->array[sheet->count++] = array;
 }
 
-void cp_sheet_add_constant(cp_arena *arena, cp_sheet *sheet, const char *text)
+void cp_sheet_add_constant(cp_arena *arena, cp_show_sheet *sheet, const char *text)
 {
     cp_sheet_add(arena, sheet, (cp_array){CP_UTF8, 1, 1, CP_COPY(arena, const char *, &text, 1)});
 }
@@ -28,7 +28,7 @@ void cp_print_header(FILE *out, const cp_words *names)
     }
 }
 
-static void print_row(FILE *out, const cp_sheet *sheet, int64_t row)
+static void print_row(FILE *out, const cp_show_sheet *sheet, int64_t row)
 {
     for (int64_t a = 0; a < sheet->count; a++) {
         const cp_array *array = &sheet->array[a];
@@ -47,7 +47,7 @@ static void print_row(FILE *out, const cp_sheet *sheet, int64_t row)
     putc_unlocked('\n', out);
 }
 
-void cp_print_sheet(FILE *out, const cp_sheet *sheet, int64_t rows)
+void cp_print_sheet(FILE *out, const cp_show_sheet *sheet, int64_t rows)
 {
     int64_t width = 1;
     for (int64_t a = 0; a < sheet->count; a++)

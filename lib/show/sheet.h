@@ -10,14 +10,14 @@
 typedef struct {
     cp_array *array;
     int64_t count, capacity;
-} cp_sheet;
+} cp_show_sheet;
 
-void cp_sheet_add(cp_arena *arena, cp_sheet *sheet, cp_array array);
+void cp_sheet_add(cp_arena *arena, cp_show_sheet *sheet, cp_array array);
 /* A column that holds `text` in every row. "" prints as NA. */
-void cp_sheet_add_constant(cp_arena *arena, cp_sheet *sheet, const char *text);
+void cp_sheet_add_constant(cp_arena *arena, cp_show_sheet *sheet, const char *text);
 
 void cp_print_header(FILE *out, const cp_words *names);
 /* Formats on all threads. */
-void cp_print_sheet(FILE *out, const cp_sheet *sheet, int64_t rows);
+void cp_print_sheet(FILE *out, const cp_show_sheet *sheet, int64_t rows);
 
 #endif

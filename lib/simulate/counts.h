@@ -7,10 +7,10 @@
 
 typedef struct {
     const cp_simulation *settings;
-    const cp_assay *assay;
+    const cp_simulated_assay *assay;
     const cp_census *cells;
     const double *random_effect; /* for each cell; only the Dirichlet model reads it */
-    cp_dense profiles;           /* from cp_batch_profiles */
+    cp_dense profiles;           /* from cp_simulate_profiles */
     double depth;
     cp_random random;
 } cp_count_source;

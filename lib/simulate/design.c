@@ -36,7 +36,7 @@ cp_status cp_batch_values(cp_arena *arena, const char *option, const char *list,
     return CP_OK;
 }
 
-static cp_status read_spans(cp_arena *arena, const char *list, cp_design *design)
+static cp_status read_spans(cp_arena *arena, const char *list, cp_simulated_design *design)
 {
     const cp_words parts = split(arena, list, ",");
     const int64_t count = CP_MAX(design->batches, parts.count);
@@ -72,8 +72,8 @@ static cp_status read_row(cp_arena *arena, const char *row, int64_t columns,
 }
 
 /* Specific types are dealt to the batches from the last backwards. */
-static void remove_types(const cp_population *population, const cp_design *design, int batch,
-                         cp_random random, double *weight)
+static void remove_types(const cp_population *population, const cp_simulated_design *design,
+                         int batch, cp_random random, double *weight)
 {
     const int shared = design->types - population->specific;
     for (int t = shared; t < design->types; t++)
@@ -127,14 +127,15 @@ static cp_status check_population(const cp_population *population, int64_t batch
 }
 
 cp_status cp_plan_design(cp_arena *arena, const cp_population *population, cp_random random,
-                         cp_design *out)
+                         cp_simulated_design *out)
 {
     const cp_words rows = split(arena, population->layout, "/");
     const int64_t columns = split(arena, rows.item[0], ",").count;
     const int64_t batches = count_batches(arena, population, rows.count);
     const int64_t types = population->types ? population->types : columns;
     CP_TRY(check_population(population, batches, types));
-    *out = (cp_design){(int)batches, (int)types, CP_NEW(arena, int32_t, batches * types), NULL};
+    *out = (cp_simulated_design){(int)batches, (int)types, CP_NEW(arena, int32_t, batches * types),
+                                 NULL};
     if (population->span)
         CP_TRY(read_spans(arena, population->span, out));
     double *totals = NULL;
@@ -157,7 +158,8 @@ cp_status cp_plan_design(cp_arena *arena, const cp_population *population, cp_ra
     return CP_OK;
 }
 
-cp_census cp_draw_census(cp_arena *arena, const cp_design *design, int batch, cp_random random)
+cp_census cp_draw_census(cp_arena *arena, const cp_simulated_design *design, int batch,
+                         cp_random random)
 {
     const int32_t *cells = design->cells + (int64_t)batch * design->types;
     cp_census census = {0};

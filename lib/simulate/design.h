@@ -13,10 +13,10 @@ typedef struct {
     int batches, types;
     int32_t *cells; /* batches by types */
     double *span;   /* batches by 2, or NULL if the types are distinct */
-} cp_design;
+} cp_simulated_design;
 
 cp_status cp_plan_design(cp_arena *arena, const cp_population *population, cp_random random,
-                         cp_design *out);
+                         cp_simulated_design *out);
 
 /* A trajectory passes through the types in order, at even steps from time 0 to time 1. A cell
  * on it has the type that is nearest in time. */
@@ -27,7 +27,8 @@ typedef struct {
 } cp_census;
 
 /* One batch's cells, in random order. */
-cp_census cp_draw_census(cp_arena *arena, const cp_design *design, int batch, cp_random random);
+cp_census cp_draw_census(cp_arena *arena, const cp_simulated_design *design, int batch,
+                         cp_random random);
 
 /* Reads a list of numbers in least .. most, repeated to one for each batch. `option` names the
  * list in errors. */

@@ -34,10 +34,11 @@ static const char *feature_id(cp_arena *arena, const char *kind, int feature)
                      start + PEAK_WIDTH);
 }
 
-static cp_status add_modality(cp_arena *arena, cp_experiment *experiment, const cp_assay *assay,
-                              const char *name, const char *kind, const char *depth_option)
+static cp_status add_modality(cp_arena *arena, cp_experiment *experiment,
+                              const cp_simulated_assay *assay, const char *name, const char *kind,
+                              const char *depth_option)
 {
-    const cp_design *design = &experiment->design;
+    const cp_simulated_design *design = &experiment->design;
     if ((int64_t)design->types * assay->features > MAX_PROFILE_VALUES)
         return cp_misuse("types times features may be at most %d", MAX_PROFILE_VALUES);
     cp_simulated_modality *modality = &experiment->modality[experiment->modalities++];
@@ -140,8 +141,8 @@ cp_status cp_simulate_batch(cp_arena *arena, const cp_experiment *experiment, in
             .assay = modality->assay,
             .cells = &cells,
             .random_effect = effect,
-            .profiles = cp_batch_profiles(scratch, settings, &modality->types, batch,
-                                          generator(experiment, modality->name, BATCHES)),
+            .profiles = cp_simulate_profiles(scratch, settings, &modality->types, batch,
+                                             generator(experiment, modality->name, BATCHES)),
             .depth = modality->depth[batch],
             .random = batch_generator(experiment, modality->name, batch),
         };

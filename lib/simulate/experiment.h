@@ -8,7 +8,7 @@
 
 /* What the batches have in common in one modality. */
 typedef struct {
-    const cp_assay *assay;
+    const cp_simulated_assay *assay;
     const char *name;
     const char **id, **kind; /* for each feature; the kind is its 10x feature type */
     cp_dense types;          /* from cp_type_profiles */
@@ -18,7 +18,7 @@ typedef struct {
 typedef struct {
     const cp_simulation *settings;
     uint64_t seed;
-    cp_design design;
+    cp_simulated_design design;
     cp_simulated_modality modality[2];
     int modalities;
 } cp_experiment;

@@ -27,7 +27,7 @@ static void make_shares(float *level, int64_t features)
 }
 
 /* An outlier stands about e^4 times above the median. */
-static float *base_levels(cp_arena *arena, const cp_assay *assay, cp_random random)
+static float *base_levels(cp_arena *arena, const cp_simulated_assay *assay, cp_random random)
 {
     float *level = CP_NEW(arena, float, assay->features);
     double *sorted = CP_NEW(arena, double, assay->features);
@@ -40,8 +40,8 @@ static float *base_levels(cp_arena *arena, const cp_assay *assay, cp_random rand
     return level;
 }
 
-cp_dense cp_type_profiles(cp_arena *arena, const cp_assay *assay, int types, bool trajectory,
-                          cp_random random)
+cp_dense cp_type_profiles(cp_arena *arena, const cp_simulated_assay *assay, int types,
+                          bool trajectory, cp_random random)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const float *source = base_levels(scratch, assay, random);
@@ -60,8 +60,8 @@ cp_dense cp_type_profiles(cp_arena *arena, const cp_assay *assay, int types, boo
     return profiles;
 }
 
-cp_dense cp_batch_profiles(cp_arena *arena, const cp_simulation *settings, const cp_dense *types,
-                           int batch, cp_random random)
+cp_dense cp_simulate_profiles(cp_arena *arena, const cp_simulation *settings, const cp_dense *types,
+                              int batch, cp_random random)
 {
     const cp_random own = cp_random_fork(&random, 2 * (uint64_t)batch);
     const cp_random set = cp_random_fork(&random, 2 * (uint64_t)(batch / settings->nest) + 1);

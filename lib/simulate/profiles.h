@@ -10,12 +10,12 @@
 #include <stdbool.h>
 
 /* Each type differs from the base, or along a trajectory from the type before it. */
-cp_dense cp_type_profiles(cp_arena *arena, const cp_assay *assay, int types, bool trajectory,
-                          cp_random random);
+cp_dense cp_type_profiles(cp_arena *arena, const cp_simulated_assay *assay, int types,
+                          bool trajectory, cp_random random);
 
 /* The types as one batch measures them; each row adds up to 1. `random` must be the same for
  * all batches, since those of one set share a factor. */
-cp_dense cp_batch_profiles(cp_arena *arena, const cp_simulation *settings, const cp_dense *types,
-                           int batch, cp_random random);
+cp_dense cp_simulate_profiles(cp_arena *arena, const cp_simulation *settings, const cp_dense *types,
+                              int batch, cp_random random);
 
 #endif

@@ -23,13 +23,13 @@ typedef struct {
     double type_share;    /* share of features in which a type differs from the base */
     double type_effect;   /* and by how much */
     double concentration; /* the sum of a type's Dirichlet parameters */
-} cp_assay;
+} cp_simulated_assay;
 
 typedef enum { CP_GAMMA_POISSON, CP_DIRICHLET_MULTINOMIAL } cp_count_model;
 
 typedef struct {
     cp_population population;
-    cp_assay genes, proteins;
+    cp_simulated_assay genes, proteins;
     int peaks; /* 1 if the genes are named and marked as ATAC peaks */
 
     double batch_effect;

@@ -15,7 +15,7 @@ enum {
     MOST_DESCRIPTORS = CP_LENDING_FILES + 28, /* and those that are open for other ends */
 };
 
-struct cp_source {
+struct cp_stream_source {
     cp_arena *arena;
     int file;
     char *buffer;
@@ -42,19 +42,19 @@ void cp_widen_pipe(int file)
 
 static void close_files(void *object)
 {
-    const cp_source *source = object;
+    const cp_stream_source *source = object;
     if (source->kept >= 0)
         close(source->kept);
     if (source->discard.file >= 0)
         close(source->discard.file);
 }
 
-cp_source *cp_source_new(cp_arena *arena, int file)
+cp_stream_source *cp_source_new(cp_arena *arena, int file)
 {
-    cp_source *source = CP_NEW(arena, cp_source, 1);
+    cp_stream_source *source = CP_NEW(arena, cp_stream_source, 1);
     struct stat status;
-    *source =
-        (cp_source){.arena = arena, .file = file, .discard = {-1, -1, "/dev/null"}, .kept = -1};
+    *source = (cp_stream_source){
+        .arena = arena, .file = file, .discard = {-1, -1, "/dev/null"}, .kept = -1};
     source->lends = fstat(file, &status) == 0 && S_ISREG(status.st_mode);
     source->buffer = cp_reserve(arena, NULL, &source->capacity, LOOK_AHEAD, 1);
     cp_arena_defer(arena, close_files, source);
@@ -63,7 +63,7 @@ cp_source *cp_source_new(cp_arena *arena, int file)
 }
 
 /* Reads up to `most` more bytes into the buffer; *got is 0 at the end of the input. */
-static cp_status fill(cp_source *source, int64_t most, int64_t *got)
+static cp_status fill(cp_stream_source *source, int64_t most, int64_t *got)
 {
     source->end -= source->next;
     memmove(source->buffer, source->buffer + source->next, (size_t)source->end);
@@ -77,7 +77,8 @@ static cp_status fill(cp_source *source, int64_t most, int64_t *got)
     return CP_OK;
 }
 
-cp_status cp_source_peek(cp_source *source, int64_t wanted, const char **bytes, int64_t *count)
+cp_status cp_source_peek(cp_stream_source *source, int64_t wanted, const char **bytes,
+                         int64_t *count)
 {
     for (int64_t got = 1; got && source->end - source->next < wanted;)
         CP_TRY(fill(source, LOOK_AHEAD, &got));
@@ -86,7 +87,7 @@ cp_status cp_source_peek(cp_source *source, int64_t wanted, const char **bytes, 
     return CP_OK;
 }
 
-cp_status cp_source_line(cp_source *source, int64_t longest, char **line)
+cp_status cp_source_line(cp_stream_source *source, int64_t longest, char **line)
 {
     for (int64_t seen = 0;;) {
         const int64_t ready = source->end - source->next;
@@ -108,7 +109,7 @@ cp_status cp_source_line(cp_source *source, int64_t longest, char **line)
 }
 
 /* Consumes up to *count bytes of the buffer, lowers *count to match, and returns how many. */
-static int64_t take_ready(cp_source *source, int64_t *count, const char **bytes)
+static int64_t take_ready(cp_stream_source *source, int64_t *count, const char **bytes)
 {
     const int64_t taken = CP_MIN(*count, source->end - source->next);
     *bytes = source->buffer + source->next;
@@ -118,7 +119,8 @@ static int64_t take_ready(cp_source *source, int64_t *count, const char **bytes)
 }
 
 /* Between two pipes, tee hands the pages on before they are read. What it did not is written. */
-cp_status cp_source_read(cp_source *source, unsigned char *out, int64_t count, cp_sink *onward)
+cp_status cp_source_read(cp_stream_source *source, unsigned char *out, int64_t count,
+                         cp_sink *onward)
 {
     const char *ready;
     int64_t got = take_ready(source, &count, &ready), ahead = 0;
@@ -179,7 +181,7 @@ static int64_t splice_bytes(int file, int64_t *offset, cp_sink *sink, int64_t co
     return moved;
 }
 
-cp_status cp_source_send(cp_source *source, cp_sink *sink, int64_t count)
+cp_status cp_source_send(cp_stream_source *source, cp_sink *sink, int64_t count)
 {
     const char *ready;
     int64_t taken = take_ready(source, &count, &ready);
@@ -195,7 +197,7 @@ cp_status cp_source_send(cp_source *source, cp_sink *sink, int64_t count)
     return CP_OK;
 }
 
-bool cp_source_lend(cp_source *source, cp_payload *payload)
+bool cp_source_lend(cp_stream_source *source, cp_payload *payload)
 {
     if (!source->lends || payload->bytes < LEAST_LENT)
         return false;
@@ -215,7 +217,7 @@ bool cp_source_lend(cp_source *source, cp_payload *payload)
 }
 
 /* A seek past the end of a cut file succeeds, but the next header line is then missing. */
-cp_status cp_source_skip(cp_source *source, int64_t count)
+cp_status cp_source_skip(cp_stream_source *source, int64_t count)
 {
     const char *ready;
     take_ready(source, &count, &ready);

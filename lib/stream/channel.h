@@ -8,7 +8,7 @@
 
 enum { CP_LENDING_FILES = 100 }; /* of a thousand input files, only about this many stay open */
 
-typedef struct cp_source cp_source;
+typedef struct cp_stream_source cp_stream_source;
 
 /* Where bytes go: `file` at its own position, or with `offset` >= 0 at that one. */
 typedef struct {
@@ -17,18 +17,20 @@ typedef struct {
     const char *name; /* for messages; NULL for a temporary file */
 } cp_sink;
 
-cp_source *cp_source_new(cp_arena *arena, int file);
+cp_stream_source *cp_source_new(cp_arena *arena, int file);
 /* The bytes that are ready, at least `wanted` unless the input ends first. They stay unread. */
-cp_status cp_source_peek(cp_source *source, int64_t wanted, const char **bytes, int64_t *count);
+cp_status cp_source_peek(cp_stream_source *source, int64_t wanted, const char **bytes,
+                         int64_t *count);
 /* The next line without its line feed. It is valid until the next call. */
-cp_status cp_source_line(cp_source *source, int64_t longest, char **line);
+cp_status cp_source_line(cp_stream_source *source, int64_t longest, char **line);
 /* Unless `onward` is NULL, the bytes go there too. */
-cp_status cp_source_read(cp_source *source, unsigned char *out, int64_t count, cp_sink *onward);
+cp_status cp_source_read(cp_stream_source *source, unsigned char *out, int64_t count,
+                         cp_sink *onward);
 /* If the source is a regular file, points `payload` at its next payload->bytes, which the caller
  * then skips. The payload is valid as long as the source's arena. */
-bool cp_source_lend(cp_source *source, cp_payload *payload);
-cp_status cp_source_skip(cp_source *source, int64_t count);
-cp_status cp_source_send(cp_source *source, cp_sink *sink, int64_t count);
+bool cp_source_lend(cp_stream_source *source, cp_payload *payload);
+cp_status cp_source_skip(cp_stream_source *source, int64_t count);
+cp_status cp_source_send(cp_stream_source *source, cp_sink *sink, int64_t count);
 
 /* Enlarges the file's buffer, if it is a pipe. */
 void cp_widen_pipe(int file);

@@ -9,7 +9,7 @@ struct cp_reader {
     cp_arena *arena;
     const cp_route *route;
     cp_block *common;
-    cp_source *source;
+    cp_stream_source *source;
     cp_index *names;  /* of the blocks so far */
     cp_arena *record; /* holds the current line's fields */
     bool started, in_segment;

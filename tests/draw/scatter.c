@@ -25,7 +25,7 @@ END_TEST
 
 START_TEST(tags_of_one_spot_stay_apart_and_inside)
 {
-    const cp_scale unit = {CP_BARE_SCALE, NULL, 0, 1, NULL};
+    const cp_axis_scale unit = {CP_BARE_SCALE, NULL, 0, 1, NULL};
     const cp_axes panel =
         cp_axes_new(cp_canvas_new(test_arena, CP_FONT_FAMILY), 150, 150, unit, unit);
     cp_tag tags[20];
@@ -35,9 +35,9 @@ START_TEST(tags_of_one_spot_stay_apart_and_inside)
 
     const cp_canvas *canvas = panel.canvas;
     int written = 0;
-    for (const cp_mark *a = canvas->mark; a < canvas->mark + canvas->marks; a++) {
+    for (const cp_draw_mark *a = canvas->mark; a < canvas->mark + canvas->marks; a++) {
         written += a->kind == CP_TEXT_MARK;
-        for (const cp_mark *b = canvas->mark; a->kind == CP_TEXT_MARK && b < a; b++)
+        for (const cp_draw_mark *b = canvas->mark; a->kind == CP_TEXT_MARK && b < a; b++)
             ck_assert(b->kind != CP_TEXT_MARK || !cp_boxes_overlap(a->box, b->box));
     }
     ck_assert_int_eq(written, CP_LENGTH(tags));

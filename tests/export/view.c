@@ -18,7 +18,7 @@ START_TEST(modalities_stand_side_by_side)
     add_modality(block, "protein",
                  &(cp_sparse){3, 2, (int64_t[]){0, 0, 1, 2}, (int32_t[]){1, 0}, (float[]){4, 5}});
     cp_put_text(block, "obs/barcode", (const char *[]){"x", "y", "z"}, 3);
-    cp_view view;
+    cp_export_view view;
     const cp_rows *matrix;
     cp_dense found;
     ck_assert_ok(cp_view_of(test_arena, block, NULL, &view));

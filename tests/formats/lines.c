@@ -56,7 +56,7 @@ static char *numbered_members(size_t *size)
     return out;
 }
 
-static void check_numbers(cp_run *run, const void *context)
+static void check_numbers(cp_line_run *run, const void *context)
 {
     (void)context;
     char *at = run->text;
@@ -66,7 +66,7 @@ static void check_numbers(cp_run *run, const void *context)
     run->result = right && at == run->text + run->size ? run : NULL;
 }
 
-static cp_status count_in_order(cp_run *run, void *context)
+static cp_status count_in_order(cp_line_run *run, void *context)
 {
     int64_t *seen = context;
     if (!run->result || run->first != *seen + 1)

@@ -10,7 +10,7 @@ enum { GENES = 1000 };
 static cp_discord with_outliers(int up, int down)
 {
     cp_random random = cp_random_seed(1, "");
-    cp_level a[GENES], b[GENES];
+    cp_profile_level a[GENES], b[GENES];
     for (int i = 0; i < GENES; i++) {
         const double change = i < up ? 3 : i < up + down ? -3 : 0.3 * cp_random_normal(&random);
         a[i] = cp_level_of(100 * exp(change + 0.5));

@@ -33,7 +33,7 @@ static double plain_density(const cp_mixture *model, int s, const cp_cell_counts
 START_TEST(matches_lgamma)
 {
     const planted all = plant((planting){30, 11, 3, 70, 1, 0.5});
-    cp_entries entries = cp_entries_new(test_arena, &all.truth);
+    cp_mixture_entries entries = cp_entries_new(test_arena, &all.truth);
     for (int64_t j = 0; j < all.data.cells; j++) {
         double score[CP_MAX_COMPONENTS];
         cp_score_cell(&all.data, &all.truth, j, score);

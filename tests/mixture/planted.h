@@ -23,7 +23,8 @@ typedef struct {
 
 enum { PLANTED_PROTEINS = 8 };
 
-static inline void plant_counts(const planted *all, int s, cp_source *source, cp_random *random)
+static inline void plant_counts(const planted *all, int s, cp_mixture_source *source,
+                                cp_random *random)
 {
     const cp_source_model *truth = &all->truth.source[s];
     const cp_sparse *x = &source->x;
@@ -45,7 +46,7 @@ static inline void plant_counts(const planted *all, int s, cp_source *source, cp
 static inline planted plant(planting plan)
 {
     cp_random random = cp_random_seed(1, "planted");
-    cp_source *source = CP_NEW(test_arena, cp_source, 2);
+    cp_mixture_source *source = CP_NEW(test_arena, cp_mixture_source, 2);
     int32_t *batch = CP_NEW(test_arena, int32_t, plan.cells);
     for (int s = 0; s < 2; s++) {
         const int64_t features = s ? PLANTED_PROTEINS : plan.genes;
@@ -88,9 +89,9 @@ static inline cp_mixture_data by_hand(const int counts[][2], int cells, const in
         }
     }
     cp_sparse_tidy(&x);
-    const cp_source source = cp_source_of(test_arena, &x, false);
+    const cp_mixture_source source = cp_source_of(test_arena, &x, false);
     return (cp_mixture_data){cells, 1, batch ? batch[cells - 1] + 1 : 1,
-                             CP_COPY(test_arena, cp_source, &source, 1),
+                             CP_COPY(test_arena, cp_mixture_source, &source, 1),
                              batch ? batch : CP_NEW(test_arena, int32_t, cells)};
 }
 
