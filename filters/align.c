@@ -5,7 +5,7 @@
 
 typedef struct {
     cp_align_options align;
-    double reach;
+    double radius_factor;
     bool no_denoise;
 } settings;
 
@@ -28,9 +28,9 @@ static cp_status align_block(cp_job *job, cp_block *block, void *context)
     cp_dense aligned = cp_align(block->scratch, &points, &batches, matched, &s->align,
                                 cp_random_seed((uint64_t)job->seed, ""));
     cp_release(points.value);
-    const cp_lens lens = cp_fit_lens(block->scratch, &aligned, signal, s->reach);
-    cp_apply_lens(&lens, &aligned);
-    cp_put_lens(block, &lens);
+    const cp_rescale rescale = cp_fit_rescale(block->scratch, &aligned, signal, s->radius_factor);
+    cp_apply_rescale(&rescale, &aligned);
+    cp_put_rescale(block, &rescale);
     cp_put_dense(block, "obsm/X_align", &aligned)->role = CP_ROLE_EMBEDDING;
 
     int64_t guides = 0;
@@ -44,7 +44,7 @@ static cp_status align_block(cp_job *job, cp_block *block, void *context)
 
 int main(int argc, char **argv)
 {
-    settings s = {.align = CP_ALIGN_DEFAULTS, .reach = 1.4};
+    settings s = {.align = CP_ALIGN_DEFAULTS, .radius_factor = 1.4};
     const cp_option options[] = {
         {"centres", 0, CP_INT(&s.align.centres, 2, 1000),
          "at most this many, and one for 30 cells"},
@@ -53,7 +53,7 @@ int main(int argc, char **argv)
          "a cell's weight at a centre goes as exp(X times their cosine)"},
         {"shrinkage", 0, CP_AMOUNT(&s.align.shrinkage), "an offset from this many cells is halved"},
         {"no-denoise", 0, CP_FLAG(&s.no_denoise), "leave noisy dimensions their full weight"},
-        {"reach", 0, CP_AMOUNT(&s.reach),
+        {"reach", 0, CP_AMOUNT(&s.radius_factor),
          "draw cells in to within this many times their median distance from the centre; 0 leaves "
          "them"},
         {0},
@@ -71,7 +71,7 @@ int main(int argc, char **argv)
             "result is the embedding X_align; the table lens holds this last step's constants.",
         .example = "eigcorrect < matched.cells | align | show embedding",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES("obs/batch", "obs/matched", "obsm/X_eigcorrect", "uns/correction/*"),
         .writes = CP_FRAMES("obsm/X_align", "uns/lens/*"),
         .each_block = align_block,

@@ -67,7 +67,7 @@ int main(int argc, char **argv)
                    "annotate --on cluster names.tsv < clustered.cells | pick --where 'type=CD4 T'\n"
                    "annotate --embedding harmony harmony.tsv < joint.cells | snn | leiden",
         .options = options,
-        .brings = true,
+        .writes_user_data = true,
         .prepare = read_table,
         .each_block = annotate,
         .finish = report,

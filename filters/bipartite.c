@@ -142,7 +142,7 @@ int main(int argc, char **argv)
         .writes = CP_FRAMES(CP_MATCH_FRAMES),
         .prepare = prepare,
         .each_block = enrol_batch,
-        .each_apart = profile_batch,
+        .each_block_parallel = profile_batch,
         .finish = match_clusters,
         .context = &s,
     };

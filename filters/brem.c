@@ -137,7 +137,7 @@ int main(int argc, char **argv)
         {"no-random-effect", 0, CP_FLAG(&b->no_random_effect),
          "fit jointDIMM-SC, or with one source DIMM-SC"},
         {"no-batch-factors", 0, CP_FLAG(&s.sources.ignore_batches), "fit all batches as one"},
-        {"equal-trust", 0, CP_FLAG(&b->equal_trust),
+        {"equal-trust", 0, CP_FLAG(&b->equal_weights),
          "do not weigh the sources by how far they bear each other out"},
         {"vague", 0, CP_FRACTION(&b->vague), "the share of cells to flag as vague"},
         {"starts", 0, CP_INT(&b->search.starts, 1, 100), "EM: starts from k-means"},
@@ -171,7 +171,7 @@ int main(int argc, char **argv)
                    "load cite/ | brem -k 4:12 | show selection\n"
                    "load day1/ day2/ | qc | brem | umap | save result.h5ad",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES("*"),
         .writes = CP_FRAMES(CP_MIXTURE_FRAMES),
         .prepare = prepare,

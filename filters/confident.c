@@ -58,7 +58,7 @@ int main(int argc, char **argv)
         .reads = CP_FRAMES(CP_SNN_FRAME, "obs/batch"),
         .writes = CP_FRAMES("obs/cohesion", "obs/confident"),
         .prepare = prepare,
-        .each_apart = flag_cells,
+        .each_block_parallel = flag_cells,
         .context = &chosen,
     };
     return cp_filter_run(&filter, argc, argv);

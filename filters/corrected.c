@@ -87,7 +87,7 @@ int main(int argc, char **argv)
         .example = "corrected --genes CD3D,ISG15 result.cells | plot --color ISG15,ISG15_corrected "
                    "-o isg.png",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/batch", "obs/matched", "obsm/*"),
         .prepare = prepare,
         .each_block = correct_genes,

@@ -125,7 +125,7 @@ int main(int argc, char **argv)
             "matches, clusters and correction.",
         .example = "cat ctrl.cells stim.cells | bipartite | eigcorrect | show embedding",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES("X/*", "obs/*", "obsm/*", "var*", "uns/*"),
         .writes = CP_FRAMES(CP_CORRECTION_FRAMES, CP_MATCH_FRAMES, "obs/matched", "obsm/X_align",
                             "uns/lens/*"),

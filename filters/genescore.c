@@ -79,7 +79,7 @@ int main(int argc, char **argv)
         .reads = CP_FRAMES("X/*", "var/*/id", "var/*/name"),
         .writes = CP_FRAMES("X/activity", "var/activity/*"),
         .prepare = read_genes,
-        .each_apart = score_genes,
+        .each_block_parallel = score_genes,
         .context = &self,
     };
     return cp_filter_run(&filter, argc, argv);

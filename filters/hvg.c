@@ -133,7 +133,7 @@ int main(int argc, char **argv)
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES),
         .writes = CP_FRAMES("var/*/mean", "var/*/variance", "var/*/variability", "var/*/rank",
                             "var/*/variable"),
-        .each_apart = choose_features,
+        .each_block_parallel = choose_features,
         .context = &chosen,
     };
     return cp_filter_run(&filter, argc, argv);

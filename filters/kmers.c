@@ -54,7 +54,7 @@ int main(int argc, char **argv)
         .example = "load a/ b/ | qc | kmers --genome hg38.fa.gz | normalize | hvg | pca > "
                    "atac.cells",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES("*"),
         .writes = CP_FRAMES("X/kmers", "var/kmers/*"),
         .prepare = check_options,

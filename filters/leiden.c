@@ -109,10 +109,10 @@ int main(int argc, char **argv)
             "as in Seurat and scanpy. A higher one gives more clusters. Each is connected.",
         .example = "snn < joint.cells | leiden | leiden -r 1.5 --as fine | show cells",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES(CP_SNN_FRAME),
         .prepare = prepare,
-        .each_apart = cluster_cells,
+        .each_block_parallel = cluster_cells,
         .context = &s,
     };
     return cp_filter_run(&filter, argc, argv);

@@ -90,7 +90,7 @@ int main(int argc, char **argv)
                    "load --sheet samples.csv --sample day2 -o day2.cells\n"
                    "load rna.csv.gz --protein adt.csv.gz | brem -k 7 | show cells",
         .options = options,
-        .brings = true,
+        .writes_user_data = true,
         .prepare = list_samples,
         .produce = load,
         .context = &set,

@@ -5,7 +5,7 @@
 typedef struct {
     cp_metrics_request request;
     cp_words tables;
-    cp_visitors visitors;
+    cp_external_embeddings external;
 } settings;
 
 static cp_status prepare(cp_job *job, void *context)
@@ -14,17 +14,17 @@ static cp_status prepare(cp_job *job, void *context)
     if (!s->request.label && (s->request.ignored.count || s->request.specific.count))
         return cp_misuse("--ignore and --specific need --label");
     s->request.embeddings = cp_split_commas(job->arena, &s->request.embeddings);
-    CP_TRY(cp_read_visitors(job->arena, &s->tables, &s->visitors));
-    s->request.visitors = s->visitors.names;
+    CP_TRY(cp_read_external_embeddings(job->arena, &s->tables, &s->external));
+    s->request.external = s->external.names;
     return CP_OK;
 }
 
 static cp_status judge(cp_job *job, cp_block *block, void *context)
 {
     const settings *s = context;
-    CP_TRY(cp_admit_visitors(&s->visitors, block));
+    CP_TRY(cp_attach_external_embeddings(&s->external, block));
     CP_TRY(cp_put_metrics(block, &s->request, cp_job_random(job, block)));
-    cp_dismiss_visitors(&s->visitors, block);
+    cp_detach_external_embeddings(&s->external, block);
     return CP_OK;
 }
 
@@ -82,7 +82,7 @@ int main(int argc, char **argv)
                    "metrics --label type --all --table harmony.tsv < joint.cells | show metrics\n"
                    "load theirs.h5ad | metrics --batch sample --label type --all | show metrics",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES("obs/*", "obsm/*"),
         .writes = CP_FRAMES("uns/metrics/*", "uns/lisi/*", "obs/ilisi", "obs/clisi"),
         .prepare = prepare,

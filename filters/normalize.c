@@ -81,7 +81,7 @@ int main(int argc, char **argv)
         .reads = CP_FRAMES("X/*"),
         .writes = CP_FRAMES("var/protein/clr_centre"),
         .prepare = declare_sizes,
-        .each_apart = normalize_block,
+        .each_block_parallel = normalize_block,
         .context = &chosen,
     };
     return cp_filter_run(&filter, argc, argv);

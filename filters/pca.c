@@ -58,10 +58,10 @@ int main(int argc, char **argv)
             "component's variance and the share of it that is signal, by which snn weights it.",
         .example = "load sample/ | normalize | hvg | pca -n 30 | show pca",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES),
         .writes = CP_FRAMES("obsm/X_pca", "varm/*/PCs", "uns/pca/*"),
-        .each_apart = find_components,
+        .each_block_parallel = find_components,
         .context = &pca,
     };
     return cp_filter_run(&filter, argc, argv);

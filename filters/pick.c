@@ -103,7 +103,7 @@ int main(int argc, char **argv)
                    "pick --drop-features 'HTO*,*_control'\n"
                    "pick --drop matrix,snn,distances joint.cells > reference.cells",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES("*"),
         .prepare = prepare,
         .each_block = pick,

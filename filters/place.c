@@ -145,11 +145,11 @@ int main(int argc, char **argv)
         .example = "load new/ | normalize | place --onto joint.cells --label type | show cells\n"
                    "pick --drop matrix --sketch 20000 joint.cells > reference.cells",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/batch"),
         .writes = CP_FRAMES("obs/likeness", "obs/unknown"),
         .prepare = prepare,
-        .each_apart = place_batch,
+        .each_block_parallel = place_batch,
         .context = &s,
     };
     return cp_filter_run(&filter, argc, argv);

@@ -161,7 +161,7 @@ int main(int argc, char **argv)
         .description = description,
         .example = example,
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .product = CP_WRITES_FILES,
         .reads = CP_FRAMES("obs/*", "var/*", "uns/*"),
         .prepare = prepare,

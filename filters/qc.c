@@ -215,7 +215,7 @@ int main(int argc, char **argv)
         .writes = CP_FRAMES("obs/total_counts", "obs/n_features", "obs/percent_mito", "var/*/rare",
                             "uns/qc/*"),
         .prepare = check_limits,
-        .each_apart = filter_cells,
+        .each_block_parallel = filter_cells,
         .context = &chosen,
     };
     return cp_filter_run(&filter, argc, argv);

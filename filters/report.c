@@ -47,7 +47,7 @@ int main(int argc, char **argv)
                    "    report --color CD3D,MS4A1 -o run.html\n"
                    "load ctrl/ stim/ | qc | report -o quality.html",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .product = CP_WRITES_TEXT,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/*", "obsm/*", "uns/*"),
         .all_blocks = write_page,

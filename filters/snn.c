@@ -6,7 +6,7 @@
 typedef struct {
     int neighbours;
     double prune;
-    bool exact, leave_strays, no_denoise;
+    bool exact, leave_small_components, no_denoise;
     const char *embedding;
 } settings;
 
@@ -25,14 +25,16 @@ static cp_status link_cells(cp_job *job, cp_block *block, void *context)
     cp_put_neighbours(block, &neighbours);
 
     cp_sparse graph = cp_snn(block->scratch, &neighbours, s->prune);
-    const int64_t strays =
-        s->leave_strays ? 0 : cp_link_strays(block->scratch, &neighbours, &graph);
+    const int64_t small_components =
+        s->leave_small_components ? 0
+                                  : cp_link_small_components(block->scratch, &neighbours, &graph);
     cp_put_sparse(block, CP_SNN_FRAME, &graph);
     const int64_t edges = graph.start[graph.rows] / 2;
     cp_note("%s: %lld edge%s among %lld cell%s%s", block->name, (long long)edges, cp_plural(edges),
             (long long)block->cells, cp_plural(block->cells),
-            strays ? CP_NAME(block, "; linked %lld that pruning had cut off", (long long)strays)
-                   : "");
+            small_components ? CP_NAME(block, "; linked %lld that pruning had cut off",
+                                       (long long)small_components)
+                             : "");
     return CP_OK;
 }
 
@@ -44,7 +46,8 @@ int main(int argc, char **argv)
          "neighbours of a cell, itself included (default 20; a twelfth of a batch of under 240)"},
         {"no-denoise", 0, CP_FLAG(&s.no_denoise), "leave noisy components their full weight"},
         {"prune", 0, CP_FRACTION(&s.prune), "drop edges lighter than this"},
-        {"leave-strays", 0, CP_FLAG(&s.leave_strays), "leave alone the cells that this cuts off"},
+        {"leave-strays", 0, CP_FLAG(&s.leave_small_components),
+         "leave alone the cells that this cuts off"},
         {"embedding", 0, CP_TEXT(&s.embedding, "NAME"), "search this embedding, not the newest"},
         {"exact", 0, CP_FLAG(&s.exact), "search exactly however many cells there are"},
         {0},
@@ -70,7 +73,7 @@ int main(int argc, char **argv)
         .options = options,
         .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES),
         .writes = CP_FRAMES(CP_SNN_FRAME, CP_DISTANCES_FRAME),
-        .each_apart = link_cells,
+        .each_block_parallel = link_cells,
         .context = &s,
     };
     return cp_filter_run(&filter, argc, argv);

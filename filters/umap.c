@@ -91,10 +91,10 @@ int main(int argc, char **argv)
         .example = "snn < joint.cells | leiden | umap --min-dist 0.3 | show embedding umap\n"
                    "umap --embedding uncorrected --as before < joint.cells | umap > both.cells",
         .options = options,
-        .draws = true,
+        .uses_seed = true,
         .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES, CP_DISTANCES_FRAME),
         .prepare = prepare,
-        .each_apart = lay_out,
+        .each_block_parallel = lay_out,
         .context = &s,
     };
     return cp_filter_run(&filter, argc, argv);

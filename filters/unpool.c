@@ -43,7 +43,7 @@ static cp_status keep_identities(cp_block *block, const cp_labels *groups)
     const char *name = "obs/old_batch";
     for (int n = 2; cp_block_find(block, name); n++)
         name = CP_NAME(block, "obs/old_batch%d", n);
-    cp_put_labels(block, name, &old)->brought = true;
+    cp_put_labels(block, name, &old)->user_supplied = true;
     return CP_OK;
 }
 

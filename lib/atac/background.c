@@ -130,7 +130,7 @@ int32_t *cp_draw_backgrounds(cp_arena *arena, const double *total, const double 
         for (int64_t i = start[from]; i < start[from + 1]; i++) {
             const int32_t peak = plane.peaks.item[i];
             cp_random own = cp_random_fork(&random, peak);
-            for (int d = 0; d < options->draws; d++) {
+            for (int d = 0; d < options->uses_seed; d++) {
                 const int64_t to = cp_count_up_to(running, nodes, cp_random_uniform(&own) * whole);
                 const int64_t pick = start[to] + cp_random_below(&own, start[to + 1] - start[to]);
                 background[d * peaks + peak] = plane.peaks.item[pick];

@@ -131,7 +131,8 @@ static cp_status write_design(FILE *out, cp_block *block, const aggregate *a)
     CP_TRY(describe_by(block, a, "batch", &header, &fields));
     for (int64_t c = 0; c < others.count; c++) {
         const cp_frame *frame = cp_block_find(block, CP_NAME(block, "obs/%s", others.item[c]));
-        if ((frame->brought || frame->kind == CP_STRINGS) && strcmp(others.item[c], "barcode") != 0)
+        if ((frame->user_supplied || frame->kind == CP_STRINGS) &&
+            strcmp(others.item[c], "barcode") != 0)
             CP_TRY(describe_by(block, a, others.item[c], &header, &fields));
     }
 

@@ -51,7 +51,7 @@ static cp_status get_groupings(cp_block *block, const cp_compare_request *reques
     study->paired = request->pair;
     CP_TRY(cp_get_groups(block, request->clusters, &study->clusters));
     const cp_frame *column = cp_block_find(block, CP_NAME(block, "obs/%s", request->clusters));
-    study->named = column && column->brought;
+    study->named = column && column->user_supplied;
     return cp_get_groups(block, request->pair ? request->pair : request->sample, &study->sources);
 }
 

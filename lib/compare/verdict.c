@@ -5,7 +5,7 @@
 
 #include <math.h>
 
-enum { LEAST_SHARED = 3 }; /* fewer cells than this may be strays */
+enum { LEAST_SHARED = 3 }; /* fewer cells than this may be small components */
 
 /* A side's few cells in a cluster are of another type if they are less like the rest than this. */
 #define ONE_TYPE 0.55

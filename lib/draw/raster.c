@@ -7,14 +7,14 @@
 static void stamp(const cp_raster *raster, const cp_dot_mark *dot, float radius)
 {
     const float x = dot->x * (float)raster->width - 0.5f, y = dot->y * (float)raster->height - 0.5f;
-    const float reach = radius + 0.5f;
-    const int left = CP_MAX((int)(x - reach + 1), 0), top = CP_MAX((int)(y - reach + 1), 0);
-    const int right = CP_MIN((int)(x + reach), raster->width - 1);
-    const int bottom = CP_MIN((int)(y + reach), raster->height - 1);
+    const float outer = radius + 0.5f;
+    const int left = CP_MAX((int)(x - outer + 1), 0), top = CP_MAX((int)(y - outer + 1), 0);
+    const int right = CP_MIN((int)(x + outer), raster->width - 1);
+    const int bottom = CP_MIN((int)(y + outer), raster->height - 1);
     for (int row = top; row <= bottom; row++)
         for (int col = left; col <= right; col++) {
             const float dx = (float)col - x, dy = (float)row - y;
-            const float cover = reach - sqrtf(dx * dx + dy * dy);
+            const float cover = outer - sqrtf(dx * dx + dy * dy);
             cp_colour *pixel = &raster->pixel[(int64_t)row * raster->width + col];
             if (cover > 0)
                 *pixel = cover >= 1 ? dot->colour : cp_blend(*pixel, dot->colour, cover);

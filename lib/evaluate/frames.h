@@ -10,7 +10,7 @@ typedef struct {
     cp_words ignored, specific;           /* values of the label column */
     cp_words embeddings;                  /* none means the newest, if there is one */
     bool all;                             /* every embedding made for analysis */
-    cp_words visitors;                    /* embeddings to judge as well; never the newest */
+    cp_words external;                    /* embeddings to judge as well; never the newest */
     const char *before;                   /* an embedding, or NULL for the usual */
     const char *pseudotime, *true_time, *time_alone; /* cell columns; the last two may be NULL */
     cp_score_options options;

@@ -77,11 +77,11 @@ static cp_status choose_embeddings(cp_block *block, const cp_metrics_request *re
         if (!cp_starts_with(frame->name, "obsm/") || !cp_frame_has_role(frame, CP_ROLE_EMBEDDING))
             continue;
         const char *name = frame->name + strlen("obsm/");
-        if (cp_words_find(&request->visitors, name) < 0)
+        if (cp_words_find(&request->external, name) < 0)
             CP_TRY(add_embedding(block, name, names));
     }
-    for (int64_t e = 0; e < request->visitors.count; e++)
-        CP_TRY(add_embedding(block, request->visitors.item[e], names));
+    for (int64_t e = 0; e < request->external.count; e++)
+        CP_TRY(add_embedding(block, request->external.item[e], names));
     const bool other_work =
         (request->label && request->clusters) || request->true_time || request->time_alone;
     /* This fails, and names the stage to add. */

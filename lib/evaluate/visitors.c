@@ -6,11 +6,12 @@
 
 #include <string.h>
 
-cp_status cp_read_visitors(cp_arena *arena, const cp_words *words, cp_visitors *out)
+cp_status cp_read_external_embeddings(cp_arena *arena, const cp_words *words,
+                                      cp_external_embeddings *out)
 {
     cp_samples files;
     CP_TRY(cp_samples_of_words(arena, words, &(cp_words){0}, &files));
-    *out = (cp_visitors){.table = CP_NEW(arena, cp_annotation *, files.count)};
+    *out = (cp_external_embeddings){.table = CP_NEW(arena, cp_annotation *, files.count)};
     for (int64_t i = 0; i < files.count; i++) {
         const cp_sample *file = &files.item[i];
         const char *name = file->name ? file->name : cp_sample_name(arena, file->path);
@@ -30,20 +31,20 @@ static cp_frame *frame_of(const cp_block *block, const char *name)
     return cp_block_find(block, CP_NAME(block, "obsm/%s", name));
 }
 
-cp_status cp_admit_visitors(const cp_visitors *visitors, cp_block *block)
+cp_status cp_attach_external_embeddings(const cp_external_embeddings *external, cp_block *block)
 {
-    for (int64_t i = 0; i < visitors->names.count; i++) {
-        if (frame_of(block, visitors->names.item[i]))
+    for (int64_t i = 0; i < external->names.count; i++) {
+        if (frame_of(block, external->names.item[i]))
             return cp_fail("the stream already has an embedding %s: name the table as NAME=FILE",
-                           visitors->names.item[i]);
-        CP_TRY(cp_annotate(visitors->table[i], block));
-        CP_TRY(cp_annotation_finish(visitors->table[i]));
+                           external->names.item[i]);
+        CP_TRY(cp_annotate(external->table[i], block));
+        CP_TRY(cp_annotation_finish(external->table[i]));
     }
     return CP_OK;
 }
 
-void cp_dismiss_visitors(const cp_visitors *visitors, cp_block *block)
+void cp_detach_external_embeddings(const cp_external_embeddings *external, cp_block *block)
 {
-    for (int64_t i = 0; i < visitors->names.count; i++)
-        cp_block_remove(block, frame_of(block, visitors->names.item[i]));
+    for (int64_t i = 0; i < external->names.count; i++)
+        cp_block_remove(block, frame_of(block, external->names.item[i]));
 }

@@ -8,12 +8,13 @@
 typedef struct {
     cp_words names; /* under "obsm/" */
     cp_annotation **table;
-} cp_visitors;
+} cp_external_embeddings;
 
 /* Each word is NAME=FILE, or a file, which is then named after itself. */
-cp_status cp_read_visitors(cp_arena *arena, const cp_words *words, cp_visitors *out);
+cp_status cp_read_external_embeddings(cp_arena *arena, const cp_words *words,
+                                      cp_external_embeddings *out);
 /* A name that the block already has is an error. */
-cp_status cp_admit_visitors(const cp_visitors *visitors, cp_block *block);
-void cp_dismiss_visitors(const cp_visitors *visitors, cp_block *block);
+cp_status cp_attach_external_embeddings(const cp_external_embeddings *external, cp_block *block);
+void cp_detach_external_embeddings(const cp_external_embeddings *external, cp_block *block);
 
 #endif

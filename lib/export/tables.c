@@ -41,7 +41,7 @@ static cp_status read_series(cp_block *block, const cp_frame *frame, const char 
     else if (frame->type == CP_F32)
         out->form = CP_AS_FLOATS;
     /* A user's integers travel as doubles. */
-    else if (frame->type != CP_F64 || (frame->brought && all_whole(out->number, frame->rows)))
+    else if (frame->type != CP_F64 || (frame->user_supplied && all_whole(out->number, frame->rows)))
         out->form = CP_AS_INTEGERS;
     else
         out->form = CP_AS_DOUBLES;

@@ -10,7 +10,7 @@ typedef struct {
 } bin;
 
 /* The distance from `centre` within which `wanted` points lie. */
-static double reach(const bin *bins, int count, double centre, double wanted)
+static double window_radius(const bin *bins, int count, double centre, double wanted)
 {
     int right = 0;
     while (right < count && bins[right].x < centre)
@@ -69,7 +69,7 @@ double *cp_loess(cp_arena *arena, const double *x, const double *y, int64_t coun
     double fit[GRID + 1] = {0};
     for (int g = 0; g < GRID; g++) {
         const double centre = least + range * g / (GRID - 1);
-        const double window = 1.001 * reach(bins, filled, centre, span * (double)count);
+        const double window = 1.001 * window_radius(bins, filled, centre, span * (double)count);
         fit[g] = fit_at(bins, filled, centre, fmax(window, least_window));
     }
     double *trend = CP_RAW(arena, double, count);

@@ -59,9 +59,10 @@ static void flag_outliers(cp_arena *arena, const double *value, const bool *keep
     const double median = cp_quantile(work, count, 0.5);
     for (int64_t i = 0; i < count; i++)
         work[i] = fabs(work[i] - median);
-    const double reach = mads * normal_scale * cp_quantile(work, count, 0.5);
-    for (int64_t i = 0; reach > 0 && i < cells; i++)
-        outlier[i] |= keep[i] && (both_sides ? fabs(value[i] - median) : value[i] - median) > reach;
+    const double allowed = mads * normal_scale * cp_quantile(work, count, 0.5);
+    for (int64_t i = 0; allowed > 0 && i < cells; i++)
+        outlier[i] |=
+            keep[i] && (both_sides ? fabs(value[i] - median) : value[i] - median) > allowed;
 }
 
 static int32_t drop_outliers(cp_arena *arena, const cp_quality *quality, double mads, bool *keep)

@@ -61,7 +61,7 @@ cp_status cp_get_neighbours(cp_block *block, const char *embedding, int k, cp_ne
     const int64_t n = block->cells;
     *out = (cp_neighbours){.rows = n, .k = (int)CP_MIN(k, n - 1)};
     const cp_frame *frame = cp_block_find(block, CP_DISTANCES_FRAME);
-    if (!frame || frame->brought || cp_words_find(&frame->from, embedding) < 0)
+    if (!frame || frame->user_supplied || cp_words_find(&frame->from, embedding) < 0)
         return CP_OK;
     cp_sparse stored;
     CP_TRY(cp_get_sparse(block, CP_DISTANCES_FRAME, &stored));
@@ -109,7 +109,7 @@ cp_status cp_get_graph(cp_block *block, cp_sparse *out)
     if (faults)
         return cp_fail("%s has a weight that is not a positive number: run snn again",
                        CP_SNN_FRAME);
-    if (cp_block_find(block, CP_SNN_FRAME)->brought)
+    if (cp_block_find(block, CP_SNN_FRAME)->user_supplied)
         *out = symmetric_part(block->scratch, out);
     return CP_OK;
 }

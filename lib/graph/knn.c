@@ -1,19 +1,19 @@
 /* Queries go through the inverted index in tiles of near ones. A tile visits the lists from the
- * nearest outwards, and each query passes over the slabs that are beyond its reach. */
+ * nearest outwards, and each query passes over the slabs that are beyond its limit. */
 #include "graph/knn.h"
 
 #include "base/log.h"
 #include "base/names.h"
 #include "base/order.h"
-#include "graph/reach.h"
-#include "graph/shortlist.h"
+#include "graph/search_limit.h"
+#include "graph/top_k.h"
 #include "linalg/kmeans.h"
 
 #include <float.h>
 
 enum {
     MOST_EXACT = 30000, /* references that an automatic search covers exactly */
-    SAMPLE = 800,       /* queries that set the reach */
+    SAMPLE = 800,       /* queries that set the limit */
     TILE = 1024,
     LEAST_TILE = 64, /* a tile this long ends where its queries' home list does */
 };
@@ -23,7 +23,7 @@ typedef struct {
     const cp_dense *queries;
     const int32_t *home; /* each query's list */
     bool same_set;       /* query i is reference i, and is left out of its own neighbours */
-    cp_reach reach;
+    cp_search_limit limit;
     cp_neighbours *out;
 } search_job;
 
@@ -31,8 +31,8 @@ typedef struct {
 typedef struct {
     int count;
     const int32_t *query;
-    cp_shortlist shortlist[TILE];
-    float worst[TILE];  /* of each shortlist, side by side for vector loops */
+    cp_top_k top - k list[TILE];
+    float worst[TILE];  /* of each top-k list, side by side for vector loops */
     float worst_of_all; /* no less than any of those */
     cp_dense points;
     cp_dense gaps;    /* lists by queries */
@@ -64,27 +64,28 @@ CP_VECTORISED static void search_slab(tile *t, const int *query, int size, const
     const cp_dense scores = {size, slab->columns.cols, t->scores};
     cp_products_across(&offsets, &slab->columns, scores.value);
     for (int p = 0; p < size; p++) {
-        cp_shortlist_offer(&t->shortlist[query[p]], slab, cp_row(&scores, p), length[p]);
+        cp_top_k_offer(&t->shortlist[query[p]], slab, cp_row(&scores, p), length[p]);
         t->worst[query[p]] = t->shortlist[query[p]].worst;
     }
 }
 
 /* Lists the tile's queries that a slab may serve, and counts them. */
-CP_VECTORISED static int list_wanting(tile *t, cp_reach reach, const cp_slab *slab, int *wanted)
+CP_VECTORISED static int list_wanting(tile *t, cp_search_limit limit, const cp_slab *slab,
+                                      int *wanted)
 {
     const float *gap = cp_row(&t->gaps, slab->list), outness = slab->outness;
     int within[TILE], any = 0, count = 0;
     float worst = 0;
 #pragma omp simd reduction(| : any) reduction(max : worst)
     for (int q = 0; q < t->count; q++) {
-        within[q] = !cp_is_beyond(reach, gap[q], outness, t->worst[q]);
+        within[q] = !cp_is_beyond(limit, gap[q], outness, t->worst[q]);
         any |= within[q];
         worst = CP_MAX(worst, t->worst[q]);
     }
     t->worst_of_all = worst;
     for (int q = 0; any && q < t->count; q++) {
         wanted[count] = q;
-        count += within[q] & cp_shortlist_is_open(&t->shortlist[q], slab);
+        count += within[q] & cp_top_k_is_open(&t->shortlist[q], slab);
     }
     return count;
 }
@@ -94,10 +95,10 @@ static void search_list(const search_job *job, tile *t, int32_t list)
     const cp_inverted *index = job->index;
     for (int64_t s = index->start[list]; s < index->start[list + 1]; s++) {
         const cp_slab *slab = &index->slab[s];
-        if (cp_is_beyond(job->reach, t->least_gap[list], slab->outness, t->worst_of_all))
+        if (cp_is_beyond(job->limit, t->least_gap[list], slab->outness, t->worst_of_all))
             return;
         int wanted[TILE];
-        const int count = list_wanting(t, job->reach, slab, wanted);
+        const int count = list_wanting(t, job->limit, slab, wanted);
         for (int w = 0; w < count; w += CP_STRIP)
             search_slab(t, wanted + w, CP_MIN(CP_STRIP, count - w), slab,
                         cp_row(&index->centres, list));
@@ -126,11 +127,11 @@ static void start_tile(cp_arena *arena, const search_job *job, tile *t)
     t->worst_of_all = INFINITY;
     for (int q = 0; q < t->count; q++) {
         home[q] = job->home[t->query[q]];
-        t->shortlist[q] = (cp_shortlist){.k = job->out->k,
-                                         .self = job->same_set ? t->query[q] : -1,
-                                         .point = cp_row(&t->points, q),
-                                         .key = t->keys + q * cp_shortlist_room(job->out->k)};
-        cp_shortlist_start(&t->shortlist[q]);
+        t->shortlist[q] = (cp_top_k){.k = job->out->k,
+                                     .self = job->same_set ? t->query[q] : -1,
+                                     .point = cp_row(&t->points, q),
+                                     .key = t->keys + q * cp_top_k_room(job->out->k)};
+        cp_top_k_start(&t->shortlist[q]);
         t->worst[q] = t->shortlist[q].worst;
     }
     t->gaps = cp_list_gaps(arena, job->index, &t->points, home);
@@ -147,7 +148,7 @@ static void search_tile(const search_job *job, tile *t)
     cp_arena_free(scratch);
     for (int q = 0; q < t->count; q++) {
         const int64_t row = (int64_t)t->query[q] * job->out->k;
-        cp_shortlist_write(&t->shortlist[q], job->out->index + row, job->out->distance + row);
+        cp_top_k_write(&t->shortlist[q], job->out->index + row, job->out->distance + row);
     }
 }
 
@@ -157,7 +158,7 @@ static tile new_tile(cp_arena *parent, const search_job *job)
     const int64_t dims = job->queries->cols;
     return (tile){.nearness = CP_RAW(arena, double, job->index->lists),
                   .least_gap = CP_RAW(arena, float, job->index->lists),
-                  .keys = CP_RAW(arena, double, TILE *cp_shortlist_room(job->out->k)),
+                  .keys = CP_RAW(arena, double, TILE *cp_top_k_room(job->out->k)),
                   .offsets = CP_RAW(arena, float, CP_STRIP *(dims + 1)),
                   .scores = cp_aligned_dense(arena, CP_STRIP, CP_SLAB).value,
                   .arena = arena};
@@ -191,14 +192,15 @@ static void search_all(cp_arena *arena, const search_job *job, const int32_t *qu
 }
 
 /* Searches exactly for an even sample of the queries, to learn how far the rest must go. */
-static cp_reach sufficient_reach(cp_arena *arena, const search_job *exact, const int32_t *query)
+static cp_search_limit sufficient_limit(cp_arena *arena, const search_job *exact,
+                                        const int32_t *query)
 {
     int32_t sample[SAMPLE];
     for (int s = 0; s < SAMPLE; s++)
         sample[s] = query[(2 * s + 1) * exact->queries->rows / (2L * SAMPLE)];
     search_all(arena, exact, sample, SAMPLE);
-    return cp_choose_reach(arena, exact->index, exact->queries, exact->home, sample, SAMPLE,
-                           exact->out);
+    return cp_choose_search_limit(arena, exact->index, exact->queries, exact->home, sample, SAMPLE,
+                                  exact->out);
 }
 
 static cp_neighbours find(cp_arena *arena, const cp_inverted *index, const cp_dense *queries,
@@ -215,9 +217,9 @@ static cp_neighbours find(cp_arena *arena, const cp_inverted *index, const cp_de
     if (!same_set)
         cp_nearest_centre(queries, &index->centres, home);
     const int32_t *query = cp_group_members(scratch, home, queries->rows, index->lists).item;
-    search_job job = {index, queries, home, same_set, CP_FULL_REACH, &out};
+    search_job job = {index, queries, home, same_set, CP_EXACT_SEARCH, &out};
     if (search == CP_SEARCH_AUTO && index->points > MOST_EXACT && queries->rows > 4L * SAMPLE)
-        job.reach = sufficient_reach(scratch, &job, query);
+        job.limit = sufficient_limit(scratch, &job, query);
     search_all(scratch, &job, query, queries->rows);
     cp_arena_free(scratch);
     return out;

@@ -22,8 +22,10 @@ cp_sparse cp_snn(cp_arena *arena, const cp_neighbours *neighbours, double prune)
 
 /* Pruning cuts some points off, the more so the more points there are, and each would become a
  * cluster. A stray is a point in a connected part of fewer than k. This gives back to the graph
- * of cp_snn the edges between each stray and its neighbours, and returns the number of strays. */
-int64_t cp_link_strays(cp_arena *arena, const cp_neighbours *neighbours, cp_sparse *graph);
+ * of cp_snn the edges between each of them and its neighbours, and returns the number of small
+ * components. */
+int64_t cp_link_small_components(cp_arena *arena, const cp_neighbours *neighbours,
+                                 cp_sparse *graph);
 
 CP_INLINE double cp_jaccard(int shared, int k)
 {

@@ -6,15 +6,15 @@
 
 #include <math.h>
 
-enum { MOST_POOLED = 1 << 15, LEAST_THREADED = 40 /* squads */ };
+enum { MOST_POOLED = 1 << 15, LEAST_THREADED = 40 /* lane groups */ };
 enum { LEAST_STRIPED = 1 << 16, STRIPS = 32 };
 static const float longest_step = 4; /* along one axis, at learning rate 1 */
 
-/* What all squads see during one epoch. */
+/* What all lane groups see during one epoch. */
 typedef struct {
     const cp_schedule *schedule;
     cp_dense now, next; /* a row for each place */
-    /* Random points, as columns, and their places. A squad is repelled by a run of them that
+    /* Random points, as columns, and their places. A lane group is repelled by a run of them that
      * starts anywhere, which costs far less than a separate draw for each lane. */
     cp_dense pool;
     int32_t *pooled;
@@ -24,13 +24,13 @@ typedef struct {
 } epoch;
 
 /* Positions by axis, then lane. */
-typedef float lanes[CP_SQUAD];
+typedef float lanes[CP_LANE_GROUP];
 
 CP_INLINE void squared_distances(lanes *own, const float *other, int64_t stride, int dims,
                                  float *squared)
 {
 #pragma omp simd
-    for (int l = 0; l < CP_SQUAD; l++) {
+    for (int l = 0; l < CP_LANE_GROUP; l++) {
         float sum = 1e-12f; /* the logarithm needs more than 0 */
         for (int d = 0; d < dims; d++)
             sum += (own[d][l] - other[d * stride + l]) * (own[d][l] - other[d * stride + l]);
@@ -44,7 +44,7 @@ CP_INLINE void step(lanes *own, const float *other, int64_t stride, int dims, co
 {
     for (int d = 0; d < dims; d++)
 #pragma omp simd
-        for (int l = 0; l < CP_SQUAD; l++) {
+        for (int l = 0; l < CP_LANE_GROUP; l++) {
             float gradient = force[l] * (own[d][l] - other[d * stride + l]);
             gradient = gradient < longest_step ? gradient : longest_step;
             gradient = gradient > -longest_step ? gradient : -longest_step;
@@ -56,23 +56,23 @@ CP_INLINE void step(lanes *own, const float *other, int64_t stride, int dims, co
 CP_INLINE void raise_to(const float *value, float b, float *power)
 {
 #pragma omp simd
-    for (int l = 0; l < CP_SQUAD; l++)
+    for (int l = 0; l < CP_LANE_GROUP; l++)
         power[l] = b * cp_logf(value[l]);
 #pragma omp simd
-    for (int l = 0; l < CP_SQUAD; l++)
+    for (int l = 0; l < CP_LANE_GROUP; l++)
         power[l] = cp_expf(CP_MIN(power[l], 40));
 }
 
 CP_INLINE void attract(const epoch *e, lanes *own, lanes *partner, const float *active, int dims)
 {
     lanes squared, force;
-    squared_distances(own, partner[0], CP_SQUAD, dims, squared);
+    squared_distances(own, partner[0], CP_LANE_GROUP, dims, squared);
     raise_to(squared, e->b, force);
     const float a = e->a, scale = -2 * e->a * e->b;
 #pragma omp simd
-    for (int l = 0; l < CP_SQUAD; l++)
+    for (int l = 0; l < CP_LANE_GROUP; l++)
         force[l] = active[l] * scale * force[l] / (squared[l] * (1 + a * force[l]));
-    step(own, partner[0], CP_SQUAD, dims, force, e->rate);
+    step(own, partner[0], CP_LANE_GROUP, dims, force, e->rate);
 }
 
 CP_INLINE void repel(const epoch *e, lanes *own, int32_t first_place, int64_t run,
@@ -84,7 +84,7 @@ CP_INLINE void repel(const epoch *e, lanes *own, int32_t first_place, int64_t ru
     const float a = e->a, scale = 2 * e->repulsion * e->b;
     const int32_t *place = e->pooled + run;
 #pragma omp simd
-    for (int l = 0; l < CP_SQUAD; l++) {
+    for (int l = 0; l < CP_LANE_GROUP; l++) {
         const float push = active[l] * scale / ((0.001f + squared[l]) * (1 + a * force[l]));
         force[l] = place[l] == first_place + l ? 0 : push;
     }
@@ -95,35 +95,36 @@ CP_INLINE void repel(const epoch *e, lanes *own, int32_t first_place, int64_t ru
 CP_INLINE void take_slot(const epoch *e, lanes *own, int32_t first_place, int64_t slot,
                          int negatives, cp_random *random, int dims)
 {
-    const int32_t *place = e->schedule->partner + slot * CP_SQUAD;
+    const int32_t *place = e->schedule->partner + slot * CP_LANE_GROUP;
     _Alignas(64) lanes partner[CP_UMAP_MOST_DIMS], active;
-    for (int l = 0; l < CP_SQUAD; l++)
+    for (int l = 0; l < CP_LANE_GROUP; l++)
         active[l] = (float)(place[l] != first_place + l);
-    for (int l = 0; l < CP_SQUAD; l++)
+    for (int l = 0; l < CP_LANE_GROUP; l++)
         for (int d = 0; d < dims; d++)
             partner[d][l] = e->now.value[(int64_t)place[l] * dims + d];
     attract(e, own, partner, active, dims);
     for (int n = 0; n < negatives; n++)
-        repel(e, own, first_place, cp_random_below(random, e->pool.cols - CP_SQUAD), active, dims);
+        repel(e, own, first_place, cp_random_below(random, e->pool.cols - CP_LANE_GROUP), active,
+              dims);
 }
 
-CP_INLINE void move_lanes(const epoch *e, int64_t squad, int dims)
+CP_INLINE void move_lanes(const epoch *e, int64_t lane_group, int dims)
 {
-    const int32_t first = (int32_t)(squad * CP_SQUAD);
-    const int64_t begin = e->schedule->start[squad] + e->number % CP_PERIOD;
-    const int64_t end = e->schedule->start[squad + 1], odd = e->number / CP_PERIOD % 2;
+    const int32_t first = (int32_t)(lane_group * CP_LANE_GROUP);
+    const int64_t begin = e->schedule->start[lane_group] + e->number % CP_PERIOD;
+    const int64_t end = e->schedule->start[lane_group + 1], odd = e->number / CP_PERIOD % 2;
     for (int64_t slot = begin; slot < end; slot += CP_PERIOD)
-        for (int l = 0; l < CP_SQUAD; l += 16)
-            __builtin_prefetch(e->schedule->partner + slot * CP_SQUAD + l);
+        for (int l = 0; l < CP_LANE_GROUP; l += 16)
+            __builtin_prefetch(e->schedule->partner + slot * CP_LANE_GROUP + l);
     _Alignas(64) lanes own[CP_UMAP_MOST_DIMS];
-    for (int l = 0; l < CP_SQUAD; l++)
+    for (int l = 0; l < CP_LANE_GROUP; l++)
         for (int d = 0; d < dims; d++)
             own[d][l] = e->now.value[(int64_t)(first + l) * dims + d];
 
     /* An edge is drawn from each of its ends. It pulls on both, but only the end that drew it
      * is repelled. Half of the other ends' draws come before a point's own and half after: with
      * all of them first, trajectories tear, and with all of them last, clusters blur. */
-    cp_random random = cp_random_fork(&e->random, (uint64_t)squad);
+    cp_random random = cp_random_fork(&e->random, (uint64_t)lane_group);
     for (int64_t slot = begin + odd * CP_PERIOD; slot < end; slot += 2L * CP_PERIOD)
         take_slot(e, own, first, slot, 0, &random, dims);
     for (int64_t slot = begin; slot < end; slot += CP_PERIOD)
@@ -131,17 +132,17 @@ CP_INLINE void move_lanes(const epoch *e, int64_t squad, int dims)
     for (int64_t slot = begin + (1 - odd) * CP_PERIOD; slot < end; slot += 2L * CP_PERIOD)
         take_slot(e, own, first, slot, 0, &random, dims);
 
-    for (int l = 0; l < CP_SQUAD; l++)
+    for (int l = 0; l < CP_LANE_GROUP; l++)
         for (int d = 0; d < dims; d++)
             e->next.value[(int64_t)(first + l) * dims + d] = own[d][l];
 }
 
-CP_VECTORISED static void move_squad(const epoch *e, int64_t squad)
+CP_VECTORISED static void move_lane_group(const epoch *e, int64_t lane_group)
 {
     if (e->now.cols == 2) /* with a constant, the loops over axes unroll */
-        move_lanes(e, squad, 2);
+        move_lanes(e, lane_group, 2);
     else
-        move_lanes(e, squad, (int)e->now.cols);
+        move_lanes(e, lane_group, (int)e->now.cols);
 }
 
 /* The pool is a window on a shuffled ring of all places, and moves on with each epoch. */
@@ -180,14 +181,15 @@ int cp_umap_epochs(const cp_umap_options *options, int64_t points)
 void cp_umap_descend(cp_arena *arena, const cp_sparse *graph, const cp_umap_options *options,
                      cp_random random, cp_dense *layout)
 {
-    const int64_t n = layout->rows, dims = layout->cols, pool = CP_MIN(n, MOST_POOLED) + CP_SQUAD;
+    const int64_t n = layout->rows, dims = layout->cols,
+                  pool = CP_MIN(n, MOST_POOLED) + CP_LANE_GROUP;
     const size_t row_bytes = (size_t)dims * sizeof(float);
     cp_arena *scratch = cp_arena_new(arena);
     const cp_schedule schedule = plan(scratch, graph, layout, cp_random_fork(&random, 0));
     const cp_umap_curve curve = cp_umap_fit_curve(options->min_distance, options->spread);
     epoch e = {.schedule = &schedule,
-               .now = cp_dense_new(scratch, schedule.squads * CP_SQUAD, dims),
-               .next = cp_dense_new(scratch, schedule.squads * CP_SQUAD, dims),
+               .now = cp_dense_new(scratch, schedule.lane_groups * CP_LANE_GROUP, dims),
+               .next = cp_dense_new(scratch, schedule.lane_groups * CP_LANE_GROUP, dims),
                .pool = cp_dense_new(scratch, dims, pool),
                .pooled = CP_RAW(scratch, int32_t, pool),
                .negatives = options->negatives,
@@ -205,9 +207,9 @@ void cp_umap_descend(cp_arena *arena, const cp_sparse *graph, const cp_umap_opti
         e.rate = (float)(options->learning_rate * left * left);
         e.random = cp_random_fork(&random, (uint64_t)e.number + 1);
         fill_pool(&e, ring, n);
-#pragma omp parallel for schedule(dynamic, 4) if (schedule.squads >= LEAST_THREADED)
-        for (int64_t squad = schedule.squads - 1; squad >= 0; squad--)
-            move_squad(&e, squad);
+#pragma omp parallel for schedule(dynamic, 4) if (schedule.lane_groups >= LEAST_THREADED)
+        for (int64_t lane_group = schedule.lane_groups - 1; lane_group >= 0; lane_group--)
+            move_lane_group(&e, lane_group);
         const cp_dense old = e.now;
         e.now = e.next;
         e.next = old;

@@ -25,7 +25,7 @@ typedef struct {
     cp_h5 node;
     int shift; /* a band has 2^shift cells */
     band *band;
-} dealer;
+} batch_splitter;
 
 static cp_status store_page(cp_arena *arena, band *to)
 {
@@ -38,7 +38,7 @@ static cp_status store_page(cp_arena *arena, band *to)
 
 static cp_status deal(const cp_chunk *chunk, void *context)
 {
-    const dealer *d = context;
+    const batch_splitter *d = context;
     const cp_sparse *x = &chunk->x;
     for (int64_t row = 0; row < x->rows; row++) {
         for (int64_t i = x->start[row]; i < x->start[row + 1]; i++) {
@@ -58,7 +58,7 @@ static cp_status deal(const cp_chunk *chunk, void *context)
 
 static cp_status read_band(const cp_rows *self, int64_t number, cp_chunk *chunk)
 {
-    const dealer *d = self->state;
+    const batch_splitter *d = self->state;
     const band *from = &d->band[number];
     const int64_t count = from->pages * PAGE_ENTRIES + from->count, first = number << d->shift;
     chunk->bytes = cp_reserve(chunk->arena, chunk->bytes, &chunk->byte_capacity,
@@ -90,8 +90,8 @@ static cp_status read_band(const cp_rows *self, int64_t number, cp_chunk *chunk)
 
 cp_status cp_h5_transpose(cp_arena *arena, cp_h5 node, const cp_rows *source, const cp_rows **out)
 {
-    dealer *d = CP_NEW(arena, dealer, 1);
-    *d = (dealer){.arena = arena, .node = node, .shift = LEAST_SHIFT};
+    batch_splitter *d = CP_NEW(arena, batch_splitter, 1);
+    *d = (batch_splitter){.arena = arena, .node = node, .shift = LEAST_SHIFT};
     while (source->cols >> d->shift >= MOST_BANDS)
         d->shift++;
     const int64_t bands = (source->cols + ((int64_t)1 << d->shift) - 1) >> d->shift;

@@ -54,20 +54,22 @@ void cp_put_correction(cp_block *block, const char *modality, const bool *used,
         cp_put_signal(block, "correction", correction->signal, embedding->cols);
 }
 
-void cp_put_lens(cp_block *block, const cp_lens *lens)
+void cp_put_rescale(cp_block *block, const cp_rescale *rescale)
 {
-    double *radius = CP_RAW(block->scratch, double, lens->dims);
-    for (int64_t d = 0; d < lens->dims; d++)
-        radius[d] = lens->radius;
-    cp_put_doubles(block, "uns/lens/centre", lens->centre, lens->dims, 1)->role = CP_ROLE_MODEL;
-    cp_put_doubles(block, "uns/lens/weight", lens->weight, lens->dims, 1)->role = CP_ROLE_MODEL;
-    cp_put_doubles(block, "uns/lens/radius", radius, lens->dims, 1)->role = CP_ROLE_MODEL;
+    double *radius = CP_RAW(block->scratch, double, rescale->dims);
+    for (int64_t d = 0; d < rescale->dims; d++)
+        radius[d] = rescale->radius;
+    cp_put_doubles(block, "uns/lens/centre", rescale->centre, rescale->dims, 1)->role =
+        CP_ROLE_MODEL;
+    cp_put_doubles(block, "uns/lens/weight", rescale->weight, rescale->dims, 1)->role =
+        CP_ROLE_MODEL;
+    cp_put_doubles(block, "uns/lens/radius", radius, rescale->dims, 1)->role = CP_ROLE_MODEL;
 }
 
-cp_status cp_get_lens(cp_block *block, int64_t dims, cp_lens *out)
+cp_status cp_get_rescale(cp_block *block, int64_t dims, cp_rescale *out)
 {
     double *radius;
-    *out = (cp_lens){.dims = dims};
+    *out = (cp_rescale){.dims = dims};
     CP_TRY(cp_get_doubles(block, "uns/lens/centre", &out->centre));
     CP_TRY(cp_get_doubles(block, "uns/lens/weight", &out->weight));
     CP_TRY(cp_get_doubles(block, "uns/lens/radius", &radius));

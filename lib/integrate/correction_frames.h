@@ -3,7 +3,7 @@
 #define CP_INTEGRATE_CORRECTION_FRAMES_H
 
 #include "integrate/correction.h"
-#include "integrate/lens.h"
+#include "integrate/rescale.h"
 #include "stream/cells.h"
 
 #define CP_CORRECTION_FRAMES                                                                       \
@@ -19,7 +19,7 @@ void cp_put_correction(cp_block *block, const char *modality, const bool *used,
                        const cp_correction *correction);
 
 /* The table "uns/lens". */
-void cp_put_lens(cp_block *block, const cp_lens *lens);
-cp_status cp_get_lens(cp_block *block, int64_t dims, cp_lens *out);
+void cp_put_rescale(cp_block *block, const cp_rescale *rescale);
+cp_status cp_get_rescale(cp_block *block, int64_t dims, cp_rescale *out);
 
 #endif

@@ -64,7 +64,7 @@ cp_discord cp_measure_discord(const cp_profile_level *a, const cp_profile_level 
     for (int bin = 0; bin < BINS; bin++)
         deviation[abs(bin - centre)] += change[bin];
     const double spread = 1.4826 * median_bin(deviation, count);
-    const double reach =
+    const double farthest =
         fmin(centre - tail_mean(change, 0, 1), tail_mean(change, BINS - 1, -1) - centre);
-    return (cp_discord){spread / STEPS, (reach - normal_tail_mean(count) * spread) / STEPS};
+    return (cp_discord){spread / STEPS, (farthest - normal_tail_mean(count) * spread) / STEPS};
 }

@@ -26,7 +26,7 @@ cp_status cp_get_batch_clusters(cp_block *block, const char *column, cp_batch_cl
     bool *confident;
     CP_TRY(cp_block_need(block, CP_NAME(block, "obs/%s", column), &labels));
     CP_TRY(cp_block_need(block, "obs/confident", &flags));
-    if (!flags->brought && cp_words_find(&flags->from, labels->name) < 0)
+    if (!flags->user_supplied && cp_words_find(&flags->from, labels->name) < 0)
         return cp_fail("the confident cells of %s are not those of the column %s: run confident "
                        "first",
                        cp_block_title(block), column);

@@ -12,7 +12,7 @@ typedef struct {
 
 static ring make_ring(cp_arena *arena, const cp_words *names, int partners)
 {
-    const int64_t size = names->count, reach = size / 2, steps = (partners + 1) / 2;
+    const int64_t size = names->count, farthest = size / 2, steps = (partners + 1) / 2;
     const ring made = {size, CP_NEW(arena, int32_t, size), CP_NEW(arena, bool, size)};
     double *key = CP_NEW(arena, double, size);
     for (int64_t b = 0; b < size; b++) {
@@ -23,10 +23,10 @@ static ring make_ring(cp_arena *arena, const cp_words *names, int partners)
     for (int32_t p = 0; p < size; p++)
         made.position[order[p]] = p;
 
-    const bool all = !partners || reach <= steps;
-    for (int64_t j = 1; j <= (all ? reach : steps); j++) {
+    const bool all = !partners || farthest <= steps;
+    for (int64_t j = 1; j <= (all ? farthest : steps); j++) {
         const int64_t distance =
-            all ? j : j + (reach - steps) * (j - 1) * (j - 1) / (steps * steps);
+            all ? j : j + (farthest - steps) * (j - 1) * (j - 1) / (steps * steps);
         made.meets[distance] = made.meets[size - distance] = true;
     }
     return made;

@@ -260,7 +260,7 @@ static cp_status annotate_place(cp_annotation *self, cp_block *block, const char
         cp_column column = cp_column_take(block->scratch, &self->columns.item[c], row, count);
         const char *frame = cp_column_frame(block->scratch, place, column.name);
         const cp_frame *old = cp_block_find(block, frame);
-        if (old && old->brought && self->items - self->matched > missed)
+        if (old && old->user_supplied && self->items - self->matched > missed)
             CP_TRY(keep_earlier_values(block, old, row, &column));
         cp_put_column(block, frame, &column, count);
     }

@@ -4,7 +4,7 @@
 #include "base/log.h"
 #include "formats/lines.h"
 #include "load/columns.h"
-#include "load/deal.h"
+#include "load/split_batches.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -177,8 +177,8 @@ cp_status cp_load_blocks(cp_arena *arena, cp_loader *loader, const cp_plan *plan
         for (int64_t e = 0; e < data->embeddings; e++)
             load.origin[p][e] = cp_embedding_origin(&data->embedding[e]);
     }
-    CP_TRY(cp_deal_rows(arena, plan, &load.modalities, loader->scale != CP_LOG_SCALE, finish_block,
-                        &load));
+    CP_TRY(cp_split_batches(arena, plan, &load.modalities, loader->scale != CP_LOG_SCALE,
+                            finish_block, &load));
     summarise(arena, &load);
     return CP_OK;
 }

@@ -65,7 +65,7 @@ static int64_t seek(const cp_sparse *x, int64_t r, int64_t column)
     return low;
 }
 
-static void deal_chunk(const cp_chunk *chunk, void *context)
+static void split_chunk(const cp_chunk *chunk, void *context)
 {
     const slab *s = context;
     const cp_sparse x = chunk->x;
@@ -162,7 +162,7 @@ cp_status cp_wilcoxon(cp_arena *arena, const cp_rows *values, const int32_t *gro
         const int64_t base = buckets.before[s.first];
         for (; s.end < buckets.count && buckets.before[s.end + 1] - base <= room; s.end++)
             atomic_init(&s.filled[s.end], buckets.before[s.end] - base);
-        CP_TRY(cp_rows_each(values, deal_chunk, &s));
+        CP_TRY(cp_rows_each(values, split_chunk, &s));
         test_slab(&s, sums, *z);
         cp_progress("ranking features", buckets.first[s.end], features);
     }

@@ -126,7 +126,7 @@ static void maximise(const task *work, int clusters, int components, cp_brem_res
     if (!options->components)
         drop_spare_components(work, clusters, out);
     out->fit = on_all_cells(work->arena, work, out->fit);
-    const bool weigh = !options->equal_trust && components > clusters;
+    const bool weigh = !options->equal_weights && components > clusters;
     cp_settle(work->arena, work->data, &out->fit,
               &(cp_settle_options){options->settle, clusters, weigh});
 }

@@ -11,7 +11,7 @@ typedef struct {
     int least_clusters, most_clusters;
     int components; /* 0 for the default */
     bool no_random_effect;
-    bool equal_trust; /* implied if there are only K components, which is the paper's model */
+    bool equal_weights; /* implied if there are only K components, which is the paper's model */
 
     cp_search_options search;
     int settle; /* rounds of cp_settle */

@@ -38,7 +38,7 @@ static int cluster_when_halved(const cp_mixture_data *data, const cp_mixture *mo
         double density[CP_MAX_COMPONENTS] = {0};
         cp_add_densities(model, s, &half, density);
         for (int k = 0; k < model->components; k++)
-            score[k] += model->source[s].trust * density[k];
+            score[k] += model->source[s].source_weight * density[k];
     }
     for (int k = 0; k < model->components; k++)
         score[k] += model->log_weight[k];
@@ -46,7 +46,7 @@ static int cluster_when_halved(const cp_mixture_data *data, const cp_mixture *mo
     return cp_best_score(joined, grouping->clusters);
 }
 
-void cp_make_rising(cp_arena *arena, double *value, int64_t count)
+void cp_isotonic(cp_arena *arena, double *value, int64_t count)
 {
     /* Pools adjacent violators. Pool p has the mean value[p], and ends before end[p]. */
     int64_t *end = CP_RAW(arena, int64_t, count), pools = 0;
@@ -89,7 +89,7 @@ double *cp_confidence(cp_arena *arena, const cp_mixture_data *data, const cp_mix
                     cluster_when_halved(data, model, grouping, j, &own, &space) == cluster[j];
         }
     }
-    cp_make_rising(scratch, stayed, data->cells);
+    cp_isotonic(scratch, stayed, data->cells);
     double *confidence = CP_RAW(arena, double, data->cells);
     for (int64_t rank = 0; rank < data->cells; rank++)
         confidence[order[rank]] = stayed[rank] / (double)halvings;

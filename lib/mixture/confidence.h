@@ -17,6 +17,6 @@ double *cp_confidence(cp_arena *arena, const cp_mixture_data *data, const cp_mix
                       cp_random random);
 
 /* Replaces `value` by the non-decreasing sequence that is nearest in squared error. */
-void cp_make_rising(cp_arena *arena, double *value, int64_t count);
+void cp_isotonic(cp_arena *arena, double *value, int64_t count);
 
 #endif

@@ -93,8 +93,9 @@ cp_fit cp_fit_start(cp_arena *arena, const cp_mixture_data *data, const int32_t 
     }
     cp_mixture_refresh(&fit.model);
     for (int step = 0; step < OPENING_STEPS; step++) {
-        const cp_tally tally = cp_tally_cells(scratch, data, &fit.model, fit.log_posterior);
-        cp_step_boldly(scratch, data, &fit.model, &tally, fit.log_posterior, pseudocount);
+        const cp_sufficient_stats stats =
+            cp_accumulate_stats(scratch, data, &fit.model, fit.log_posterior);
+        cp_newton_step(scratch, data, &fit.model, &stats, fit.log_posterior, pseudocount);
     }
     cp_arena_free(scratch);
     cp_expect(arena, data, &fit);
@@ -133,13 +134,14 @@ double cp_em_round(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit)
     const double before = fit->objective;
     cp_mixture saved = cp_mixture_new(scratch, data, fit->model.components, 0);
     cp_mixture_assign(&saved, &fit->model);
-    const cp_tally tally = cp_tally_cells(scratch, data, &fit->model, fit->log_posterior);
+    const cp_sufficient_stats stats =
+        cp_accumulate_stats(scratch, data, &fit->model, fit->log_posterior);
 
-    cp_step_boldly(scratch, data, &fit->model, &tally, fit->log_posterior, fit->pseudocount);
+    cp_newton_step(scratch, data, &fit->model, &stats, fit->log_posterior, fit->pseudocount);
     cp_expect(scratch, data, fit);
     if (fit->objective < before) {
         cp_mixture_assign(&fit->model, &saved);
-        cp_step_surely(&fit->model, &tally, fit->pseudocount);
+        cp_fixed_point_step(&fit->model, &stats, fit->pseudocount);
         cp_expect(scratch, data, fit);
     }
     if (fit->objective < before) { /* at the maximum, to within rounding */

@@ -6,13 +6,13 @@
 #include "mixture/density.h"
 #include "mixture/entries.h"
 #include "mixture/shrink.h"
-#include "mixture/trust.h"
+#include "mixture/source_weight.h"
 #include "mixture/update.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { TRUST_CELLS = 3000 };
+enum { WEIGHT_CELLS = 3000 };
 
 /* What one component knows of one source's features. */
 typedef struct {
@@ -20,9 +20,9 @@ typedef struct {
     double pseudocount, precision; /* of the priors */
 } knowledge;
 
-/* Lowers each a to what it would be without the cell, which was tallied with `weight`, and keeps
- * their sum. A lower alpha makes fewer of the other cells' counts fresh draws, which lowers it
- * again: hence the power. */
+/* Lowers each a to what it would be without the cell, which was accumulated with `weight`, and
+ * keeps their sum. A lower alpha makes fewer of the other cells' counts fresh draws, which lowers
+ * it again: hence the power. */
 CP_VECTORISED static void leave_out(const cp_mixture_entries cell, double weight,
                                     const knowledge known)
 {
@@ -52,25 +52,26 @@ CP_VECTORISED static void leave_out(const cp_mixture_entries cell, double weight
 typedef struct {
     const cp_mixture_data *data;
     cp_fit *fit;
-    cp_tally tally;
+    cp_sufficient_stats stats;
     /* Of each source. Estimated in the first round only: later the posteriors are softer, which
      * passes for profiles that differ less, and the two would feed each other. */
     double *precision;
-    double *density; /* the held-out log densities of the first cells, as trust.h wants them */
-    int64_t kept;    /* how many cells that is */
+    double
+        *density; /* the held-out log densities of the first cells, as source_weight.h wants them */
+    int64_t kept; /* how many cells that is */
 } settling;
 
 static double density_without(const settling *work, int s, int64_t j, int k,
                               cp_mixture_entries *entries)
 {
     const cp_mixture *model = &work->fit->model;
-    const cp_source_tally *sums = &work->tally.source[s];
+    const cp_source_stats *sums = &work->stats.source[s];
     const int64_t first = k * model->source[s].features;
     const cp_cell_counts cell = cp_counts_of(work->data, model, s, j);
     cp_entries_load(entries, model, s, &cell, k);
     cp_entries_slopes(entries);
     leave_out(*entries, exp(work->fit->log_posterior[j * model->components + k]),
-              /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): settle_once has tallied */
+              /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): settle_once has accumulated */
               (knowledge){sums->draws + first, sums->information + first, work->fit->pseudocount,
                           work->precision[s]});
     return cp_entries_density(entries);
@@ -97,7 +98,7 @@ static void rescore(const settling *work, int64_t j, cp_mixture_entries *entries
             plain[k] += density[k];
             if (log_posterior[k] > CP_LEAST_LOG_POSTERIOR)
                 density[k] = density_without(work, s, j, k, entries);
-            score[k] += model->source[s].trust * density[k];
+            score[k] += model->source[s].source_weight * density[k];
         }
         if (j < work->kept)
             memcpy(work->density + (j * model->sources + s) * model->width, density, size);
@@ -113,12 +114,12 @@ static double settle_once(cp_arena *arena, settling *work)
     cp_arena *scratch = cp_arena_new(arena);
     const cp_mixture_data *data = work->data;
     cp_fit *fit = work->fit;
-    work->tally = cp_tally_cells(scratch, data, &fit->model, fit->log_posterior);
-    cp_step_boldly(scratch, data, &fit->model, &work->tally, fit->log_posterior, fit->pseudocount);
+    work->stats = cp_accumulate_stats(scratch, data, &fit->model, fit->log_posterior);
+    cp_newton_step(scratch, data, &fit->model, &work->stats, fit->log_posterior, fit->pseudocount);
     if (fit->model.sigma2 > 0)
-        fit->model.sigma2 = cp_estimate_sigma2(&fit->model, &work->tally);
+        fit->model.sigma2 = cp_estimate_sigma2(&fit->model, &work->stats);
     for (int s = 0; s < data->sources; s++)
-        cp_shrink_profiles(scratch, &fit->model, &work->tally, s, fit->pseudocount,
+        cp_shrink_profiles(scratch, &fit->model, &work->stats, s, fit->pseudocount,
                            &work->precision[s]);
 
     logliks sum[CP_PARTS] = {0};
@@ -173,10 +174,10 @@ void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit,
                const cp_settle_options *options)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    settling work = start_settling(scratch, data, fit, CP_MIN(data->cells, TRUST_CELLS));
+    settling work = start_settling(scratch, data, fit, CP_MIN(data->cells, WEIGHT_CELLS));
     for (int round = 0; round < options->rounds; round++) {
         if (round == 1 && options->weigh_sources)
-            cp_estimate_trust(scratch, &work.fit->model, work.density, work.kept);
+            cp_estimate_source_weights(scratch, &work.fit->model, work.density, work.kept);
         settle_once(scratch, &work);
         if (occupied_components(scratch, work.fit) < options->least_components)
             break;

@@ -13,7 +13,7 @@ typedef struct {
     /* A component that only fitted noise may lose its cells, but a round that would leave fewer
      * than this with any is not made. */
     int least_components;
-    bool weigh_sources; /* as in trust.h, from the second round */
+    bool weigh_sources; /* as in source_weight.h, from the second round */
 } cp_settle_options;
 
 /* Rounds of an M step, with sigma2 free and the profiles shrunk as in shrink.h, and an E step of

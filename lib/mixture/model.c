@@ -40,7 +40,7 @@ cp_mixture cp_mixture_new(cp_arena *arena, const cp_mixture_data *data, int comp
         const int64_t features = data->source[s].x.cols;
         model.source[s] = (cp_source_model){
             .features = features,
-            .trust = 1,
+            .source_weight = 1,
             .alpha = filled(arena, features * width, 1),
             .factor = filled(arena, data->batches * features, 1),
             .sum = filled(arena, (int64_t)data->batches * width, (double)features),
@@ -58,7 +58,7 @@ void cp_mixture_assign(cp_mixture *to, const cp_mixture *from)
 {
     for (int s = 0; s < from->sources; s++) {
         const cp_source_model *source = &from->source[s];
-        to->source[s].trust = source->trust;
+        to->source[s].source_weight = source->source_weight;
         copy(to->source[s].alpha, source->alpha, source->features * from->width);
         copy(to->source[s].factor, source->factor, from->batches * source->features);
         copy(to->source[s].sum, source->sum, (int64_t)from->batches * from->width);

@@ -44,10 +44,10 @@ typedef struct {
 /* The parameters of one source. Components lie side by side, in rows of the mixture's width. */
 typedef struct {
     int64_t features;
-    double *alpha;  /* features by width */
-    double *factor; /* batches by features */
-    double *sum;    /* batches by width: sum_i f_gi alpha_ik */
-    double trust;   /* 1 until cp_settle weighs the sources; EM and the sampler ignore it */
+    double *alpha;        /* features by width */
+    double *factor;       /* batches by features */
+    double *sum;          /* batches by width: sum_i f_gi alpha_ik */
+    double source_weight; /* 1 until cp_settle weighs the sources; EM and the sampler ignore it */
 } cp_source_model;
 
 typedef struct {

@@ -93,7 +93,7 @@ static void put_sources(cp_block *block, const cp_sources *sources, const cp_bre
     for (int s = 0; s < count; s++)
         add_row(block, &rest,
                 (const double[]){(double)sources->data.source[s].x.cols,
-                                 result->fit.model.source[s].trust, evidence[s].explained,
+                                 result->fit.model.source[s].source_weight, evidence[s].explained,
                                  evidence[s].p});
 }
 

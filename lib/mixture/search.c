@@ -14,7 +14,8 @@ cp_fit *cp_make_starts(cp_arena *arena, const cp_mixture_data *data, const cp_de
                        cp_random random)
 {
     const cp_dense view[] = {cp_row_range(points, 0, data->cells),
-                             options->level ? cp_level_points(arena, data, points) : (cp_dense){0}};
+                             options->level ? cp_regress_out_depth(arena, data, points)
+                                            : (cp_dense){0}};
     cp_fit *fit = CP_NEW(arena, cp_fit, starts);
     /* Parts of a start are serial, so threads take whole ones while there are enough. */
 #pragma omp parallel for schedule(dynamic) if (starts >= omp_get_max_threads())

@@ -17,7 +17,7 @@ typedef struct {
 
 /* Fits from k-means on the first rows of `points`. Where random effects are strong, k-means sorts
  * the cells by those and not by type, and EM does not recover. So with `level`, every second start
- * is on the points of cp_level_points. */
+ * is on the points of cp_regress_out_depth. */
 cp_fit *cp_make_starts(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
                        int components, int starts, const cp_search_options *options,
                        cp_random random);

@@ -53,11 +53,11 @@ static double change_to_mode(double deviation, double draws, double precision)
     return change;
 }
 
-void cp_shrink_profiles(cp_arena *arena, cp_mixture *model, const cp_tally *tally, int source,
-                        double pseudocount, double *precision)
+void cp_shrink_profiles(cp_arena *arena, cp_mixture *model, const cp_sufficient_stats *stats,
+                        int source, double pseudocount, double *precision)
 {
     const cp_source_model *own = &model->source[source];
-    const cp_source_tally *sums = &tally->source[source];
+    const cp_source_stats *sums = &stats->source[source];
     const int64_t features = own->features;
     double *deviation = deviations(arena, model, own);
     if (*precision == 0)

@@ -6,11 +6,11 @@
 #ifndef CP_MIXTURE_SHRINK_H
 #define CP_MIXTURE_SHRINK_H
 
-#include "mixture/tally.h"
+#include "mixture/sufficient_stats.h"
 
-/* Moves a source's profiles, fresh from an M step on `tally`, to their mode under that prior, and
+/* Moves a source's profiles, fresh from an M step on `stats`, to their mode under that prior, and
  * keeps their sums. If *precision is 0 it is estimated first. */
-void cp_shrink_profiles(cp_arena *arena, cp_mixture *model, const cp_tally *tally, int source,
-                        double pseudocount, double *precision);
+void cp_shrink_profiles(cp_arena *arena, cp_mixture *model, const cp_sufficient_stats *stats,
+                        int source, double pseudocount, double *precision);
 
 #endif

@@ -105,7 +105,7 @@ static void project_out(const cp_dense *rows, int64_t row)
         cp_remove_direction(&after, along, length);
 }
 
-cp_dense cp_level_points(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points)
+cp_dense cp_regress_out_depth(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points)
 {
     /* A row for a constant, for each covariate, and for each dimension. */
     const int64_t covariates = 1 + 2 * (int64_t)data->sources, dims = points->cols;

@@ -23,7 +23,7 @@ cp_status cp_joint_space(cp_arena *arena, const cp_mixture_data *data, const cp_
 /* The first data->cells points, without the traces of the random effect. A cell with a low one
  * shows fewer features for its depth and lies further out, so the log of each source's total and
  * number of features is regressed out, and each point is scaled to length 1. */
-cp_dense cp_level_points(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points);
+cp_dense cp_regress_out_depth(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points);
 
 typedef struct {
     double explained; /* the share of the source's variance that lies between clusters */

@@ -31,7 +31,7 @@ double cp_log_prior(const cp_mixture *model, double pseudocount)
 }
 
 static void update_alpha(const cp_mixture *model, const cp_source_model *source,
-                         const cp_source_tally *tally, double pseudocount)
+                         const cp_source_stats *stats, double pseudocount)
 {
     const int64_t features = source->features;
     for (int k = 0; k < model->components; k++) {
@@ -40,43 +40,43 @@ static void update_alpha(const cp_mixture *model, const cp_source_model *source,
             double exposure = rate;
             for (int64_t g = 0; g < model->batches; g++)
                 exposure +=
-                    source->factor[g * features + i] * tally->exposure[g * model->components + k];
+                    source->factor[g * features + i] * stats->exposure[g * model->components + k];
             source->alpha[i * model->width + k] =
-                (tally->draws[k * features + i] + pseudocount) / exposure;
+                (stats->draws[k * features + i] + pseudocount) / exposure;
         }
     }
 }
 
 static void update_factors(const cp_mixture *model, const cp_source_model *source,
-                           const cp_source_tally *tally)
+                           const cp_source_stats *stats)
 {
     for (int64_t g = 0; g < model->batches; g++)
         for (int64_t i = 0; i < source->features; i++) {
             double expected = CP_FACTOR_DRAWS;
             for (int k = 0; k < model->components; k++)
                 expected += source->alpha[i * model->width + k] *
-                            tally->exposure[g * model->components + k];
+                            stats->exposure[g * model->components + k];
             const int64_t at = g * source->features + i;
-            source->factor[at] = (tally->batch_draws[at] + CP_FACTOR_DRAWS) / expected;
+            source->factor[at] = (stats->batch_draws[at] + CP_FACTOR_DRAWS) / expected;
         }
 }
 
-void cp_step_surely(cp_mixture *model, const cp_tally *tally, double pseudocount)
+void cp_fixed_point_step(cp_mixture *model, const cp_sufficient_stats *stats, double pseudocount)
 {
     /* Alpha and the factors share out the same draws, so they take turns. */
     const int turns = model->batches > 1 ? 3 : 0;
     for (int s = 0; s < model->sources; s++) {
-        update_alpha(model, &model->source[s], &tally->source[s], pseudocount);
+        update_alpha(model, &model->source[s], &stats->source[s], pseudocount);
         for (int turn = 0; turn < turns; turn++) {
-            update_factors(model, &model->source[s], &tally->source[s]);
-            update_alpha(model, &model->source[s], &tally->source[s], pseudocount);
+            update_factors(model, &model->source[s], &stats->source[s]);
+            update_alpha(model, &model->source[s], &stats->source[s], pseudocount);
         }
     }
     double members = 0;
     for (int k = 0; k < model->components; k++)
-        members += tally->members[k] + PSEUDOMEMBERS;
+        members += stats->members[k] + PSEUDOMEMBERS;
     for (int k = 0; k < model->components; k++)
-        model->log_weight[k] = log((tally->members[k] + PSEUDOMEMBERS) / members);
+        model->log_weight[k] = log((stats->members[k] + PSEUDOMEMBERS) / members);
     cp_mixture_refresh(model);
 }
 
@@ -87,36 +87,37 @@ static double newton_step(double slope, double curvature)
 }
 
 /* The draws that a component is expected to make, which grow with its profile's sum. */
-static double expected_draws(const cp_mixture *model, const cp_tally *tally, int s, int k)
+static double expected_draws(const cp_mixture *model, const cp_sufficient_stats *stats, int s,
+                             int k)
 {
     double draws = 0;
     for (int64_t g = 0; g < model->batches; g++)
-        draws += tally->source[s].exposure[g * model->components + k] *
+        draws += stats->source[s].exposure[g * model->components + k] *
                  model->source[s].sum[g * model->width + k];
     return draws;
 }
 
 /* The Newton step on the log of a profile's sum. */
-static double profile_step(const cp_mixture *model, const cp_source_tally *tally, int k)
+static double profile_step(const cp_mixture *model, const cp_source_stats *stats, int k)
 {
     double slope = 0, curvature = 0;
     for (int64_t g = 0; g < model->batches; g++) {
-        slope += tally->slope[g * model->components + k];
-        curvature += tally->curvature[g * model->components + k];
+        slope += stats->slope[g * model->components + k];
+        curvature += stats->curvature[g * model->components + k];
     }
     return newton_step(slope, curvature);
 }
 
 /* The same for all of a batch's factors, once the profiles have taken their steps. */
 static void scale_factors(const cp_mixture *model, const cp_source_model *source,
-                          const cp_source_tally *tally, const double *profile_steps)
+                          const cp_source_stats *stats, const double *profile_steps)
 {
     for (int64_t g = 0; g < model->batches; g++) {
         double *factor = source->factor + g * source->features, slope = 0, curvature = 0;
         for (int k = 0; k < model->components; k++) {
             const int64_t at = g * model->components + k;
-            slope += tally->slope[at] - tally->curvature[at] * profile_steps[k];
-            curvature += tally->curvature[at];
+            slope += stats->slope[at] - stats->curvature[at] * profile_steps[k];
+            curvature += stats->curvature[at];
         }
         for (int64_t i = 0; i < source->features; i++) {
             slope += CP_FACTOR_DRAWS * (1 - factor[i]);
@@ -151,18 +152,18 @@ static void centre_in_batches(cp_arena *arena, const cp_mixture_data *data, doub
 /* What all the cells of a component or a batch share belongs to its profiles or factors, which have
  * just taken that step. So ln b is kept at mean 0 in each. */
 static void update_effects(cp_arena *arena, const cp_mixture_data *data, cp_mixture *model,
-                           const cp_tally *tally, const double *log_posterior)
+                           const cp_sufficient_stats *stats, const double *log_posterior)
 {
     const int components = model->components;
     double *mean = CP_NEW(arena, double, components);
     double *log_effect = CP_RAW(arena, double, model->cells);
     for (int64_t j = 0; j < model->cells; j++) {
         const double u = log(model->effect[j]), *own = log_posterior + j * components;
-        log_effect[j] = u + newton_step(tally->slope[j] - u / model->sigma2,
-                                        fmax(tally->curvature[j], 0) + 1 / model->sigma2);
+        log_effect[j] = u + newton_step(stats->slope[j] - u / model->sigma2,
+                                        fmax(stats->curvature[j], 0) + 1 / model->sigma2);
         for (int k = 0; k < components; k++)
             if (own[k] > CP_LEAST_LOG_POSTERIOR)
-                mean[k] += exp(own[k]) * log_effect[j] / tally->members[k];
+                mean[k] += exp(own[k]) * log_effect[j] / stats->members[k];
     }
     for (int64_t j = 0; j < model->cells; j++) {
         const double *own = log_posterior + j * components;
@@ -175,42 +176,43 @@ static void update_effects(cp_arena *arena, const cp_mixture_data *data, cp_mixt
         model->effect[j] = exp(log_effect[j]);
 }
 
-void cp_step_boldly(cp_arena *arena, const cp_mixture_data *data, cp_mixture *model,
-                    const cp_tally *tally, const double *log_posterior, double pseudocount)
+void cp_newton_step(cp_arena *arena, const cp_mixture_data *data, cp_mixture *model,
+                    const cp_sufficient_stats *stats, const double *log_posterior,
+                    double pseudocount)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const int components = model->components;
     double *before = CP_RAW(scratch, double, (int64_t)model->sources *components);
     for (int s = 0; s < model->sources; s++)
         for (int k = 0; k < components; k++)
-            before[s * components + k] = expected_draws(model, tally, s, k);
+            before[s * components + k] = expected_draws(model, stats, s, k);
 
     /* The sure step gives each profile its shape, and the Newton step its sum. */
-    cp_step_surely(model, tally, pseudocount);
+    cp_fixed_point_step(model, stats, pseudocount);
     for (int s = 0; s < model->sources; s++) {
         double step[CP_MAX_COMPONENTS] = {0};
         for (int k = 0; k < components; k++) {
-            step[k] = profile_step(model, &tally->source[s], k);
+            step[k] = profile_step(model, &stats->source[s], k);
             const double wanted = before[s * components + k] * exp(step[k]);
             if (wanted > 0)
                 scale_profile(&model->source[s], model->width, k,
-                              wanted / expected_draws(model, tally, s, k));
+                              wanted / expected_draws(model, stats, s, k));
         }
         if (model->batches > 1)
-            scale_factors(model, &model->source[s], &tally->source[s], step);
+            scale_factors(model, &model->source[s], &stats->source[s], step);
     }
     cp_mixture_refresh(model);
     if (model->sigma2 > 0)
-        update_effects(scratch, data, model, tally, log_posterior);
+        update_effects(scratch, data, model, stats, log_posterior);
     cp_arena_free(scratch);
 }
 
-double cp_estimate_sigma2(const cp_mixture *model, const cp_tally *tally)
+double cp_estimate_sigma2(const cp_mixture *model, const cp_sufficient_stats *stats)
 {
     /* MacKay's fixed point: each cell counts by how far its counts, not the prior, set its b. */
     double squares = 0, measured = 0;
     for (int64_t j = 0; j < model->cells; j++) {
-        const double information = fmax(tally->curvature[j], 0) * model->sigma2;
+        const double information = fmax(stats->curvature[j], 0) * model->sigma2;
         squares += pow(log(model->effect[j]), 2);
         measured += information / (information + 1);
     }

@@ -44,7 +44,7 @@ static cp_status get_vectors(cp_stored_reference *out)
 cp_status cp_get_reference(cp_block *block, cp_stored_reference *out)
 {
     const cp_frame *vectors = cp_block_newest(block, "varm/*/correction", NULL);
-    if (!vectors || vectors->brought)
+    if (!vectors || vectors->user_supplied)
         return cp_fail("it has no correction vectors: give a stream from eigcorrect or later");
     const cp_frame *aligned = cp_block_find(block, "obsm/X_align");
     *out = (cp_stored_reference){.block = block,
@@ -53,9 +53,9 @@ cp_status cp_get_reference(cp_block *block, cp_stored_reference *out)
     CP_TRY(cp_get_embedding(block, aligned ? "X_align" : "X_eigcorrect", cells));
     out->embedding = aligned ? aligned : cp_block_find(block, "obsm/X_eigcorrect");
     if (aligned)
-        CP_TRY(cp_get_lens(block, cells->cols, &out->model.lens));
+        CP_TRY(cp_get_rescale(block, cells->cols, &out->model.rescale));
     else
-        out->model.lens = cp_plain_lens(block->scratch, cells->cols);
+        out->model.rescale = cp_identity_rescale(block->scratch, cells->cols);
     return get_vectors(out);
 }
 

@@ -16,7 +16,7 @@ enum { MOST_ANCHORS = 30000, NEAR_A_PIECE = 15, ROUNDS = 8, MEDIAN_STEPS = 5 };
 /* At this ratio of effect to width, half of each local offset is removed. */
 #define TELLING_EFFECT 0.15
 
-/* Every matrix but `seen` is in the space of the vectors, before the lens. */
+/* Every matrix but `seen` is in the space of the vectors, before the rescaling. */
 typedef struct {
     const cp_reference *reference;
     cp_inverted seen; /* a sample of the reference's cells */
@@ -36,17 +36,17 @@ static void subtract_shift(cp_dense *points, const float *shift)
             cp_row(points, r)[d] -= shift[d];
 }
 
-static cp_dense shifted_through_lens(cp_arena *arena, const placing *state)
+static cp_dense shifted_when_rescaled(cp_arena *arena, const placing *state)
 {
     cp_dense moved = cp_dense_copy(arena, &state->centre);
     subtract_shift(&moved, state->shift);
-    cp_apply_lens(&state->reference->lens, &moved);
+    cp_apply_rescale(&state->reference->rescale, &moved);
     return moved;
 }
 
 static void find_targets(cp_arena *arena, placing *state)
 {
-    const cp_dense moved = shifted_through_lens(arena, state);
+    const cp_dense moved = shifted_when_rescaled(arena, state);
     const cp_neighbours near =
         cp_knn_query(arena, &state->seen, &moved, NEAR_A_PIECE, CP_SEARCH_EXACT);
     state->target = cp_dense_new(arena, moved.rows, moved.cols);
@@ -126,8 +126,8 @@ static double *measure_fits(cp_arena *arena, placing *state)
     const float squared = cp_dot(mean, mean, genes) + 1e-30f;
     cp_remove_direction(&found, mean, squared);
     cp_remove_direction(&predicted, mean, squared);
-    const cp_dense moved = shifted_through_lens(arena, state);
-    cp_apply_lens(&state->reference->lens, &target);
+    const cp_dense moved = shifted_when_rescaled(arena, state);
+    cp_apply_rescale(&state->reference->rescale, &target);
 
     double *fit = CP_RAW(arena, double, count);
     for (int64_t p = 0; p < count; p++) {
@@ -178,7 +178,7 @@ cp_status cp_place(cp_arena *arena, const cp_reference *reference, const cp_rows
     placing state = {.reference = reference,
                      .seen = cp_inverted_new(arena, &sample),
                      .anchors = cp_dense_copy(arena, &sample)};
-    cp_undo_lens(&reference->lens, &state.anchors);
+    cp_undo_rescale(&reference->rescale, &state.anchors);
     cp_dense cells;
     CP_TRY(cp_project(arena, values, &reference->scaling, &reference->vectors, &cells));
     CP_TRY(cp_cut_pieces(arena, values, &reference->scaling, random, &state.pieces));
@@ -197,6 +197,6 @@ cp_status cp_place(cp_arena *arena, const cp_reference *reference, const cp_rows
     for (int64_t i = 0; i < cells.rows * cells.cols; i++)
         out->embedding.value[i] =
             cells.value[i] + share * (out->embedding.value[i] - cells.value[i]);
-    cp_apply_lens(&reference->lens, &out->embedding);
+    cp_apply_rescale(&reference->rescale, &out->embedding);
     return CP_OK;
 }

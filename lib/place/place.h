@@ -11,7 +11,7 @@ typedef struct {
 } cp_place_options;
 
 typedef struct {
-    cp_dense embedding; /* through the reference's lens */
+    cp_dense embedding; /* through the reference's rescaling */
     double *likeness;   /* from 0 to 1 */
     bool *unknown;
 } cp_placement;

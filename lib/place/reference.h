@@ -2,14 +2,14 @@
 #ifndef CP_PLACE_REFERENCE_H
 #define CP_PLACE_REFERENCE_H
 
-#include "integrate/lens.h"
+#include "integrate/rescale.h"
 #include "linalg/pca.h"
 
 typedef struct {
     cp_scaling scaling;
     cp_dense vectors; /* genes by dimensions, with orthonormal columns */
-    cp_lens lens;
-    cp_dense cells; /* as seen through the lens */
+    cp_rescale rescale;
+    cp_dense cells; /* as seen through the rescaling */
 } cp_reference;
 
 #endif

@@ -10,7 +10,7 @@ cp_status cp_find_layout(const cp_block *block, const char *wanted, const char *
     const cp_frame *umap = cp_block_find(block, "obsm/X_umap");
     if (!layout)
         return cp_find_embedding(block, wanted, frame);
-    *frame = umap && !umap->brought ? umap->name : layout->name;
+    *frame = umap && !umap->user_supplied ? umap->name : layout->name;
     return CP_OK;
 }
 

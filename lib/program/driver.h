@@ -1,4 +1,4 @@
-/* The driver's own state, shared by its parts: filter.c, job.c, crew.c and lineage.c. */
+/* The driver's own state, shared by its parts: filter.c, job.c, block_pool.c and lineage.c. */
 #ifndef CP_PROGRAM_DRIVER_H
 #define CP_PROGRAM_DRIVER_H
 
@@ -27,11 +27,11 @@ cp_status cp_job_run(cp_job *job);
 
 void cp_queue_block(cp_arena *arena, cp_block_queue *queue, cp_block *block);
 /* True if the block will wait for others, so that its frames cannot be passed on as they come. */
-bool cp_crew_would_queue(const cp_job *job, const cp_block *block);
-/* Calls `each_block` on the block. Then `each_apart` is called, and it is written and freed: at
- * once, or if it is queued, by the next cp_crew_finish. */
-cp_status cp_crew_take(cp_job *job, cp_block *block);
-cp_status cp_crew_finish(cp_job *job);
+bool cp_block_pool_would_queue(const cp_job *job, const cp_block *block);
+/* Calls `each_block` on the block. Then `each_block_parallel` is called, and it is written and
+ * freed: at once, or if it is queued, by the next cp_block_pool_finish. */
+cp_status cp_block_pool_take(cp_job *job, cp_block *block);
+cp_status cp_block_pool_finish(cp_job *job);
 
 /* The route of the job's input. */
 cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, double bytes);

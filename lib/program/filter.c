@@ -34,7 +34,7 @@ static cp_option *all_options(cp_job *job, common_options *common)
     cp_option *options = CP_NEW(job->arena, cp_option, count + CP_LENGTH(shared) + 1);
     for (int i = 0; i < count; i++)
         options[i] = filter->options[i];
-    for (int i = !filter->draws; i < CP_LENGTH(shared); i++)
+    for (int i = !filter->uses_seed; i < CP_LENGTH(shared); i++)
         options[count++] = shared[i];
     return options;
 }
@@ -72,7 +72,7 @@ static cp_status start_job(cp_job *job)
         CP_TRY(filter->prepare(job, filter->context));
     job->driver->history = cp_format(
         job->arena, "%s%s%s", filter->name, cp_options_history(job->arena, filter->options),
-        filter->draws ? cp_format(job->arena, " --seed %d", job->seed) : "");
+        filter->uses_seed ? cp_format(job->arena, " --seed %d", job->seed) : "");
     CP_TRY(open_product(job));
     return cp_job_run(job);
 }

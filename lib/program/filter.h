@@ -45,8 +45,8 @@ typedef struct {
     const char *description; /* paragraphs split by a blank line; indented lines stay as typed */
     const char *example;     /* shell lines */
     const cp_option *options;
-    bool draws;  /* takes --seed */
-    bool brings; /* what it writes is the user's own, and never goes stale */
+    bool uses_seed;        /* takes --seed */
+    bool writes_user_data; /* what it writes is the user's own, and never goes stale */
     cp_product product;
 
     /* Patterns of the frames whose data it needs. The rest are passed on, or skipped, unread.
@@ -64,7 +64,7 @@ typedef struct {
     cp_status (*each_block)(cp_job *job, cp_block *block, void *context);
     /* The same, after `each_block` or in place of it, for work that touches nothing but its own
      * block. Several blocks may be at it at once. */
-    cp_status (*each_apart)(cp_job *job, cp_block *block, void *context);
+    cp_status (*each_block_parallel)(cp_job *job, cp_block *block, void *context);
     /* In place of those: gets the whole input in job->block, and calls cp_job_emit. */
     cp_status (*all_blocks)(cp_job *job, void *context);
     /* In place of all three: reads no stream, and calls cp_job_emit. */

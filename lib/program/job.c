@@ -114,14 +114,15 @@ cp_status cp_job_read_file(cp_job *job, const char *path, cp_block ***blocks, in
 static cp_status handle_input(cp_job *job, cp_block *block, void *list)
 {
     cp_lineage_received(job, block);
-    return job->driver->filter->all_blocks ? collect(job, block, list) : cp_crew_take(job, block);
+    return job->driver->filter->all_blocks ? collect(job, block, list)
+                                           : cp_block_pool_take(job, block);
 }
 
 /* Blocks can wait in a file at no cost. Those from a pipe would have to be stored, and the stages
  * of a pipeline work side by side as it is. */
 static bool can_queue(const cp_job *job)
 {
-    bool files = job->driver->filter->each_apart && omp_get_max_threads() > 1 &&
+    bool files = job->driver->filter->each_block_parallel && omp_get_max_threads() > 1 &&
                  job->operands.count <= CP_LENDING_FILES;
     for (int64_t i = 0; files && i < job->operands.count; i++) {
         const char *path = job->operands.item[i];
@@ -143,7 +144,7 @@ static cp_status consume_input(cp_job *job)
     job->driver->queueing = can_queue(job);
     for (int64_t i = 0; i < job->operands.count; i++)
         CP_TRY(read_file(job, reader, job->operands.item[i], handle_input, &list));
-    CP_TRY(cp_crew_finish(job));
+    CP_TRY(cp_block_pool_finish(job));
     cp_lineage_prune_common(job);
     job->block = list.block;
     job->blocks = list.count;

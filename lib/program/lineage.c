@@ -18,7 +18,7 @@ cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, doubl
     cp_job *job = context;
     cp_driver *driver = job->driver;
     const bool replaced = cp_name_matches_any(&job->writes, frame->name);
-    const bool displaced = replaced && frame->brought && !driver->filter->brings;
+    const bool displaced = replaced && frame->user_supplied && !driver->filter->writes_user_data;
     if (replaced && !displaced)
         return CP_DROP;
     if (made_from_replaced(job, frame) || cp_made_from_any(frame, &block->dropped)) {
@@ -33,7 +33,7 @@ cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, doubl
     if (!wanted && (!driver->writer || driver->filter->all_blocks))
         return CP_SKIP;
     const bool may_go = driver->writer && !driver->filter->all_blocks && !driver->holding &&
-                        !cp_crew_would_queue(job, block);
+                        !cp_block_pool_would_queue(job, block);
     if (may_go && !wanted)
         return CP_PASS;
     /* Only a filter that reads every frame may remove cells or features, and so change a matrix.
@@ -75,8 +75,8 @@ static void sign(const cp_filter *filter, cp_block *block, const cp_words *sourc
         if (frame->by)
             continue;
         frame->by = filter->name;
-        frame->brought |= filter->brings;
-        if (!frame->brought && !frame->from.count)
+        frame->user_supplied |= filter->writes_user_data;
+        if (!frame->user_supplied && !frame->from.count)
             frame->from = *sources;
     }
 }

@@ -191,7 +191,8 @@ static cp_status merge_columns(cp_arena *arena, cp_block *const *blocks, int64_t
         view[b] = cp_block_new(arena, blocks[b]->name, blocks[b]->cells);
         view[b]->pooled = blocks[b]->pooled;
         for (int64_t f = 0; f < blocks[b]->frames; f++)
-            if (blocks[b]->frame[f]->brought || !cp_starts_with(blocks[b]->frame[f]->name, "obsm/"))
+            if (blocks[b]->frame[f]->user_supplied ||
+                !cp_starts_with(blocks[b]->frame[f]->name, "obsm/"))
                 cp_block_add(view[b], blocks[b]->frame[f]);
     }
     return cp_merge_blocks(arena, view, count, out);

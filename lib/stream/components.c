@@ -45,7 +45,7 @@ cp_status cp_get_signal(cp_block *block, const char *name, double **share)
     *share = NULL;
     for (int t = 0; t < CP_LENGTH(tables); t++) {
         const cp_frame *column = cp_block_find(block, tables[t][1]);
-        if (strcmp(name, tables[t][0]) != 0 || embedding->brought || !column ||
+        if (strcmp(name, tables[t][0]) != 0 || embedding->user_supplied || !column ||
             column->rows != embedding->cols)
             continue;
         CP_TRY(cp_get_doubles(block, column->name, share));

@@ -68,7 +68,7 @@ cp_status cp_get_counts(cp_block *block, const char *modality, const cp_rows **o
 static bool has_factors(const cp_block *block, const char *name)
 {
     const cp_frame *frame = cp_block_find(block, name);
-    return frame && !frame->brought;
+    return frame && !frame->user_supplied;
 }
 
 bool cp_is_normalized(const cp_block *block, const char *modality)
@@ -109,7 +109,7 @@ cp_status cp_get_sizes(cp_block *block, const char *modality, const float **out)
 {
     const cp_frame *frame = cp_block_find(block, CP_NAME(block, "obs/size_%s", modality));
     cp_dense sizes = {0};
-    if (frame && !frame->brought && cp_frame_has_role(frame, CP_ROLE_LOG1P))
+    if (frame && !frame->user_supplied && cp_frame_has_role(frame, CP_ROLE_LOG1P))
         CP_TRY(cp_get_dense(block, frame->name, &sizes));
     *out = sizes.value;
     return CP_OK;

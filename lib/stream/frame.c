@@ -15,7 +15,7 @@ void cp_frame_inherit(cp_arena *arena, cp_frame *frame, const cp_frame *model)
 {
     frame->role = cp_format(arena, "%s", model->role);
     frame->by = model->by ? cp_format(arena, "%s", model->by) : NULL;
-    frame->brought = model->brought;
+    frame->user_supplied = model->user_supplied;
     frame->origin = model->origin;
     frame->from = (cp_words){0};
     for (int64_t i = 0; i < model->from.count; i++)

@@ -38,10 +38,10 @@ typedef struct {
     cp_type type; /* of the first piece */
     int64_t rows, cols;
     const char *role;
-    const char *by;  /* the program that made it; NULL until the driver signs it */
-    bool brought;    /* the user's own: loaded or annotated, and so never dropped as stale */
-    cp_words from;   /* the frames that it was made from */
-    uint32_t origin; /* shared by the parts of one result, however it is split; 0 until signed */
+    const char *by;     /* the program that made it; NULL until the driver signs it */
+    bool user_supplied; /* the user's own: loaded or annotated, and so never dropped as stale */
+    cp_words from;      /* the frames that it was made from */
+    uint32_t origin;    /* shared by the parts of one result, however it is split; 0 until signed */
     cp_piece *piece;
     int64_t pieces, piece_capacity;
     bool unread; /* the filter did not ask for its data */

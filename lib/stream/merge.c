@@ -24,13 +24,14 @@ static cp_status name_batches(const cp_merge *merge)
     }
     cp_frame *frame = cp_put_text(merge->merged, "obs/batch", batch, merge->merged->cells);
     frame->by = "pool";
-    frame->brought = true;
+    frame->user_supplied = true;
     return CP_OK;
 }
 
 static bool are_batch_clusters(const cp_namesakes *parts)
 {
-    return !parts->brought && !parts->joint && cp_frame_has_role(parts->first, CP_ROLE_CLUSTERS);
+    return !parts->user_supplied && !parts->joint &&
+           cp_frame_has_role(parts->first, CP_ROLE_CLUSTERS);
 }
 
 /* Cluster 3 of one batch has nothing to do with cluster 3 of another, and the labels say so. */
@@ -57,7 +58,7 @@ static cp_status qualify_clusters(const cp_merge *merge, const cp_namesakes *par
 static const char *name_after_merge(const cp_merge *merge, const cp_namesakes *parts)
 {
     const char *name = parts->name, *prefix = "obs/batch_";
-    if (!parts->brought || !cp_starts_with(name, prefix))
+    if (!parts->user_supplied || !cp_starts_with(name, prefix))
         return name;
     const cp_namesakes rival =
         cp_merge_find(merge, CP_NAME(merge->merged, "obs/%s", name + strlen(prefix)));
@@ -83,11 +84,11 @@ static cp_status stack_cell_frame(const cp_merge *merge, const cp_namesakes *par
                                   cp_words *left_out)
 {
     const char *name = parts->name;
-    const bool column = cp_starts_with(name, "obs/"), own = parts->brought || parts->joint;
+    const bool column = cp_starts_with(name, "obs/"), own = parts->user_supplied || parts->joint;
     bool keep = column || (cp_starts_with(name, "obsm/") && own && parts->same_shape);
-    if (cp_starts_with(name, "obs/size_") && !parts->brought)
+    if (cp_starts_with(name, "obs/size_") && !parts->user_supplied)
         keep = normalised_alike(merge, parts);
-    if (!keep && parts->brought)
+    if (!keep && parts->user_supplied)
         cp_warn("%s differs in width between batches, and is left out", strchr(name, '/') + 1);
     else if (!keep)
         cp_words_add(merge->scratch, left_out, strchr(name, '/') + 1);

@@ -170,7 +170,7 @@ static cp_status carry_columns(const modality *joined, const char *prefix)
     for (int64_t i = 0; i < names->count; i++) {
         cp_namesakes parts = cp_merge_find(merge, names->item[i]);
         if (cp_block_find(merge->merged, parts.name) || !parts.same_shape ||
-            !(parts.brought || parts.joint))
+            !(parts.user_supplied || parts.joint))
             continue;
         for (int64_t b = 0; b < merge->blocks; b++)
             parts.everywhere |= parts.frame[b] && parts.frame[b]->rows == joined->features;

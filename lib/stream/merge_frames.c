@@ -20,7 +20,7 @@ cp_namesakes cp_merge_find(const cp_merge *merge, const char *name)
     cp_namesakes parts = {.name = name,
                           .frame = CP_NEW(merge->scratch, cp_frame *, merge->blocks),
                           .everywhere = true,
-                          .brought = true,
+                          .user_supplied = true,
                           .joint = true,
                           .same_shape = true};
     for (int64_t b = 0; b < merge->blocks; b++) {
@@ -31,7 +31,7 @@ cp_namesakes cp_merge_find(const cp_merge *merge, const char *name)
         }
         parts.frame[b] = frame;
         parts.first = parts.first ? parts.first : frame;
-        parts.brought &= frame->brought;
+        parts.user_supplied &= frame->user_supplied;
         parts.same_shape &=
             frame->cols == parts.first->cols && cp_frame_has_role(frame, parts.first->role);
         parts.joint &= parts.same_shape && frame->origin == parts.first->origin &&
@@ -79,7 +79,7 @@ void cp_merge_inherit(const cp_merge *merge, const cp_namesakes *parts, cp_frame
 {
     cp_frame_inherit(merge->merged->arena, frame, parts->first);
     frame->from.count = 0;
-    frame->brought = parts->brought;
+    frame->user_supplied = parts->user_supplied;
     frame->origin = parts->joint ? frame->origin : 0;
 }
 

@@ -17,9 +17,9 @@ typedef struct {
     cp_frame **frame; /* for each block; NULL where it is absent or unread */
     const cp_frame *first;
     bool everywhere;
-    bool brought;    /* by the user, in every block that has it */
-    bool joint;      /* parts of one result, as after a split, and not made in each block */
-    bool same_shape; /* in role and width */
+    bool user_supplied; /* by the user, in every block that has it */
+    bool joint;         /* parts of one result, as after a split, and not made in each block */
+    bool same_shape;    /* in role and width */
 } cp_namesakes;
 
 /* The names that begin with `prefix`, in order of first appearance. */

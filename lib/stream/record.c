@@ -32,7 +32,7 @@ static void print_piece(FILE *out, const cp_frame *frame, const cp_piece *piece)
         fprintf(out, "\trole=%s", frame->role);
     if (frame->by)
         fprintf(out, "\tby=%s", frame->by);
-    if (frame->brought)
+    if (frame->user_supplied)
         fputs("\tbrought=1", out);
     fprintf(out, "\torigin=%08" PRIx32, frame->origin);
     for (int64_t i = 0; i < frame->from.count; i++)
@@ -142,7 +142,7 @@ static void parse_piece(cp_arena *arena, fields *line, cp_record *out)
     frame->cols = number_of(line, "cols", CP_MAX_CELLS);
     frame->role = text_of(line, "role", "");
     frame->by = text_of(line, "by", "unknown");
-    frame->brought = parse_number(line, text_of(line, "brought", "0"), 10, 1);
+    frame->user_supplied = parse_number(line, text_of(line, "brought", "0"), 10, 1);
     frame->origin = (uint32_t)parse_number(line, text_of(line, "origin", "0"), 16, UINT32_MAX);
     for (int64_t i = 0; i < line->field.count; i++)
         if (value_if(line->field.item[i], "from"))

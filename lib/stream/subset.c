@@ -40,7 +40,7 @@ static bool summarises_cells(const cp_frame *frame)
 {
     if (cp_frame_axis(frame) != CP_NO_AXIS)
         return cp_starts_with(frame->name, "obsp/");
-    return !frame->brought && !cp_frame_has_role(frame, CP_ROLE_MODEL) &&
+    return !frame->user_supplied && !cp_frame_has_role(frame, CP_ROLE_MODEL) &&
            strcmp(frame->name, "uns/history") != 0 && !cp_starts_with(frame->name, "uns/qc/");
 }
 
@@ -97,7 +97,7 @@ typedef struct {
     cp_matrix_writer **writer;
 } split;
 
-static cp_status deal_rows(const cp_chunk *chunk, void *context)
+static cp_status split_rows(const cp_chunk *chunk, void *context)
 {
     const split *into = context;
     const int32_t *group = into->groups->code + chunk->first;
@@ -120,7 +120,7 @@ static cp_status split_frame(cp_arena *scratch, const cp_frame *frame, split *in
     for (int32_t g = 0; by_cell && sparse && g < groups; g++)
         into->writer[g] = cp_matrix_begin(into->part[g], frame->name, frame->cols);
     if (by_cell)
-        CP_TRY(sparse ? cp_rows_scan(cp_sparse_decode(scratch, frame), deal_rows, into)
+        CP_TRY(sparse ? cp_rows_scan(cp_sparse_decode(scratch, frame), split_rows, into)
                       : cp_array_decode(scratch, frame, &whole));
 
     for (int32_t g = 0; g < groups; g++) {

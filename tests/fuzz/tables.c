@@ -14,8 +14,8 @@ static cp_block *small_block(cp_arena *arena)
     cp_block *block = cp_block_new(arena, "a", 2);
     cp_put_sparse(block, "X/rna", &empty)->role = CP_ROLE_COUNTS;
     cp_put_text(block, "obs/barcode", barcodes, 2);
-    cp_put_text(block, "obs/type", ids, 2)->brought = true;
-    cp_put_doubles(block, "obs/x", (const double[]){1, 2}, 2, 1)->brought = true;
+    cp_put_text(block, "obs/type", ids, 2)->user_supplied = true;
+    cp_put_doubles(block, "obs/x", (const double[]){1, 2}, 2, 1)->user_supplied = true;
     cp_put_text(block, "var/rna/id", ids, 2);
     cp_put_text(block, "var/rna/name", ids, 2);
     return block;

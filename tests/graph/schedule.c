@@ -17,12 +17,12 @@ START_TEST(an_edge_pulls_in_its_share_of_the_epochs)
     const cp_schedule s = cp_schedule_new(test_arena, &graph, region, 3, cp_random_seed(0, "a"));
     double excess = 0;
     for (int i = 0; i < 300; i++) {
-        const int32_t squad = s.place[i] / CP_SQUAD, lane = s.place[i] % CP_SQUAD;
+        const int32_t lane_group = s.place[i] / CP_LANE_GROUP, lane = s.place[i] % CP_LANE_GROUP;
         ck_assert_int_eq(s.place[i] / 100, region[i]);
         for (int64_t e = graph.start[i]; e < graph.start[i + 1]; e++) {
             double slots = 0;
-            for (int64_t slot = s.start[squad]; slot < s.start[squad + 1]; slot++)
-                slots += s.partner[slot * CP_SQUAD + lane] == s.place[graph.index[e]];
+            for (int64_t slot = s.start[lane_group]; slot < s.start[lane_group + 1]; slot++)
+                slots += s.partner[slot * CP_LANE_GROUP + lane] == s.place[graph.index[e]];
             ck_assert_double_lt(fabs(slots - graph.value[e] * CP_PERIOD), 1);
             excess += slots - graph.value[e] * CP_PERIOD;
         }

@@ -61,22 +61,22 @@ static bool is_neighbour(const cp_neighbours *near, int32_t a, int32_t b)
     return found;
 }
 
-START_TEST(strays_get_back_the_edges_to_their_neighbours)
+START_TEST(small_components_get_back_the_edges_to_their_neighbours)
 {
     const cp_dense points = random_blobs(test_arena, 400, 5, 1, 0);
     const cp_neighbours near = cp_knn(test_arena, &points, 5, CP_SEARCH_AUTO);
     cp_sparse graph = cp_snn(test_arena, &near, 0.4);
-    int32_t *parent = cp_identity(test_arena, 400), size[400] = {0}, strays = 0;
+    int32_t *parent = cp_identity(test_arena, 400), size[400] = {0}, small_components = 0;
     for (int32_t a = 0; a < 400; a++)
         for (int64_t e = graph.start[a]; e < graph.start[a + 1]; e++)
             cp_sets_join(parent, a, graph.index[e]);
     for (int32_t a = 0; a < 400; a++)
         size[cp_set_of(parent, a)]++;
 
-    const int64_t linked = cp_link_strays(test_arena, &near, &graph);
+    const int64_t linked = cp_link_small_components(test_arena, &near, &graph);
     for (int32_t a = 0; a < 400; a++) {
         int64_t e = graph.start[a];
-        strays += size[cp_set_of(parent, a)] < 6;
+        small_components += size[cp_set_of(parent, a)] < 6;
         for (int32_t b = 0; b < 400; b++) {
             const double shared = overlap(&near, a, b), weight = shared / (12 - shared);
             const bool restored = (size[cp_set_of(parent, a)] < 6 && is_neighbour(&near, a, b)) ||
@@ -86,8 +86,8 @@ START_TEST(strays_get_back_the_edges_to_their_neighbours)
         }
         ck_assert_int_eq(e, graph.start[a + 1]);
     }
-    ck_assert(strays > 50 && strays < 350);
-    ck_assert_int_eq(linked, strays);
+    ck_assert(small_components > 50 && small_components < 350);
+    ck_assert_int_eq(linked, small_components);
 }
 END_TEST
 
@@ -103,6 +103,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, equals_the_definition, 0, 4);
     tcase_add_test(tests, coinciding_points_give_a_sparse_symmetric_graph);
-    tcase_add_test(tests, strays_get_back_the_edges_to_their_neighbours);
+    tcase_add_test(tests, small_components_get_back_the_edges_to_their_neighbours);
     tcase_add_test(tests, one_point_has_no_edges);
 }

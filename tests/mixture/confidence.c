@@ -5,7 +5,7 @@ START_TEST(pools_values_that_fall)
 {
     double value[] = {1, 0, 2, 5, 4, 0, 6, 6};
     const double expected[] = {0.5, 0.5, 2, 3, 3, 3, 6, 6};
-    cp_make_rising(test_arena, value, CP_LENGTH(value));
+    cp_isotonic(test_arena, value, CP_LENGTH(value));
     for (int i = 0; i < CP_LENGTH(value); i++)
         ck_assert_double_eq_tol(value[i], expected[i], 1e-12);
 }

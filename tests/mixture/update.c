@@ -17,8 +17,9 @@ START_TEST(a_sure_step_raises_the_objective)
     cp_fit fit = poor_start(&all);
     for (int round = 0; round < 25; round++) {
         const double before = fit.objective;
-        const cp_tally tally = cp_tally_cells(test_arena, &all.data, &fit.model, fit.log_posterior);
-        cp_step_surely(&fit.model, &tally, fit.pseudocount);
+        const cp_sufficient_stats stats =
+            cp_accumulate_stats(test_arena, &all.data, &fit.model, fit.log_posterior);
+        cp_fixed_point_step(&fit.model, &stats, fit.pseudocount);
         cp_expect(test_arena, &all.data, &fit);
         ck_assert_double_gt(fit.objective, before);
     }
@@ -38,9 +39,10 @@ START_TEST(tallied_derivatives_match_differences)
     const double h = 0.01, low = loglik_with_effect(&all, &fit, -h);
     const double high = loglik_with_effect(&all, &fit, h),
                  middle = loglik_with_effect(&all, &fit, 0);
-    const cp_tally tally = cp_tally_cells(test_arena, &all.data, &fit.model, fit.log_posterior);
-    ck_assert_double_eq_tol(tally.slope[5], (high - low) / (2 * h), 0.002);
-    ck_assert_double_eq_tol(tally.curvature[5], (2 * middle - high - low) / (h * h), 0.02);
+    const cp_sufficient_stats stats =
+        cp_accumulate_stats(test_arena, &all.data, &fit.model, fit.log_posterior);
+    ck_assert_double_eq_tol(stats.slope[5], (high - low) / (2 * h), 0.002);
+    ck_assert_double_eq_tol(stats.curvature[5], (2 * middle - high - low) / (h * h), 0.02);
 }
 
 void add_tests(TCase *tests)

@@ -1,4 +1,4 @@
-#include "mixture/trust.h"
+#include "mixture/source_weight.h"
 #include "mixture/density.h"
 #include "mixture/planted.h"
 
@@ -16,9 +16,9 @@ START_TEST(undoes_evidence_that_was_counted_several_times)
             for (int k = 0; k < width && s == 0; k++)
                 own[k] *= times;
         }
-    cp_estimate_trust(test_arena, &all.truth, density, all.data.cells);
-    ck_assert_double_eq_tol(all.truth.source[0].trust * times, 1, 0.25);
-    ck_assert_double_eq_tol(all.truth.source[1].trust, 1, 0.25);
+    cp_estimate_source_weights(test_arena, &all.truth, density, all.data.cells);
+    ck_assert_double_eq_tol(all.truth.source[0].source_weight * times, 1, 0.25);
+    ck_assert_double_eq_tol(all.truth.source[1].source_weight, 1, 0.25);
 }
 
 void add_tests(TCase *tests)

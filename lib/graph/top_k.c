@@ -1,4 +1,4 @@
-#include "graph/shortlist.h"
+#include "graph/top_k.h"
 
 #include <float.h>
 #include <math.h>
@@ -29,14 +29,14 @@ CP_INLINE float read_key(double key, int32_t *index)
     return squared;
 }
 
-int64_t cp_shortlist_room(int k)
+int64_t cp_top_k_room(int k)
 {
     return (int64_t)(k / KEY_LANES + 2) * KEY_LANES;
 }
 
-void cp_shortlist_start(cp_shortlist *list)
+void cp_top_k_start(cp_top_k *list)
 {
-    for (int64_t j = 0; j < cp_shortlist_room(list->k); j++)
+    for (int64_t j = 0; j < cp_top_k_room(list->k); j++)
         list->key[j] = j < list->k ? make_key(INFINITY, INT32_MAX) : 0;
     list->worst = INFINITY;
 }
@@ -100,7 +100,7 @@ CP_INLINE int screen(const float *score, int width, float limit, int *column)
     return count;
 }
 
-CP_VECTORISED static void offer(cp_shortlist *list, const cp_slab *slab, const float *score,
+CP_VECTORISED static void offer(cp_top_k *list, const cp_slab *slab, const float *score,
                                 float length)
 {
     const int64_t dims = slab->points.cols;
@@ -130,12 +130,12 @@ CP_VECTORISED static void offer(cp_shortlist *list, const cp_slab *slab, const f
     list->worst = read_key(list->key[0], &list->worst_index);
 }
 
-void cp_shortlist_offer(cp_shortlist *list, const cp_slab *slab, const float *score, float length)
+void cp_top_k_offer(cp_top_k *list, const cp_slab *slab, const float *score, float length)
 {
     offer(list, slab, score, length);
 }
 
-void cp_shortlist_write(const cp_shortlist *list, int32_t *index, float *distance)
+void cp_top_k_write(const cp_top_k *list, int32_t *index, float *distance)
 {
     for (int j = 0; j < list->k; j++)
         distance[j] = sqrtf(read_key(list->key[list->k - 1 - j], &index[j]));

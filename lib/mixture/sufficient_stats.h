@@ -3,8 +3,8 @@
  * Seen as an urn, a Dirichlet-multinomial either repeats an earlier count or draws afresh from the
  * profile. Of a feature's x counts, a [digamma(a + x) - digamma(a)] are expected to be fresh
  * draws, and these are what tells of alpha. Every sum is weighted by the posterior. */
-#ifndef CP_MIXTURE_TALLY_H
-#define CP_MIXTURE_TALLY_H
+#ifndef CP_MIXTURE_SUFFICIENT_STATS_H
+#define CP_MIXTURE_SUFFICIENT_STATS_H
 
 #include "mixture/model.h"
 
@@ -19,17 +19,17 @@ typedef struct {
     /* Batches by components: the first derivative of the log likelihood by the log of a factor on
      * all the alphas, and minus the second. */
     double *slope, *curvature;
-} cp_source_tally;
+} cp_source_stats;
 
 typedef struct {
-    cp_source_tally *source;
+    cp_source_stats *source;
     double *members;           /* of each component */
     double *slope, *curvature; /* for each cell: the same derivatives, by ln b */
-} cp_tally;
+} cp_sufficient_stats;
 
 /* `log_posterior` is cells by components. */
-cp_tally cp_tally_cells(cp_arena *arena, const cp_mixture_data *data, const cp_mixture *model,
-                        const double *log_posterior);
+cp_sufficient_stats cp_accumulate_stats(cp_arena *arena, const cp_mixture_data *data,
+                                        const cp_mixture *model, const double *log_posterior);
 
 /* Sums over cells are made in this many parts, whatever the number of threads. */
 enum { CP_PARTS = 16 };

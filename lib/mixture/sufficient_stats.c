@@ -1,4 +1,4 @@
-#include "mixture/tally.h"
+#include "mixture/sufficient_stats.h"
 
 #include "mixture/entries.h"
 #include "mixture/rising.h"
@@ -21,13 +21,13 @@ static double *carve(double **slab, int64_t count)
 }
 
 /* The sums lie in one slab, so that two tallies are added in one loop. */
-static cp_tally lay_out(cp_arena *arena, const cp_mixture *model, double *slab)
+static cp_sufficient_stats lay_out(cp_arena *arena, const cp_mixture *model, double *slab)
 {
     const int64_t k = model->components, g = model->batches;
-    cp_tally tally = {.source = CP_NEW(arena, cp_source_tally, model->sources)};
-    tally.members = carve(&slab, k);
+    cp_sufficient_stats stats = {.source = CP_NEW(arena, cp_source_stats, model->sources)};
+    stats.members = carve(&slab, k);
     for (int s = 0; s < model->sources; s++) {
-        cp_source_tally *source = &tally.source[s];
+        cp_source_stats *source = &stats.source[s];
         source->draws = carve(&slab, k * model->source[s].features);
         source->information = carve(&slab, k * model->source[s].features);
         source->batch_draws = carve(&slab, g * model->source[s].features);
@@ -35,7 +35,7 @@ static cp_tally lay_out(cp_arena *arena, const cp_mixture *model, double *slab)
         source->slope = carve(&slab, g * k);
         source->curvature = carve(&slab, g * k);
     }
-    return tally;
+    return stats;
 }
 
 /* Adds the entries to their features' sums, and returns their derivatives' sums. */
@@ -57,12 +57,12 @@ static cp_rising_slopes add_entries(const cp_mixture_entries *entries, double we
 }
 
 static void add_member(const cp_mixture_data *data, const cp_mixture *model, int64_t j, int k,
-                       double weight, cp_mixture_entries *entries, const cp_tally *tally)
+                       double weight, cp_mixture_entries *entries, const cp_sufficient_stats *stats)
 {
-    tally->members[k] += weight;
+    stats->members[k] += weight;
     for (int s = 0; s < data->sources; s++) {
         const int64_t features = model->source[s].features;
-        const cp_source_tally *sums = &tally->source[s];
+        const cp_source_stats *sums = &stats->source[s];
         const cp_cell_counts cell = cp_counts_of(data, model, s, j);
         cp_entries_load(entries, model, s, &cell, k);
         cp_entries_slopes(entries);
@@ -77,28 +77,28 @@ static void add_member(const cp_mixture_data *data, const cp_mixture *model, int
         const double curvature = weight * (whole.bend - parts.bend);
         sums->slope[group] += slope;
         sums->curvature[group] += curvature;
-        tally->slope[j] += slope;
-        tally->curvature[j] += curvature;
+        stats->slope[j] += slope;
+        stats->curvature[j] += curvature;
     }
 }
 
-cp_tally cp_tally_cells(cp_arena *arena, const cp_mixture_data *data, const cp_mixture *model,
-                        const double *log_posterior)
+cp_sufficient_stats cp_accumulate_stats(cp_arena *arena, const cp_mixture_data *data,
+                                        const cp_mixture *model, const double *log_posterior)
 {
     const int64_t size = slab_size(model);
     double *slab = CP_NEW(arena, double, size);
-    cp_tally tally = lay_out(arena, model, slab);
-    tally.slope = CP_NEW(arena, double, data->cells);
-    tally.curvature = CP_NEW(arena, double, data->cells);
+    cp_sufficient_stats stats = lay_out(arena, model, slab);
+    stats.slope = CP_NEW(arena, double, data->cells);
+    stats.curvature = CP_NEW(arena, double, data->cells);
 
 #pragma omp parallel for ordered schedule(dynamic)
     for (int part = 0; part < CP_PARTS; part++) {
         cp_arena *scratch = cp_arena_new(arena);
         double *own_slab = CP_NEW(scratch, double, size);
         cp_mixture_entries entries = cp_entries_new(scratch, model);
-        cp_tally own = lay_out(scratch, model, own_slab);
-        own.slope = tally.slope;
-        own.curvature = tally.curvature;
+        cp_sufficient_stats own = lay_out(scratch, model, own_slab);
+        own.slope = stats.slope;
+        own.curvature = stats.curvature;
         const int64_t end = cp_part_start(data->cells, part + 1);
         for (int64_t j = cp_part_start(data->cells, part); j < end; j++)
             for (int k = 0; k < model->components; k++) {
@@ -111,5 +111,5 @@ cp_tally cp_tally_cells(cp_arena *arena, const cp_mixture_data *data, const cp_m
             slab[i] += own_slab[i];
         cp_arena_free(scratch);
     }
-    return tally;
+    return stats;
 }

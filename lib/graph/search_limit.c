@@ -1,4 +1,4 @@
-#include "graph/reach.h"
+#include "graph/search_limit.h"
 
 #include "base/order.h"
 
@@ -11,7 +11,7 @@ typedef struct {
     const float *gap; /* of each list */
 } probe;
 
-static float least_reach(cp_arena *arena, const cp_inverted *index, const probe *probes, int count,
+static float least_limit(cp_arena *arena, const cp_inverted *index, const probe *probes, int count,
                          int k, float weight)
 {
     double *remote = CP_NEW(arena, double, (int64_t)count *k);
@@ -25,7 +25,8 @@ static float least_reach(cp_arena *arena, const cp_inverted *index, const probe 
     return (float)fmax(cp_quantile(remote, (int64_t)count * k, wanted_recall), 1e-3);
 }
 
-static int64_t points_within(const cp_inverted *index, const probe *probes, int count, cp_reach r)
+static int64_t points_within(const cp_inverted *index, const probe *probes, int count,
+                             cp_search_limit r)
 {
     int64_t points = 0;
     for (const probe *p = probes; p < probes + count; p++)
@@ -36,9 +37,9 @@ static int64_t points_within(const cp_inverted *index, const probe *probes, int 
     return points;
 }
 
-cp_reach cp_choose_reach(cp_arena *arena, const cp_inverted *index, const cp_dense *queries,
-                         const int32_t *home, const int32_t *sample, int count,
-                         const cp_neighbours *exact)
+cp_search_limit cp_choose_search_limit(cp_arena *arena, const cp_inverted *index,
+                                       const cp_dense *queries, const int32_t *home,
+                                       const int32_t *sample, int count, const cp_neighbours *exact)
 {
     static const float weights[] = {0, 0.2f, 0.4f};
     cp_arena *scratch = cp_arena_new(arena);
@@ -54,11 +55,11 @@ cp_reach cp_choose_reach(cp_arena *arena, const cp_inverted *index, const cp_den
         probes[p] =
             (probe){exact->index + row, exact->distance[row + exact->k - 1], cp_row(&gaps, p)};
     }
-    cp_reach best = CP_FULL_REACH;
+    cp_search_limit best = CP_EXACT_SEARCH;
     int64_t least = INT64_MAX;
     for (int w = 0; w < CP_LENGTH(weights); w++) {
-        const cp_reach r = {least_reach(scratch, index, probes, count, exact->k, weights[w]),
-                            weights[w]};
+        const cp_search_limit r = {least_limit(scratch, index, probes, count, exact->k, weights[w]),
+                                   weights[w]};
         const int64_t points = points_within(index, probes, count, r);
         if (points < least) {
             least = points;

@@ -1,12 +1,12 @@
-#include "mixture/trust.h"
+#include "mixture/source_weight.h"
 
 #include "mixture/density.h"
-#include "mixture/tally.h"
+#include "mixture/sufficient_stats.h"
 
 static const double LEVEL[] = {1, 0.8, 0.63, 0.5, 0.4, 0.31, 0.25, 0.2, 0.16, 0.125, 0.1};
 enum { LEVELS = CP_LENGTH(LEVEL), PASSES = 3 };
 
-/* The least gain in log likelihood for which a trust is changed. */
+/* The least gain in log likelihood for which a source weight is changed. */
 #define CLEAR_GAIN 5.0
 
 typedef struct {
@@ -16,14 +16,15 @@ typedef struct {
 } evidence;
 
 /* Adds ln(p_s(k) / pi_k) to each score. */
-static void add_source(const cp_mixture *model, const double *density, double trust, double *score)
+static void add_source(const cp_mixture *model, const double *density, double source_weight,
+                       double *score)
 {
     double alone[CP_MAX_COMPONENTS];
     for (int k = 0; k < model->components; k++)
-        alone[k] = model->log_weight[k] + trust * density[k];
+        alone[k] = model->log_weight[k] + source_weight * density[k];
     const double total = cp_log_total(alone, model->components);
     for (int k = 0; k < model->components; k++)
-        score[k] += trust * density[k] - total;
+        score[k] += source_weight * density[k] - total;
 }
 
 static void add_cells(const evidence *all, int source, int part, double *value)
@@ -37,7 +38,8 @@ static void add_cells(const evidence *all, int source, int part, double *value)
             others[k] = model->log_weight[k];
         for (int64_t s = 0; s < model->sources; s++)
             if (s != source)
-                add_source(model, density + s * model->width, model->source[s].trust, others);
+                add_source(model, density + s * model->width, model->source[s].source_weight,
+                           others);
         for (int level = 0; level < LEVELS; level++) {
             for (int k = 0; k < model->components; k++)
                 score[k] = others[k];
@@ -47,7 +49,7 @@ static void add_cells(const evidence *all, int source, int part, double *value)
     }
 }
 
-/* The objective for each level of one source's trust, with the others held. */
+/* The objective for each level of one source's source weight, with the others held. */
 static void try_levels(const evidence *all, int source, double *value)
 {
     double of_part[CP_PARTS][LEVELS] = {0};
@@ -59,7 +61,8 @@ static void try_levels(const evidence *all, int source, double *value)
             value[level] += of_part[part][level];
 }
 
-void cp_estimate_trust(cp_arena *arena, cp_mixture *model, const double *density, int64_t cells)
+void cp_estimate_source_weights(cp_arena *arena, cp_mixture *model, const double *density,
+                                int64_t cells)
 {
     const evidence all = {model, density, cells};
     int *level = CP_NEW(arena, int, model->sources);
@@ -70,7 +73,7 @@ void cp_estimate_trust(cp_arena *arena, cp_mixture *model, const double *density
             const int best = cp_best_score(value, LEVELS);
             if (value[best] > value[level[s]] + CLEAR_GAIN)
                 level[s] = best;
-            model->source[s].trust = LEVEL[level[s]];
+            model->source[s].source_weight = LEVEL[level[s]];
         }
     cp_release(level);
 }

@@ -1,6 +1,6 @@
 /* The k nearest points that one query has met so far. For knn.c. */
-#ifndef CP_GRAPH_SHORTLIST_H
-#define CP_GRAPH_SHORTLIST_H
+#ifndef CP_GRAPH_TOP_K_H
+#define CP_GRAPH_TOP_K_H
 
 #include "graph/inverted.h"
 
@@ -13,14 +13,14 @@ typedef struct {
     double *key; /* the candidates, worst first */
     float worst; /* squared distance; infinite until there are k */
     int32_t worst_index;
-} cp_shortlist;
+} cp_top_k;
 
 /* The number of doubles that `key` needs. */
-int64_t cp_shortlist_room(int k);
-void cp_shortlist_start(cp_shortlist *list);
+int64_t cp_top_k_room(int k);
+void cp_top_k_start(cp_top_k *list);
 
 /* False if no point of the slab can enter, because k of lower index lie on the query itself. */
-CP_INLINE bool cp_shortlist_is_open(const cp_shortlist *list, const cp_slab *slab)
+CP_INLINE bool cp_top_k_is_open(const cp_top_k *list, const cp_slab *slab)
 {
     return list->worst > 0 || list->worst_index > slab->lowest_item;
 }
@@ -29,9 +29,9 @@ CP_INLINE bool cp_shortlist_is_open(const cp_shortlist *list, const cp_slab *sla
  * |q|^2, and `score` the product of (-2q, 1) with slab->columns. The scores only screen the
  * points, with an allowance for rounding. Those that pass are measured directly, so the result
  * does not depend on the BLAS. */
-void cp_shortlist_offer(cp_shortlist *list, const cp_slab *slab, const float *score, float length);
+void cp_top_k_offer(cp_top_k *list, const cp_slab *slab, const float *score, float length);
 
 /* Writes the k, nearest first. */
-void cp_shortlist_write(const cp_shortlist *list, int32_t *index, float *distance);
+void cp_top_k_write(const cp_top_k *list, int32_t *index, float *distance);
 
 #endif

@@ -1,4 +1,4 @@
-#include "integrate/lens.h"
+#include "integrate/rescale.h"
 
 #include "support/matrices.h"
 #include "support/points.h"
@@ -8,8 +8,8 @@
 START_TEST(a_case_worked_by_hand)
 {
     cp_dense points = {5, 2, (float[]){1, 1, 4, 1, -2, 1, 1, 9, 1, -7}};
-    const cp_lens lens = cp_fit_lens(test_arena, &points, (double[]){1, 0.25}, 1);
-    cp_apply_lens(&lens, &points);
+    const cp_rescale rescale = cp_fit_rescale(test_arena, &points, (double[]){1, 0.25}, 1);
+    cp_apply_rescale(&rescale, &points);
     const float near = 3 / sqrtf(2), far = 2.4f;
     const cp_dense expected = {5, 2, (float[]){0, 0, near, 0, -near, 0, 0, far, 0, -far}};
     ck_assert_double_lt(largest_difference(&points, &expected), 1e-6);
@@ -20,10 +20,11 @@ START_TEST(undoing_gives_the_points_back)
 {
     const cp_dense original = random_blobs(test_arena, 500, 3, 4, 5);
     cp_dense points = random_blobs(test_arena, 500, 3, 4, 5);
-    const cp_lens lens = cp_fit_lens(test_arena, &points, (double[]){1, 0.5, 0.02}, 1.4 * _i);
-    cp_apply_lens(&lens, &points);
+    const cp_rescale rescale =
+        cp_fit_rescale(test_arena, &points, (double[]){1, 0.5, 0.02}, 1.4 * _i);
+    cp_apply_rescale(&rescale, &points);
     ck_assert_double_gt(largest_difference(&points, &original), 1);
-    cp_undo_lens(&lens, &points);
+    cp_undo_rescale(&rescale, &points);
     ck_assert_double_lt(largest_difference(&points, &original), 1e-4);
 }
 END_TEST

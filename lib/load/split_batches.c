@@ -1,4 +1,4 @@
-#include "load/deal.h"
+#include "load/split_batches.h"
 
 #include "base/limits.h"
 #include "base/log.h"
@@ -29,9 +29,9 @@ typedef struct {
     const cp_dataset *data; /* the part being read */
     int64_t cell;           /* of its next row */
     cp_chunk chosen;        /* one modality's share of some rows */
-} dealer;
+} batch_splitter;
 
-static open_batch *open_batch_of(dealer *self, int32_t number)
+static open_batch *open_batch_of(batch_splitter *self, int32_t number)
 {
     open_batch *batch = &self->batch[number];
     const cp_modalities *all = self->modalities;
@@ -47,7 +47,7 @@ static open_batch *open_batch_of(dealer *self, int32_t number)
     return batch;
 }
 
-static cp_status hand_over_full_batches(dealer *self)
+static cp_status hand_over_full_batches(batch_splitter *self)
 {
     const cp_labels *batches = &self->plan->batches;
     for (; self->handed < batches->levels; self->handed++) {
@@ -82,8 +82,8 @@ static const cp_sparse *choose_columns(const cp_sparse *rows, const cp_modality 
     return x;
 }
 
-static cp_status refuse_value(const dealer *self, const cp_modality *modality, const cp_sparse *x,
-                              float limit)
+static cp_status refuse_value(const batch_splitter *self, const cp_modality *modality,
+                              const cp_sparse *x, float limit)
 {
     int64_t at = x->start[0], row = 0;
     while (fabsf(x->value[at]) < limit)
@@ -100,7 +100,7 @@ static cp_status refuse_value(const dealer *self, const cp_modality *modality, c
 }
 
 /* Takes tidy rows that all belong to one batch. */
-static cp_status append(dealer *self, int32_t number, const cp_sparse *rows)
+static cp_status append(batch_splitter *self, int32_t number, const cp_sparse *rows)
 {
     const float limit = self->counts ? CP_MAX_COUNT : INFINITY;
     open_batch *batch = open_batch_of(self, number);
@@ -127,7 +127,7 @@ CP_VECTORISED static uint32_t highest(const int32_t *index, int64_t count)
     return most;
 }
 
-static cp_status take_slice(dealer *self, int32_t number, cp_sparse *rows)
+static cp_status take_slice(batch_splitter *self, int32_t number, cp_sparse *rows)
 {
     const int64_t first = rows->start[0], end = rows->start[rows->rows];
     const uint32_t most = highest(rows->index + first, end - first);
@@ -143,7 +143,7 @@ static cp_status take_slice(dealer *self, int32_t number, cp_sparse *rows)
 /* Takes the rows of the next cells. */
 static cp_status take_rows(cp_sparse *rows, void *context)
 {
-    dealer *self = context;
+    batch_splitter *self = context;
     if (self->cell + rows->rows > self->plan->cells)
         return cp_fail("%s: the matrix has more rows than there are cells", self->data->path);
     for (int64_t first = 0, count; first < rows->rows; first += count, self->cell += count) {
@@ -187,7 +187,7 @@ static void empty(cp_chunk *chunk)
     chunk->x.rows = chunk->x.start[0] = 0;
 }
 
-static cp_status deal_reordered(dealer *self, const cp_part *part)
+static cp_status split_reordered(batch_splitter *self, const cp_part *part)
 {
     cp_arena *scratch = cp_arena_new(self->arena);
     cp_chunk whole = {.arena = scratch}, one = {.arena = scratch};
@@ -202,17 +202,17 @@ static cp_status deal_reordered(dealer *self, const cp_part *part)
     return CP_OK;
 }
 
-cp_status cp_deal_rows(cp_arena *arena, const cp_plan *plan, const cp_modalities *modalities,
-                       bool counts, cp_batch_handler *handle, void *context)
+cp_status cp_split_batches(cp_arena *arena, const cp_plan *plan, const cp_modalities *modalities,
+                           bool counts, cp_batch_handler *handle, void *context)
 {
-    dealer self = {.arena = arena,
-                   .plan = plan,
-                   .modalities = modalities,
-                   .counts = counts,
-                   .handle = handle,
-                   .context = context,
-                   .batch = CP_NEW(arena, open_batch, plan->batches.levels),
-                   .chosen = {.arena = arena}};
+    batch_splitter self = {.arena = arena,
+                           .plan = plan,
+                           .modalities = modalities,
+                           .counts = counts,
+                           .handle = handle,
+                           .context = context,
+                           .batch = CP_NEW(arena, open_batch, plan->batches.levels),
+                           .chosen = {.arena = arena}};
     /* The first part is the large one. It goes last, so that its batches need not wait. */
     for (int p = plan->parts - 1; p >= 0; p--) {
         const cp_part *part = &plan->part[p];
@@ -220,7 +220,7 @@ cp_status cp_deal_rows(cp_arena *arena, const cp_plan *plan, const cp_modalities
             continue;
         self.data = part->data;
         self.cell = 0;
-        CP_TRY(part->in_step ? scan(part->data, take_rows, &self) : deal_reordered(&self, part));
+        CP_TRY(part->in_step ? scan(part->data, take_rows, &self) : split_reordered(&self, part));
         if (self.cell != plan->cells)
             return cp_fail("%s: the matrix has no row for some cells", part->data->path);
     }

@@ -1,4 +1,4 @@
-#include "load/deal.h"
+#include "load/split_batches.h"
 #include "stream/values.h"
 #include "support/suite.h"
 
@@ -47,7 +47,7 @@ static cp_status deal(const char **label, int zero_at, findings *found)
     cp_modalities modalities = {0};
     CP_TRY(cp_plan_cells(test_arena, &data, NULL, "day", NULL, &plan));
     CP_TRY(cp_add_modalities(test_arena, &data, &modalities));
-    return cp_deal_rows(test_arena, &plan, &modalities, true, record, found);
+    return cp_split_batches(test_arena, &plan, &modalities, true, record, found);
 }
 
 START_TEST(a_batch_leaves_with_its_last_row)

@@ -32,7 +32,7 @@ static cp_status call(cp_job *job, cp_status (*callback)(cp_job *, cp_block *, v
 
 static cp_status work_on(cp_job *job, cp_block *block)
 {
-    CP_TRY(call(job, job->driver->filter->each_apart, block));
+    CP_TRY(call(job, job->driver->filter->each_block_parallel, block));
     cp_block_forget(block);
     return CP_OK;
 }
@@ -102,7 +102,7 @@ static int teams_for(cp_block *const *block, int64_t count)
     return (int)CP_MAX(1, CP_MIN(useful, omp_get_max_threads()));
 }
 
-cp_status cp_crew_finish(cp_job *job)
+cp_status cp_block_pool_finish(cp_job *job)
 {
     cp_block_queue *queue = &job->driver->queue;
     for (int64_t first = 0; first < queue->count;) {
@@ -122,18 +122,18 @@ cp_status cp_crew_finish(cp_job *job)
     return CP_OK;
 }
 
-bool cp_crew_would_queue(const cp_job *job, const cp_block *block)
+bool cp_block_pool_would_queue(const cp_job *job, const cp_block *block)
 {
     const bool may_have_company = !block->pooled && block->cells <= MOST_CELLS_AT_ONCE / 2;
     return job->driver->queueing && (job->driver->queue.count > 0 || may_have_company);
 }
 
-cp_status cp_crew_take(cp_job *job, cp_block *block)
+cp_status cp_block_pool_take(cp_job *job, cp_block *block)
 {
     cp_driver *driver = job->driver;
     CP_TRY(call(job, driver->filter->each_block, block));
     const int most =
-        cp_crew_would_queue(job, block) ? QUEUE_FOR_A_THREAD * omp_get_max_threads() : 1;
+        cp_block_pool_would_queue(job, block) ? QUEUE_FOR_A_THREAD * omp_get_max_threads() : 1;
     cp_queue_block(job->arena, &driver->queue, block);
-    return driver->queue.count < most ? CP_OK : cp_crew_finish(job);
+    return driver->queue.count < most ? CP_OK : cp_block_pool_finish(job);
 }
