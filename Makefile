@@ -11,10 +11,12 @@ ifeq ($(MAKELEVEL)$(filter clean,$(MAKECMDGOALS)),0)
 MAKEFLAGS += -j$(shell nproc)
 endif
 
+# A header is included as "SUBJECT/NAME.h", whichever of these holds its subject.
+GROUPS := foundations pipeline files methods pictures
 CFLAGS ?= -O3 -g
 LIBRARIES := hdf5 cairo pangocairo libarchive liblzf
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-LANGUAGE := -std=c11 -fopenmp -D_GNU_SOURCE -DCP_VERSION='"$(VERSION)"' -Ilib
+LANGUAGE := -std=c11 -fopenmp -D_GNU_SOURCE -DCP_VERSION='"$(VERSION)"' $(GROUPS:%=-Ilib/%)
 INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))
 COMPILE = $(CC) $(LANGUAGE) -fno-math-errno -fno-trapping-math $(WARNINGS) $(INCLUDES) \
 	$(CPPFLAGS) $(CFLAGS)
@@ -26,7 +28,7 @@ HDF5_STATIC ?= $(wildcard $(patsubst -L%,%/libhdf5.a,$(shell pkg-config --libs-o
 LDLIBS = $(HDF5_STATIC:%=% -lsz) $(shell pkg-config --libs $(LIBRARIES)) \
 	-llapacke -llapack -lblas -lcsv -lisal -ldeflate -lz -lm $(EXTRA_LIBS)
 
-SOURCES := $(wildcard lib/*/*.c lib/*/*/*.c)
+SOURCES := $(wildcard lib/*/*/*.c)
 FILTERS := $(patsubst filters/%.c,%,$(wildcard filters/*.c))
 PROGRAMS := $(FILTERS:%=$(BIN)/%)
 SCRIPTS := bin/cellpipe bin/scmc
@@ -64,7 +66,8 @@ $(SCRIPTS:bin/%=$(BIN)/%): $(BIN)/%: bin/%
 endif
 
 # These spend their time in products and long polynomials, which fused multiply-adds nearly halve.
-$(BUILD)/lib/mixture/%.o $(BUILD)/lib/linalg/across.o: LANGUAGE += -ffp-contract=fast
+$(BUILD)/lib/methods/mixture/%.o $(BUILD)/lib/foundations/linalg/across.o: \
+	LANGUAGE += -ffp-contract=fast
 $(BUILD)/tests/%.o: LANGUAGE += -Itests
 $(SUITES:%.c=$(BUILD)/%): %: %.o $(SUPPORT:%.c=$(BUILD)/%.o) $(LIBRARY)
 	$(LINK) $^ $(LDLIBS) $(shell pkg-config --libs check) -o $@

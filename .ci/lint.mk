@@ -4,8 +4,8 @@ SHELL_FILES = $(SCRIPTS) .ci/run .ci/setup $(shell find .packaging examples test
 	-name '*.sh' -o -name '*.bash' 2>/dev/null)
 FILES ?= $(shell find filters lib tests examples -name '*.[ch]' -o -name '*.py') $(SHELL_FILES)
 CPPCHECK := cppcheck --quiet --error-exitcode=1 --enable=warning,performance,portability \
-	--inline-suppr --std=c11 --library=posix -D__x86_64__ -Ilib -Itests -DCP_VERSION='""' \
-	-D'_Noreturn=__attribute__((noreturn))'
+	--inline-suppr --std=c11 --library=posix -D__x86_64__ $(GROUPS:%=-Ilib/%) -Itests \
+	-DCP_VERSION='""' -D'_Noreturn=__attribute__((noreturn))'
 
 .PHONY: lint format
 

@@ -1,6 +1,6 @@
-#include "compare/aggregate.h"
+#include "base/output.h"
+#include "compare/aggregate_frames.h"
 #include "program/filter.h"
-#include "program/output.h"
 #include "stream/merge.h"
 
 #include <string.h>

@@ -1,4 +1,4 @@
-#include "mixture/results.h"
+#include "mixture/result_frames.h"
 #include "program/filter.h"
 #include "stream/merge.h"
 

@@ -1,5 +1,5 @@
 #include "atac/genescore.h"
-#include "atac/peaks.h"
+#include "atac/peak_frames.h"
 #include "program/filter.h"
 
 typedef struct {

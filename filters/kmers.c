@@ -1,6 +1,6 @@
 #include "atac/kmers.h"
-#include "atac/chromvar.h"
-#include "atac/peaks.h"
+#include "atac/chromvar_frames.h"
+#include "atac/peak_frames.h"
 #include "program/filter.h"
 
 static cp_status check_options(cp_job *job, void *context)

@@ -1,6 +1,8 @@
 #include "load/load.h"
-#include "formats/bytes.h"
+#include "hdf5/watch.h"
+#include "program/crash_guard.h"
 #include "program/filter.h"
+#include "text/bytes.h"
 
 typedef struct {
     cp_load_options load;
@@ -95,5 +97,6 @@ int main(int argc, char **argv)
         .produce = load,
         .context = &set,
     };
+    cp_h5_watcher = (cp_h5_watch){cp_crash_guard, cp_limit_cpu_time};
     return cp_filter_run(&filter, argc, argv);
 }

@@ -1,5 +1,5 @@
+#include "evaluate/external_frames.h"
 #include "evaluate/frames.h"
-#include "evaluate/visitors.h"
 #include "program/filter.h"
 
 typedef struct {

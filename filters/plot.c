@@ -1,7 +1,7 @@
+#include "base/output.h"
 #include "draw/render.h"
 #include "plot/kinds.h"
 #include "program/filter.h"
-#include "program/output.h"
 
 #include <string.h>
 #include <strings.h>

@@ -1,7 +1,7 @@
+#include "base/output.h"
 #include "export/folder.h"
 #include "export/h5ad.h"
 #include "program/filter.h"
-#include "program/output.h"
 #include "stream/merge.h"
 
 #include <fnmatch.h>

@@ -1,7 +1,7 @@
-#include "formats/paths.h"
+#include "base/tsv.h"
 #include "load/samples.h"
 #include "program/filter.h"
-#include "program/tsv.h"
+#include "text/paths.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 #include "base/limits.h"
 #include "program/filter.h"
-#include "simulate/experiment.h"
+#include "simulate/frames.h"
 
 #include <string.h>
 

@@ -7,8 +7,7 @@ FUZZ_SECONDS ?= 600
 FUZZ_CC ?= clang
 FUZZ_CFLAGS := -O1 -g -fsanitize=fuzzer-no-link,address,undefined -fno-sanitize-recover=all \
 	-Wno-pass-failed -DCP_LINES_STEP=509
-FUZZ_FOLDERS := base linalg stream program formats load hdf5 atac
-FUZZ_LIBRARY := $(filter $(foreach folder,$(FUZZ_FOLDERS),lib/$(folder)/%),$(SOURCES))
+FUZZ_LIBRARY := $(filter lib/foundations/% lib/pipeline/% lib/files/%,$(SOURCES))
 
 .PHONY: fuzz $(FUZZERS:%=fuzz-%)
 

@@ -1,8 +1,8 @@
 /* Matrix Market files and their lists of names, from their bytes to finished blocks. The first byte
  * chooses the layout and the options, and form feeds part the files. */
-#include "formats/input.h"
 #include "fuzz/harness.h"
 #include "load/blocks.h"
+#include "load/input.h"
 
 void fuzz_one(cp_arena *arena, char *data, size_t size)
 {

@@ -1,7 +1,7 @@
 /* The text files of ATAC: genes, or peaks followed by a form feed and then fragments or a genome.
  * The first byte chooses among them. */
-#include "atac/fragments.h"
-#include "atac/genome.h"
+#include "formats/fragments.h"
+#include "formats/genome.h"
 #include "fuzz/harness.h"
 
 #include <stdlib.h>

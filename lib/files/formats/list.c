@@ -1,0 +1,122 @@
+#include "formats/list.h"
+
+#include "base/limits.h"
+#include "text/lines.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+enum { POOL = 1 << 16 };
+
+/* Copies short strings into shared allocations. */
+typedef struct {
+    cp_arena *arena;
+    char *free;
+    size_t left;
+} pool;
+
+static char *pool_copy(pool *strings, const char *text)
+{
+    const size_t size = strlen(text) + 1;
+    if (size > strings->left) {
+        strings->left = CP_MAX(size, POOL);
+        strings->free = CP_RAW(strings->arena, char, (int64_t)strings->left);
+    }
+    char *copy = memcpy(strings->free, text, size);
+    strings->free += size;
+    strings->left -= size;
+    return copy;
+}
+
+static const char *unwrap(char *field)
+{
+    field += strspn(field, " ");
+    char *end = field + strlen(field);
+    while (end > field && end[-1] == ' ')
+        end--;
+    if (end - field >= 2 && *field == '"' && end[-1] == '"') {
+        field++;
+        end--;
+    }
+    *end = 0;
+    return field;
+}
+
+cp_status cp_read_list(cp_arena *arena, const cp_file *file, cp_list *out)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    cp_bytes *bytes;
+    CP_TRY(cp_bytes_open(scratch, file, &bytes));
+    cp_lines *lines = cp_lines_of(scratch, bytes);
+    const char *name = strrchr(file->path, '/');
+    const char separator = strcasestr(name ? name : file->path, ".csv") ? ',' : '\t';
+    cp_words column[CP_LIST_COLUMNS] = {0};
+    pool strings = {.arena = arena};
+    *out = (cp_list){.path = file->path, .columns = 1};
+    for (;;) {
+        char *line, *field[CP_LIST_COLUMNS];
+        CP_TRY(cp_lines_next(lines, &line));
+        if (!line)
+            break;
+        if (!line[strspn(line, " \t")])
+            continue;
+        if (out->count > CP_MAX_CELLS)
+            return cp_fail("%s: more lines than the limit of %d", file->path, CP_MAX_CELLS);
+        const int64_t fields =
+            cp_split_line(pool_copy(&strings, line), separator, field, CP_LIST_COLUMNS);
+        out->columns = (int)CP_MAX(out->columns, CP_MIN(fields, CP_LIST_COLUMNS));
+        for (int c = 0; c < out->columns; c++) {
+            while (column[c].count < out->count)
+                cp_words_add(arena, &column[c], "");
+            cp_words_add(arena, &column[c], c < fields ? unwrap(field[c]) : "");
+        }
+        out->count++;
+    }
+    for (int c = 0; c < out->columns; c++)
+        out->column[c] = column[c].item;
+    cp_arena_free(scratch);
+    return CP_OK;
+}
+
+/* True for text made only of words such as these: "gene_id", "Barcodes", or R's "x". */
+static bool is_heading(const char *text)
+{
+    static const char *const words[] = {"barcode", "cell", "gene",  "feature", "ensembl", "symbol",
+                                        "name",    "id",   "index", "s",       "x",       "v1"};
+    for (;;) {
+        text += strspn(text, "_. #");
+        int i = 0;
+        while (i < CP_LENGTH(words) && strncasecmp(text, words[i], strlen(words[i])) != 0)
+            i++;
+        if (i == CP_LENGTH(words))
+            return !*text;
+        text += strlen(words[i]);
+    }
+}
+
+bool cp_list_fits(const cp_list *list, int64_t count)
+{
+    return list->count == count || (list->count == count + 1 && is_heading(list->column[0][0]));
+}
+
+static bool counts_rows(const char *const *text, int64_t count)
+{
+    const int first = count > 0 && *text[0] == '1';
+    for (int64_t i = 0; i < count; i++) {
+        char *end;
+        if (strtoll(text[i], &end, 10) != first + i || *end)
+            return false;
+    }
+    return true;
+}
+
+void cp_list_trim(cp_list *list, int64_t count)
+{
+    if (list->count == count)
+        return;
+    list->count--;
+    for (int c = 0; c < list->columns; c++)
+        list->column[c]++;
+    if (list->columns > 1 && counts_rows(list->column[0], list->count))
+        memmove(list->column, list->column + 1, --list->columns * sizeof *list->column);
+}

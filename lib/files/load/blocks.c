@@ -1,0 +1,184 @@
+#include "load/blocks.h"
+
+#include "base/limits.h"
+#include "base/log.h"
+#include "load/columns.h"
+#include "load/split_batches.h"
+#include "text/lines.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    cp_loader *loader;
+    const cp_plan *plan;
+    const char *path;
+    int32_t sheet_row;
+    cp_modalities modalities;
+    uint32_t **origin; /* for each part's embeddings */
+} loading;
+
+/* The batch recorded for a modality, or NULL. */
+static const char *witness(const cp_words *seen, const char *modality)
+{
+    const size_t length = strlen(modality);
+    for (int64_t i = 0; i < seen->count; i++)
+        if (cp_starts_with(seen->item[i], modality) && seen->item[i][length] == '/')
+            return seen->item[i] + length + 1;
+    return NULL;
+}
+
+static cp_status judge_scale(cp_loader *loader, const char *batch, const cp_modality *modality,
+                             const cp_survey *survey, cp_scale *scale)
+{
+    const char *name = modality->name, *path = modality->data->path;
+    if (loader->scale == CP_COUNT_SCALE && survey->negative)
+        return cp_fail("%s: batch \"%s\" has negative values, which cannot be counts", path, batch);
+    *scale = loader->scale ? loader->scale : cp_survey_scale(survey);
+    if (*scale == CP_UNKNOWN_SCALE) {
+        *scale = witness(&loader->logged, name) ? CP_LOG_SCALE : CP_COUNT_SCALE;
+        return CP_OK;
+    }
+    cp_words *seen = *scale == CP_LOG_SCALE ? &loader->logged : &loader->counted;
+    if (witness(seen, name))
+        return CP_OK;
+    cp_words_add(loader->arena, seen, cp_format(loader->arena, "%s/%s", name, batch));
+    if (witness(&loader->logged, name) && witness(&loader->counted, name))
+        return cp_fail(
+            "batch \"%s\" has log values of %s but batch \"%s\" has counts; load the same "
+            "kind for all, or state it with --values",
+            witness(&loader->logged, name), name, witness(&loader->counted, name));
+    if (*scale == CP_LOG_SCALE && !loader->scale)
+        cp_warn("%s: the %s values are %s, so they are taken as given, already on a log scale; "
+                "--values overrides this",
+                path, name, survey->negative ? "partly negative" : "small fractions");
+    return CP_OK;
+}
+
+static cp_status claim_name(cp_loader *loader, const char *path, const char *name)
+{
+    if (!loader->batches)
+        loader->batches = cp_index_new(loader->arena);
+    if (strlen(name) > CP_MAX_NAME || !cp_is_utf8(name))
+        return cp_fail("%s: a batch's name must be UTF-8 text of at most %d bytes", path,
+                       CP_MAX_NAME);
+    if (cp_index_find(loader->batches, name) >= 0)
+        return cp_fail("%s: two batches are named \"%s\"; give one as NAME=PATH", path, name);
+    if (cp_index_add(loader->batches, name) >= CP_MAX_BATCHES)
+        return cp_fail("%s: more batches than the limit of %d", path, CP_MAX_BATCHES);
+    return CP_OK;
+}
+
+/* True for a column "batch" or "barcode" that says only what the block says already. */
+static bool is_redundant(cp_block *block, const cp_column *column, const char *const *barcode)
+{
+    const bool batch = strcmp(column->name, "batch") == 0;
+    if (!batch && strcmp(column->name, "barcode") != 0)
+        return false;
+    const char **text = cp_column_text(block->scratch, column, block->cells);
+    for (int64_t i = 0; i < block->cells; i++)
+        if (strcmp(text[i], batch ? block->name : barcode[i]) != 0)
+            return false;
+    return true;
+}
+
+/* Of two columns with one name, the first stays. */
+static void put_cell_columns(cp_block *block, const cp_columns *columns, const int32_t *row,
+                             const char *const *barcode)
+{
+    for (int64_t c = 0; c < columns->count; c++) {
+        cp_arena *scratch = cp_arena_new(block->scratch);
+        const cp_column part = cp_column_take(scratch, &columns->item[c], row, block->cells);
+        const char *frame = cp_column_frame(block->scratch, "obs", part.name);
+        if (!cp_block_find(block, frame) && !is_redundant(block, &part, barcode))
+            cp_put_column(block, frame, &part, block->cells);
+        cp_arena_free(scratch);
+    }
+}
+
+static cp_status put_cells(const loading *load, cp_block *block, const int32_t *cell)
+{
+    const cp_plan *plan = load->plan;
+    const char **barcode =
+        cp_column_take(block->scratch, &(cp_column){.text = plan->barcode}, cell, block->cells)
+            .text;
+    const char *repeat = cp_first_repeat(barcode, block->cells);
+    if (repeat)
+        return cp_fail("%s: barcode \"%s\" occurs twice in batch \"%s\"", load->path, repeat,
+                       block->name);
+    cp_put_text(block, "obs/barcode", barcode, block->cells);
+
+    int32_t *row = CP_RAW(block->scratch, int32_t, block->cells);
+    for (int64_t i = 0; i < block->cells; i++)
+        row[i] = load->sheet_row;
+    put_cell_columns(block, load->loader->sheet, row, barcode);
+    for (int p = 0; p < plan->parts; p++) {
+        const cp_dataset *data = plan->part[p].data;
+        for (int64_t i = 0; i < block->cells; i++)
+            row[i] = plan->part[p].row[cell[i]];
+        put_cell_columns(block, &data->cell_columns, row, barcode);
+        for (int64_t e = 0; e < data->embeddings; e++)
+            if (!cp_block_find(block, cp_embedding_frame(block->scratch, &data->embedding[e])))
+                cp_put_embedding(block, &data->embedding[e], load->origin[p][e], row);
+    }
+    return CP_OK;
+}
+
+static cp_status finish_block(cp_block *block, int32_t batch, const cp_survey *surveys,
+                              void *context)
+{
+    const loading *load = context;
+    const cp_members *members = &load->plan->members;
+    CP_TRY(put_cells(load, block, members->item + members->start[batch]));
+    for (int m = 0; m < load->modalities.count; m++) {
+        const cp_modality *modality = &load->modalities.item[m];
+        cp_scale scale;
+        cp_frame *matrix;
+        CP_TRY(judge_scale(load->loader, block->name, modality, &surveys[m], &scale));
+        CP_TRY(cp_block_need(block, CP_NAME(block, "X/%s", modality->name), &matrix));
+        matrix->role = scale == CP_LOG_SCALE ? CP_ROLE_GIVEN : CP_ROLE_COUNTS;
+        cp_put_features(block, modality);
+    }
+    if (cp_block_check(block) != CP_OK) /* too many columns, or too long a name for one */
+        return cp_fail("%s: %s", load->path, cp_error());
+    return load->loader->emit(block, load->loader->context);
+}
+
+static void summarise(cp_arena *arena, const loading *load)
+{
+    const cp_labels *batches = &load->plan->batches;
+    const char *sizes = "";
+    for (int m = 0; m < load->modalities.count; m++)
+        sizes = cp_format(arena, "%s%s%" PRId64 " %s", sizes, m ? " + " : "",
+                          load->modalities.item[m].count, load->modalities.item[m].name);
+    const int64_t cells = load->plan->members.start[batches->levels];
+    const char *source = load->plan->part->data->source;
+    cp_note("%s: %" PRId64 " cell%s, %s features (%s)",
+            cp_words_summary(arena, &(cp_words){batches->name, batches->levels, 0}, 4), cells,
+            cp_plural(cells), sizes, source ? source : load->path);
+}
+
+cp_status cp_load_blocks(cp_arena *arena, cp_loader *loader, const cp_plan *plan, int32_t sheet_row)
+{
+    loading load = {.loader = loader,
+                    .plan = plan,
+                    .path = plan->part->data->path,
+                    .sheet_row = sheet_row,
+                    .origin = CP_NEW(arena, uint32_t *, plan->parts)};
+    if (plan->part->data->features == 0)
+        return cp_fail("%s: holds no features", load.path);
+    for (int32_t b = 0; b < plan->batches.levels; b++)
+        CP_TRY(claim_name(loader, load.path, plan->batches.name[b]));
+    for (int p = 0; p < plan->parts; p++) {
+        const cp_dataset *data = plan->part[p].data;
+        if (data->features > 0)
+            CP_TRY(cp_add_modalities(arena, data, &load.modalities));
+        load.origin[p] = CP_NEW(arena, uint32_t, data->embeddings);
+        for (int64_t e = 0; e < data->embeddings; e++)
+            load.origin[p][e] = cp_embedding_origin(&data->embedding[e]);
+    }
+    CP_TRY(cp_split_batches(arena, plan, &load.modalities, loader->scale != CP_LOG_SCALE,
+                            finish_block, &load));
+    summarise(arena, &load);
+    return CP_OK;
+}

@@ -1,0 +1,72 @@
+#include "show/sheet.h"
+
+#include "base/number.h"
+#include "base/tsv.h"
+
+#include <stdio_ext.h>
+#include <stdlib.h>
+
+enum { FIELDS_IN_TILE = 1 << 14 };
+
+void cp_sheet_add(cp_arena *arena, cp_show_sheet *sheet, cp_array array)
+{
+    sheet->array =
+        cp_reserve(arena, sheet->array, &sheet->capacity, sheet->count + 1, sizeof array);
+    sheet->array[sheet->count++] = array;
+}
+
+void cp_sheet_add_constant(cp_arena *arena, cp_show_sheet *sheet, const char *text)
+{
+    cp_sheet_add(arena, sheet, (cp_array){CP_UTF8, 1, 1, CP_COPY(arena, const char *, &text, 1)});
+}
+
+void cp_print_header(FILE *out, const cp_words *names)
+{
+    for (int64_t i = 0; i < names->count; i++) {
+        cp_tsv_field(out, names->item[i]);
+        fputc(i + 1 < names->count ? '\t' : '\n', out);
+    }
+}
+
+static void print_row(FILE *out, const cp_show_sheet *sheet, int64_t row)
+{
+    for (int64_t a = 0; a < sheet->count; a++) {
+        const cp_array *array = &sheet->array[a];
+        const int64_t first = array->rows == 1 ? 0 : row * array->cols;
+        for (int64_t c = 0; c < array->cols; c++) {
+            char room[CP_NUMBER_SIZE];
+            const char *text = cp_array_text(array, first + c, room);
+            if (a || c)
+                putc_unlocked('\t', out);
+            if (*text && array->type == CP_UTF8)
+                cp_tsv_field(out, text);
+            else
+                fputs_unlocked(*text ? text : "NA", out);
+        }
+    }
+    putc_unlocked('\n', out);
+}
+
+void cp_print_sheet(FILE *out, const cp_show_sheet *sheet, int64_t rows)
+{
+    int64_t width = 1;
+    for (int64_t a = 0; a < sheet->count; a++)
+        width += sheet->array[a].cols;
+    const int64_t step = FIELDS_IN_TILE / width + 1;
+#pragma omp parallel for schedule(dynamic) ordered if (rows > step)
+    for (int64_t first = 0; first < rows; first += step) {
+        char *text;
+        size_t length;
+        FILE *tile = open_memstream(&text, &length);
+        if (!tile)
+            cp_out_of_memory();
+        __fsetlocking(tile, FSETLOCKING_BYCALLER);
+        for (int64_t row = first; row < CP_MIN(rows, first + step); row++)
+            print_row(tile, sheet, row);
+        if (fclose(tile) != 0)
+            cp_out_of_memory();
+#pragma omp ordered
+        fwrite(text, 1, length, out);
+        free(text);
+    }
+}

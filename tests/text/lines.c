@@ -1,0 +1,118 @@
+#include "text/lines.h"
+#include "support/files.h"
+#include "support/suite.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <zlib.h>
+
+static cp_lines *open_bytes(const char *bytes, size_t size)
+{
+    cp_lines *lines;
+    ck_assert_ok(cp_lines_open(test_arena, test_file(test_arena, bytes, size), &lines));
+    return lines;
+}
+
+START_TEST(every_ending_and_a_byte_order_mark)
+{
+    const char text[] = "\xef\xbb\xbf"
+                        "one\r\ntwo\rthree\n\nlast";
+    const char *const wanted[] = {"one", "two", "three", "", "last", NULL};
+    cp_lines *lines = open_bytes(text, sizeof text - 1);
+    for (int i = 0; i < CP_LENGTH(wanted); i++) {
+        const char *ahead;
+        char *line;
+        ck_assert_ok(cp_lines_peek(lines, &ahead));
+        ck_assert_ok(cp_lines_next(lines, &line));
+        ck_assert_pstr_eq(ahead, wanted[i]);
+        ck_assert_pstr_eq(line, wanted[i]);
+    }
+    ck_assert_int_eq(cp_lines_number(lines), 5);
+}
+
+enum { LINES = 200000 };
+
+/* Each line is its own number. They come in gzip members of 100 lines, with an extra field in the
+ * header as bgzip has, so that headers and CRLF pairs fall across every kind of boundary. */
+static char *numbered_members(size_t *size)
+{
+    enum { ROOM = 1 << 22 };
+    char *out = CP_RAW(test_arena, char, ROOM);
+    z_stream zip = {.next_out = (Bytef *)out, .avail_out = ROOM};
+    gz_header header = {.extra = (Bytef *)"BC\2\0\0", .extra_len = 6};
+    deflateInit2(&zip, 1, Z_DEFLATED, 31, 1, Z_DEFAULT_STRATEGY);
+    for (int line = 1; line <= LINES; line++) {
+        char text[16];
+        if (line % 100 == 1) {
+            deflateReset(&zip);
+            deflateSetHeader(&zip, &header);
+        }
+        zip.avail_in = snprintf(text, sizeof text, "%d\r\n", line);
+        zip.next_in = (Bytef *)text;
+        deflate(&zip, line % 100 ? Z_NO_FLUSH : Z_FINISH);
+    }
+    *size = ROOM - zip.avail_out;
+    deflateEnd(&zip);
+    return out;
+}
+
+static void check_numbers(cp_line_run *run, const void *context)
+{
+    (void)context;
+    char *at = run->text;
+    bool right = true;
+    for (int64_t i = 0; i < run->count; i++)
+        right &= strtol(at, &at, 10) == run->first + i && *at++ == '\n';
+    run->result = right && at == run->text + run->size ? run : NULL;
+}
+
+static cp_status count_in_order(cp_line_run *run, void *context)
+{
+    int64_t *seen = context;
+    if (!run->result || run->first != *seen + 1)
+        return cp_fail("a run is out of order");
+    *seen += run->count;
+    return CP_OK;
+}
+
+START_TEST(runs_come_whole_and_in_order)
+{
+    size_t size;
+    const char *bytes = numbered_members(&size);
+    int64_t seen = 0;
+    ck_assert_ok(cp_lines_each(open_bytes(bytes, size), check_numbers, count_in_order, &seen));
+    ck_assert_int_eq(seen, LINES);
+}
+
+START_TEST(cut_or_damaged_gzip_fails)
+{
+    size_t size;
+    char *bytes = numbered_members(&size);
+    int64_t seen = 0;
+    ck_assert(cp_lines_each(open_bytes(bytes, size - 3), check_numbers, count_in_order, &seen));
+    ck_assert_ptr_nonnull(strstr(cp_error(), "cut off"));
+    bytes[size - 6] ^= 1;
+    seen = 0;
+    ck_assert(cp_lines_each(open_bytes(bytes, size), check_numbers, count_in_order, &seen));
+    ck_assert_ptr_nonnull(strstr(cp_error(), "damaged"));
+}
+
+START_TEST(only_utf8_is_text)
+{
+    char *line;
+    ck_assert(cp_is_utf8("caf\xc3\xa9 \xf0\x9f\x8e\xa8"));
+    ck_assert(!cp_is_utf8("caf\xe9"));
+    ck_assert(!cp_is_utf8("\xc0\xaf"));
+    ck_assert(cp_lines_next(open_bytes("\xff\xfe"
+                                       "a\0",
+                                       4),
+                            &line));
+}
+
+void add_tests(TCase *tests)
+{
+    tcase_add_test(tests, every_ending_and_a_byte_order_mark);
+    tcase_add_test(tests, runs_come_whole_and_in_order);
+    tcase_add_test(tests, cut_or_damaged_gzip_fails);
+    tcase_add_test(tests, only_utf8_is_text);
+}
