@@ -16,14 +16,14 @@ static cp_status align_block(cp_job *job, cp_block *block, void *context)
     double *signal = NULL;
     cp_dense points;
     cp_labels batches;
-    CP_TRY(cp_get_flags(block, "obs/matched", &matched));
+    CP_TRY(cp_get_flags(block, CP_OBS_MATCHED, &matched));
     CP_TRY(cp_get_embedding(block, "X_eigcorrect", &points));
     CP_TRY(cp_get_batches(block, &batches));
     if (!block->pooled)
         return cp_fail("%s is not merged with the others: run eigcorrect first",
                        cp_block_title(block));
     if (!s->no_denoise)
-        CP_TRY(cp_get_signal(block, "obsm/X_eigcorrect", &signal));
+        CP_TRY(cp_get_signal(block, CP_OBSM_X_EIGCORRECT, &signal));
 
     cp_dense aligned = cp_align(block->scratch, &points, &batches, matched, &s->align,
                                 cp_random_seed((uint64_t)job->seed, ""));
@@ -31,7 +31,7 @@ static cp_status align_block(cp_job *job, cp_block *block, void *context)
     const cp_rescale rescale = cp_fit_rescale(block->scratch, &aligned, signal, s->radius_factor);
     cp_apply_rescale(&rescale, &aligned);
     cp_put_rescale(block, &rescale);
-    cp_put_dense(block, "obsm/X_align", &aligned)->role = CP_ROLE_EMBEDDING;
+    cp_put_dense(block, CP_OBSM_X_ALIGN, &aligned)->role = CP_ROLE_EMBEDDING;
 
     int64_t guides = 0;
     for (int64_t i = 0; i < block->cells; i++)
@@ -72,8 +72,9 @@ int main(int argc, char **argv)
         .example = "eigcorrect < matched.cells | align | show embedding",
         .options = options,
         .uses_seed = true,
-        .reads = CP_FRAMES("obs/batch", "obs/matched", "obsm/X_eigcorrect", "uns/correction/*"),
-        .writes = CP_FRAMES("obsm/X_align", "uns/lens/*"),
+        .reads =
+            CP_FRAMES(CP_OBS_BATCH, CP_OBS_MATCHED, CP_OBSM_X_EIGCORRECT, CP_UNS_CORRECTION "/*"),
+        .writes = CP_FRAMES(CP_OBSM_X_ALIGN, CP_UNS_LENS "/*"),
         .each_block = align_block,
         .context = &s,
     };

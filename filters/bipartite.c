@@ -138,7 +138,7 @@ int main(int argc, char **argv)
             "pair and its evidence, and clusters, with a row for each cluster.",
         .example = "cat ctrl.cells stim.cells | bipartite | show matches",
         .options = options,
-        .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/confident"),
+        .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, CP_OBS_CONFIDENT),
         .writes = CP_FRAMES(CP_MATCH_FRAMES),
         .prepare = prepare,
         .each_block = enrol_batch,

@@ -61,7 +61,7 @@ int main(int argc, char **argv)
                    "    compare --by condition --reference ctrl --pair donor | show compare_genes",
         .options = options,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/*"),
-        .writes = CP_FRAMES("uns/compare/*", "uns/compare_genes/*"),
+        .writes = CP_FRAMES(CP_UNS_COMPARE "/*", CP_UNS_COMPARE_GENES "/*"),
         .each_block = compare,
         .context = &request,
     };

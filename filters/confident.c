@@ -23,8 +23,8 @@ static cp_status flag_cells(cp_job *job, cp_block *block, void *context)
     CP_TRY(cp_get_groups(block, options->column, &clusters));
     const cp_confident_result found =
         cp_find_confident(block->scratch, &graph, &clusters, &options->rule);
-    cp_put_doubles(block, "obs/cohesion", found.cohesion, block->cells, 1);
-    cp_put_flags(block, "obs/confident", found.confident, block->cells);
+    cp_put_doubles(block, CP_OBS_COHESION, found.cohesion, block->cells, 1);
+    cp_put_flags(block, CP_OBS_CONFIDENT, found.confident, block->cells);
     if (found.skipped)
         cp_warn("%s: %d of %d clusters would have under %d confident cells, and cannot be matched",
                 block->name, found.skipped, clusters.levels, options->rule.least);
@@ -55,8 +55,8 @@ int main(int argc, char **argv)
             "blur the match. Writes the cell columns cohesion and confident.",
         .example = "snn < components.cells | leiden | confident | show cells",
         .options = options,
-        .reads = CP_FRAMES(CP_SNN_FRAME, "obs/batch"),
-        .writes = CP_FRAMES("obs/cohesion", "obs/confident"),
+        .reads = CP_FRAMES(CP_OBSP_SNN, CP_OBS_BATCH),
+        .writes = CP_FRAMES(CP_OBS_COHESION, CP_OBS_CONFIDENT),
         .prepare = prepare,
         .each_block_parallel = flag_cells,
         .context = &chosen,

@@ -43,7 +43,7 @@ static cp_status correct_genes(cp_job *job, cp_block *block, void *context)
     bool *matched;
     cp_dense guide, values;
     cp_labels batches;
-    CP_TRY(cp_get_flags(block, "obs/matched", &matched));
+    CP_TRY(cp_get_flags(block, CP_OBS_MATCHED, &matched));
     CP_TRY(cp_get_embedding(block, s->embedding, &guide));
     CP_TRY(cp_get_batches(block, &batches));
     CP_TRY(get_genes(s, block, &values));
@@ -88,7 +88,7 @@ int main(int argc, char **argv)
                    "-o isg.png",
         .options = options,
         .uses_seed = true,
-        .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/batch", "obs/matched", "obsm/*"),
+        .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, CP_OBS_BATCH, CP_OBS_MATCHED, "obsm/*"),
         .prepare = prepare,
         .each_block = correct_genes,
         .context = &s,

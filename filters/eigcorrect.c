@@ -38,7 +38,7 @@ static void put_matched(cp_block *block, const cp_matching *matching, const int3
     bool *matched = CP_NEW(block->scratch, bool, block->cells);
     for (int64_t i = 0; i < block->cells; i++)
         matched[i] = cluster[i] >= 0 && degree[cluster[i]] > 0;
-    cp_put_flags(block, "obs/matched", matched, block->cells);
+    cp_put_flags(block, CP_OBS_MATCHED, matched, block->cells);
 }
 
 static cp_status correct(cp_job *job, void *context)
@@ -127,8 +127,7 @@ int main(int argc, char **argv)
         .options = options,
         .uses_seed = true,
         .reads = CP_FRAMES("X/*", "obs/*", "obsm/*", "var*", "uns/*"),
-        .writes = CP_FRAMES(CP_CORRECTION_FRAMES, CP_MATCH_FRAMES, "obs/matched", "obsm/X_align",
-                            "uns/lens/*"),
+        .writes = CP_FRAMES(CP_CORRECTION_FRAMES, CP_MATCH_FRAMES, CP_OBS_MATCHED, CP_ALIGN_FRAMES),
         .prepare = prepare,
         .all_blocks = correct,
         .context = &s,

@@ -26,8 +26,8 @@ static cp_status score_genes(cp_job *job, cp_block *block, void *context)
     cp_regions peaks;
     CP_TRY(cp_find_modality(block, self->modality, &modality));
     CP_TRY(cp_get_counts(block, modality, &counts));
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/id", modality), &id));
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/name", modality), &name));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_ID("%s"), modality), &id));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), &name));
     CP_TRY(cp_locate_peaks(block->scratch, id, name, counts->cols, self->zero_based, &peaks));
 
     const cp_gene_weights near =
@@ -76,7 +76,7 @@ int main(int argc, char **argv)
         .example = "load a/ b/ | qc | genescore --genes hg38.bed | normalize | hvg | pca > "
                    "atac.cells",
         .options = options,
-        .reads = CP_FRAMES("X/*", "var/*/id", "var/*/name"),
+        .reads = CP_FRAMES("X/*", CP_VAR_ID("*"), CP_VAR_NAME("*")),
         .writes = CP_FRAMES("X/activity", "var/activity/*"),
         .prepare = read_genes,
         .each_block_parallel = score_genes,

@@ -18,7 +18,7 @@ typedef struct {
 /* Those that every batch measured and that qc did not flag as rare. */
 static cp_status get_usable(cp_block *block, const char *modality, bool **usable)
 {
-    const cp_frame *flagged = cp_block_find(block, CP_NAME(block, "var/%s/rare", modality));
+    const cp_frame *flagged = cp_block_find(block, CP_NAME(block, CP_VAR_RARE("%s"), modality));
     bool *rare = NULL;
     CP_TRY(cp_get_measured(block, modality, usable));
     if (flagged)
@@ -79,13 +79,13 @@ static cp_status choose_features(cp_job *job, cp_block *block, void *context)
     bool *variable = CP_NEW(block->scratch, bool, features);
     for (int64_t i = 0; i < features; i++)
         variable[i] = ranking.rank[i] < chosen;
-    cp_put_doubles(block, CP_NAME(block, "var/%s/mean", modality), ranking.mean, features, 1);
-    cp_put_doubles(block, CP_NAME(block, "var/%s/variance", modality), ranking.variance, features,
-                   1);
-    cp_put_doubles(block, CP_NAME(block, "var/%s/variability", modality), ranking.score, features,
-                   1);
-    cp_put_ints(block, CP_NAME(block, "var/%s/rank", modality), ranking.rank, features, 1);
-    cp_put_flags(block, CP_NAME(block, "var/%s/variable", modality), variable, features);
+    cp_put_doubles(block, CP_NAME(block, CP_VAR_MEAN("%s"), modality), ranking.mean, features, 1);
+    cp_put_doubles(block, CP_NAME(block, CP_VAR_VARIANCE("%s"), modality), ranking.variance,
+                   features, 1);
+    cp_put_doubles(block, CP_NAME(block, CP_VAR_VARIABILITY("%s"), modality), ranking.score,
+                   features, 1);
+    cp_put_ints(block, CP_NAME(block, CP_VAR_RANK("%s"), modality), ranking.rank, features, 1);
+    cp_put_flags(block, CP_NAME(block, CP_VAR_VARIABLE("%s"), modality), variable, features);
     if (!chosen) {
         cp_warn("%s: no feature qualifies as variable, so its cells will all look alike",
                 block->name);
@@ -131,8 +131,8 @@ int main(int argc, char **argv)
         .example = "load sample/ | normalize | hvg -n 3000 | show features",
         .options = options,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES),
-        .writes = CP_FRAMES("var/*/mean", "var/*/variance", "var/*/variability", "var/*/rank",
-                            "var/*/variable"),
+        .writes = CP_FRAMES(CP_VAR_MEAN("*"), CP_VAR_VARIANCE("*"), CP_VAR_VARIABILITY("*"),
+                            CP_VAR_RANK("*"), CP_VAR_VARIABLE("*")),
         .each_block_parallel = choose_features,
         .context = &chosen,
     };

@@ -23,8 +23,8 @@ static cp_status prepare(cp_job *job, void *context)
                          s->cluster.highest);
     cp_job_writes(job, "obs/%s", s->column);
     if (s->resolution < 0 || strcmp(s->column, "cluster") == 0) {
-        cp_job_writes(job, "uns/consensus/*");
-        cp_job_writes(job, "uns/resolutions/*");
+        cp_job_writes(job, CP_UNS_CONSENSUS "/*");
+        cp_job_writes(job, CP_UNS_RESOLUTIONS "/*");
     }
     return CP_OK;
 }
@@ -110,7 +110,7 @@ int main(int argc, char **argv)
         .example = "snn < joint.cells | leiden | leiden -r 1.5 --as fine | show cells",
         .options = options,
         .uses_seed = true,
-        .reads = CP_FRAMES(CP_SNN_FRAME),
+        .reads = CP_FRAMES(CP_OBSP_SNN),
         .prepare = prepare,
         .each_block_parallel = cluster_cells,
         .context = &s,

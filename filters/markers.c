@@ -66,7 +66,7 @@ int main(int argc, char **argv)
             "    show markers",
         .options = options,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/*"),
-        .writes = CP_FRAMES("uns/markers/*"),
+        .writes = CP_FRAMES(CP_UNS_MARKERS "/*"),
         .prepare = prepare,
         .each_block = find_markers,
         .context = &request,

@@ -84,7 +84,7 @@ int main(int argc, char **argv)
         .options = options,
         .uses_seed = true,
         .reads = CP_FRAMES("obs/*", "obsm/*"),
-        .writes = CP_FRAMES("uns/metrics/*", "uns/lisi/*", "obs/ilisi", "obs/clisi"),
+        .writes = CP_FRAMES(CP_UNS_METRICS "/*", CP_UNS_LISI "/*", CP_OBS_ILISI, CP_OBS_CLISI),
         .prepare = prepare,
         .each_block = judge,
         .context = &s,

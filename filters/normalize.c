@@ -12,14 +12,14 @@ typedef struct {
 
 static cp_status normalize_matrix(cp_block *block, const char *modality, const settings *options)
 {
-    const char *sizes = CP_NAME(block, "obs/size_%s", modality);
+    const char *sizes = CP_NAME(block, CP_OBS_SIZE("%s"), modality);
     const cp_rows *counts;
     cp_dense factors;
     CP_TRY(cp_get_counts(block, modality, &counts));
     if (!strcmp(modality, "protein")) {
         const bool by_protein = options->clr == WITHIN_PROTEIN;
         CP_TRY(cp_clr_centres(block->scratch, counts, by_protein, &factors));
-        cp_put_dense(block, by_protein ? "var/protein/clr_centre" : sizes, &factors)->role =
+        cp_put_dense(block, by_protein ? CP_VAR_CLR_CENTRE("protein") : sizes, &factors)->role =
             CP_ROLE_CLR;
         cp_note("%s: protein by CLR within each %s", block->name, by_protein ? "protein" : "cell");
         return CP_OK;
@@ -54,7 +54,7 @@ static cp_status declare_sizes(cp_job *job, void *options)
     (void)options;
     static const char *const modalities[] = {"rna", "protein", "peaks", "activity"};
     for (int m = 0; m < CP_LENGTH(modalities); m++)
-        cp_job_writes(job, "obs/size_%s", modalities[m]);
+        cp_job_writes(job, CP_OBS_SIZE("%s"), modalities[m]);
     return CP_OK;
 }
 
@@ -79,7 +79,7 @@ int main(int argc, char **argv)
         .example = "load sample/ | normalize | show matrix",
         .options = options,
         .reads = CP_FRAMES("X/*"),
-        .writes = CP_FRAMES("var/protein/clr_centre"),
+        .writes = CP_FRAMES(CP_VAR_CLR_CENTRE("protein")),
         .prepare = declare_sizes,
         .each_block_parallel = normalize_block,
         .context = &chosen,

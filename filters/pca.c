@@ -11,17 +11,17 @@ static cp_status find_components(cp_job *job, cp_block *block, void *context)
     const cp_rows *values;
     cp_pca_result pca;
     CP_TRY(cp_find_modality(block, NULL, &modality));
-    CP_TRY(cp_get_flags(block, CP_NAME(block, "var/%s/variable", modality), &variable));
+    CP_TRY(cp_get_flags(block, CP_NAME(block, CP_VAR_VARIABLE("%s"), modality), &variable));
     CP_TRY(cp_get_expression(block, modality, variable, &values));
     CP_TRY(cp_pca(block->scratch, values, options, cp_job_random(job, block), &pca));
 
     const int64_t found = pca.scores.cols;
-    cp_put_dense(block, "obsm/X_pca", &pca.scores)->role = CP_ROLE_EMBEDDING;
+    cp_put_dense(block, CP_OBSM_X_PCA, &pca.scores)->role = CP_ROLE_EMBEDDING;
     cp_put_loadings(block, modality, "PCs", variable, &pca.loadings);
     const double explained =
-        cp_put_variances(block, "pca", pca.variance, found, pca.total_variance);
+        cp_put_variances(block, CP_UNS_PCA, pca.variance, found, pca.total_variance);
     const double noise = cp_noise_variance(&pca);
-    cp_put_signal(block, "pca",
+    cp_put_signal(block, CP_UNS_PCA,
                   cp_signal_shares(block->scratch, pca.variance, found, noise, CP_LEAST_SIGNAL),
                   found);
     if (found < options->components)
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
         .options = options,
         .uses_seed = true,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES),
-        .writes = CP_FRAMES("obsm/X_pca", "varm/*/PCs", "uns/pca/*"),
+        .writes = CP_FRAMES(CP_OBSM_X_PCA, CP_VARM_PCS("*"), CP_UNS_PCA "/*"),
         .each_block_parallel = find_components,
         .context = &pca,
     };

@@ -40,7 +40,7 @@ static cp_status read_reference(cp_job *job, state *s)
         CP_TRY(
             cp_fit_logistic(job->arena, &s->reference.model.cells, labels, &s->sources[c].model));
     }
-    s->umap = cp_block_find(*block, "obsm/X_umap");
+    s->umap = cp_block_find(*block, CP_OBSM_X_UMAP);
     return s->umap ? cp_get_embedding(*block, "X_umap", &s->layout) : CP_OK;
 }
 
@@ -99,8 +99,8 @@ static cp_status place_batch(cp_job *job, cp_block *block, void *context)
         cp_put_doubles(block, CP_NAME(block, "obs/%s_confidence", s->columns.item[c]),
                        votes.confidence, block->cells, 1);
     }
-    cp_put_doubles(block, "obs/likeness", placed.likeness, block->cells, 1);
-    cp_put_flags(block, "obs/unknown", placed.unknown, block->cells);
+    cp_put_doubles(block, CP_OBS_LIKENESS, placed.likeness, block->cells, 1);
+    cp_put_flags(block, CP_OBS_UNKNOWN, placed.unknown, block->cells);
     put_beside(block, s->reference.embedding, &placed.embedding);
     if (s->umap) {
         const cp_dense layout = cp_transfer_layout(arena, &near, &s->layout);
@@ -146,8 +146,8 @@ int main(int argc, char **argv)
                    "pick --drop matrix --sketch 20000 joint.cells > reference.cells",
         .options = options,
         .uses_seed = true,
-        .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, "obs/batch"),
-        .writes = CP_FRAMES("obs/likeness", "obs/unknown"),
+        .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, CP_OBS_BATCH),
+        .writes = CP_FRAMES(CP_OBS_LIKENESS, CP_OBS_UNKNOWN),
         .prepare = prepare,
         .each_block_parallel = place_batch,
         .context = &s,

@@ -117,7 +117,7 @@ int main(int argc, char **argv)
                    "pseudotime --by type --root Stem --end Erythroid < typed.cells | show lineages",
         .options = options,
         .reads = CP_FRAMES("obsm/*", "obs/*"),
-        .writes = CP_FRAMES("uns/lineages/*"),
+        .writes = CP_FRAMES(CP_UNS_LINEAGES "/*"),
         .prepare = prepare,
         .each_block = order_cells,
         .context = &s,

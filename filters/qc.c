@@ -78,7 +78,7 @@ static cp_status flag_rare(cp_block *block, const char *modality, int min_cells,
     bool *rare = CP_NEW(block->scratch, bool, counts->cols);
     for (int64_t i = 0; i < counts->cols; i++)
         *count += rare[i] = cells[i] < min_cells;
-    cp_put_flags(block, CP_NAME(block, "var/%s/rare", modality), rare, counts->cols);
+    cp_put_flags(block, CP_NAME(block, CP_VAR_RARE("%s"), modality), rare, counts->cols);
     return CP_OK;
 }
 
@@ -94,15 +94,15 @@ static cp_status measure(cp_block *block, const char *modality, const batch *bat
     const char **names;
     CP_TRY(by_mito || by_total ? cp_get_counts(block, modality, &counts)
                                : cp_get_rows(block, CP_NAME(block, "X/%s", modality), &counts));
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/name", modality), &names));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), &names));
     CP_TRY(cp_measure_quality(block->scratch, counts, names, out));
     if (by_mito && !out->mito_features)
         cp_warn("%s: no gene's name starts with MT- or mt:, so the mitochondrial limit drops "
                 "nothing",
                 block->name);
-    cp_put_doubles(block, "obs/total_counts", out->total, block->cells, 1);
-    cp_put_ints(block, "obs/n_features", out->genes, block->cells, 1);
-    cp_put_doubles(block, "obs/percent_mito", out->mito_percent, block->cells, 1);
+    cp_put_doubles(block, CP_OBS_TOTAL_COUNTS, out->total, block->cells, 1);
+    cp_put_ints(block, CP_OBS_N_FEATURES, out->genes, block->cells, 1);
+    cp_put_doubles(block, CP_OBS_PERCENT_MITO, out->mito_percent, block->cells, 1);
     return CP_OK;
 }
 
@@ -138,8 +138,9 @@ static void put_table(cp_block *block, const batch *batches, int32_t count, int3
     for (size_t l = 0; l < CP_QUALITY_LIMITS; l++)
         fields[3 + l] = (cp_field){limits[l].reason, CP_I32,
                                    offsetof(batch, failed) + l * sizeof(int32_t), sizeof(batch)};
-    cp_put_structs(block, "qc", fields, batches, count);
-    cp_put_structs(block, "qc", (cp_field[]){{"rare_features", CP_I32, 0, 0}, {0}}, &rare, count);
+    cp_put_structs(block, CP_UNS_QC, fields, batches, count);
+    cp_put_structs(block, CP_UNS_QC, (cp_field[]){{"rare_features", CP_I32, 0, 0}, {0}}, &rare,
+                   count);
 }
 
 static cp_status filter_cells(cp_job *job, cp_block *block, void *context)
@@ -212,8 +213,8 @@ int main(int argc, char **argv)
         .example = "load ctrl/ stim/ | qc --max-mito 10 --mads 5 | show qc",
         .options = options,
         .reads = CP_FRAMES("*"),
-        .writes = CP_FRAMES("obs/total_counts", "obs/n_features", "obs/percent_mito", "var/*/rare",
-                            "uns/qc/*"),
+        .writes = CP_FRAMES(CP_OBS_TOTAL_COUNTS, CP_OBS_N_FEATURES, CP_OBS_PERCENT_MITO,
+                            CP_VAR_RARE("*"), CP_UNS_QC "/*"),
         .prepare = check_limits,
         .each_block_parallel = filter_cells,
         .context = &chosen,

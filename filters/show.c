@@ -5,7 +5,7 @@
 #include <string.h>
 #include <sys/stat.h>
 
-#define CELL_KEYS "obs/batch,obs/barcode,"
+#define CELL_KEYS CP_OBS_BATCH "," CP_OBS_BARCODE ","
 
 static const struct {
     const char *word, *reads;
@@ -18,7 +18,7 @@ static const struct {
     {"matrix", CELL_KEYS "X/*,obs/size_*,var/*", false, cp_show_matrix},
     {"graph", CELL_KEYS "obsp/*", true, cp_show_graph},
     {"loadings", "var/*,varm/*", true, cp_show_loadings},
-    {"history", "uns/history", false, cp_show_history},
+    {"history", CP_UNS_HISTORY, false, cp_show_history},
 };
 
 typedef struct {

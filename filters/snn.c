@@ -28,7 +28,7 @@ static cp_status link_cells(cp_job *job, cp_block *block, void *context)
     const int64_t small_components =
         s->leave_small_components ? 0
                                   : cp_link_small_components(block->scratch, &neighbours, &graph);
-    cp_put_sparse(block, CP_SNN_FRAME, &graph);
+    cp_put_sparse(block, CP_OBSP_SNN, &graph);
     const int64_t edges = graph.start[graph.rows] / 2;
     cp_note("%s: %lld edge%s among %lld cell%s%s", block->name, (long long)edges, cp_plural(edges),
             (long long)block->cells, cp_plural(block->cells),
@@ -72,7 +72,7 @@ int main(int argc, char **argv)
         .example = "pca < variable.cells | snn -k 30 | leiden | show cells",
         .options = options,
         .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES),
-        .writes = CP_FRAMES(CP_SNN_FRAME, CP_DISTANCES_FRAME),
+        .writes = CP_FRAMES(CP_OBSP_SNN, CP_OBSP_DISTANCES),
         .each_block_parallel = link_cells,
         .context = &s,
     };

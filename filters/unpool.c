@@ -8,7 +8,7 @@
 static cp_status check_groups(cp_block *block, const char *column, const cp_labels *groups)
 {
     const char **barcode;
-    CP_TRY(cp_get_text(block, "obs/barcode", &barcode));
+    CP_TRY(cp_get_text(block, CP_OBS_BARCODE, &barcode));
     for (int64_t i = 0; i < groups->count; i++)
         if (groups->code[i] < 0)
             return cp_fail("cell %s has no %s; drop such cells with pick --where '%s!='",
@@ -24,7 +24,7 @@ static cp_status keep_identities(cp_block *block, const cp_labels *groups)
 {
     const char **barcode;
     cp_labels old;
-    CP_TRY(cp_get_text(block, "obs/barcode", &barcode));
+    CP_TRY(cp_get_text(block, CP_OBS_BARCODE, &barcode));
     CP_TRY(cp_get_batches(block, &old));
     cp_index *seen = cp_index_new(block->scratch);
     bool clash = false;
@@ -38,11 +38,11 @@ static cp_status keep_identities(cp_block *block, const cp_labels *groups)
     if (clash) {
         cp_warn("some new batch would hold a barcode twice, so each is now OLDBATCH_BARCODE");
         const cp_array renamed = {CP_UTF8, block->cells, 1, barcode};
-        cp_block_replace(block, cp_array_encode(block->arena, "obs/barcode", &renamed));
+        cp_block_replace(block, cp_array_encode(block->arena, CP_OBS_BARCODE, &renamed));
     }
-    const char *name = "obs/old_batch";
+    const char *name = CP_OBS_OLD_BATCH;
     for (int n = 2; cp_block_find(block, name); n++)
-        name = CP_NAME(block, "obs/old_batch%d", n);
+        name = CP_NAME(block, CP_OBS_OLD_BATCH "%d", n);
     cp_put_labels(block, name, &old)->user_supplied = true;
     return CP_OK;
 }

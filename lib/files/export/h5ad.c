@@ -148,7 +148,7 @@ static void put_neighbors(cp_h5_writer *writer, hid_t uns, const cp_block *block
     cp_h5_put_string(writer, neighbors, "connectivities_key", "connectivities");
     cp_h5_put_string(writer, neighbors, "distances_key", "distances");
     cp_h5_put_string(writer, params, "method", "snn");
-    const cp_words embeddings = cp_block_sources(block, "obsp/snn", "obsm/");
+    const cp_words embeddings = cp_block_sources(block, CP_OBSP_SNN, "obsm/");
     if (embeddings.count > 0)
         cp_h5_put_string(writer, params, "use_rep", embeddings.item[0]);
     if (!distances)
@@ -177,7 +177,7 @@ static cp_status put_graphs(cp_h5_writer *writer, const cp_export_view *view, hi
         if (strcmp(name, "distances") == 0)
             distances = written.start;
     }
-    if (cp_block_find(block, "obsp/snn"))
+    if (cp_block_find(block, CP_OBSP_SNN))
         put_neighbors(writer, uns, block, distances);
     return CP_OK;
 }

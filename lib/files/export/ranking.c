@@ -65,7 +65,7 @@ static void put_params(const ranking *r, const cp_export_view *view)
 {
     cp_h5_writer *writer = r->writer;
     const hid_t params = cp_h5_put_dict(writer, r->group, "params"), flag = writer->flag_type;
-    const cp_words columns = cp_block_sources(view->block, "uns/markers/cluster", "obs/");
+    const cp_words columns = cp_block_sources(view->block, CP_UNS_MARKERS "/cluster", "obs/");
     cp_h5_put_string(writer, params, "groupby", columns.count > 0 ? columns.item[0] : "batch");
     cp_h5_put_string(writer, params, "reference", "rest");
     cp_h5_put_string(writer, params, "method", "cellpipe");

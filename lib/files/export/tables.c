@@ -79,7 +79,7 @@ cp_status cp_cell_sheet(const cp_export_view *view, cp_export_sheet *out)
     for (int64_t i = 0; i < out->rows; i++)
         batch.text[i] = batches.name[batches.code[i]];
     cp_add_series(block->scratch, out, batch);
-    CP_TRY(add_frame(block, cp_block_find(block, "obs/barcode"), "barcode", out));
+    CP_TRY(add_frame(block, cp_block_find(block, CP_OBS_BARCODE), "barcode", out));
 
     const cp_words names = cp_block_list(block, "obs/");
     for (int64_t i = 0; i < names.count; i++)

@@ -9,7 +9,7 @@ static cp_status name_cells(cp_export_view *view)
     const int64_t cells = view->block->cells;
     cp_labels batches;
     CP_TRY(cp_get_batches(view->block, &batches));
-    CP_TRY(cp_get_text(view->block, "obs/barcode", &view->cell));
+    CP_TRY(cp_get_text(view->block, CP_OBS_BARCODE, &view->cell));
     if (batches.levels == 1)
         return CP_OK;
     const char **joined = CP_RAW(view->arena, const char *, cells);
@@ -44,10 +44,10 @@ static cp_status name_features(cp_export_view *view, int64_t m)
     cp_block *block = view->block;
     const char *modality = view->modalities.item[m];
     const char **id, **name, **type = NULL;
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/id", modality), &id));
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/name", modality), &name));
-    if (cp_block_find(block, CP_NAME(block, "var/%s/type", modality)))
-        CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/type", modality), &type));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_ID("%s"), modality), &id));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), &name));
+    if (cp_block_find(block, CP_NAME(block, CP_VAR_TYPE("%s"), modality)))
+        CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_TYPE("%s"), modality), &type));
     for (int64_t i = 0, at = view->first[m]; at < view->first[m + 1]; i++, at++) {
         view->id[at] = id[i];
         view->name[at] = *name[i] ? name[i] : id[i];

@@ -106,7 +106,7 @@ static cp_status put_cells(const loading *load, cp_block *block, const int32_t *
     if (repeat)
         return cp_fail("%s: barcode \"%s\" occurs twice in batch \"%s\"", load->path, repeat,
                        block->name);
-    cp_put_text(block, "obs/barcode", barcode, block->cells);
+    cp_put_text(block, CP_OBS_BARCODE, barcode, block->cells);
 
     int32_t *row = CP_RAW(block->scratch, int32_t, block->cells);
     for (int64_t i = 0; i < block->cells; i++)

@@ -21,10 +21,10 @@ static cp_status add_frame(cp_block *block, cp_show_sheet *sheet, const char *na
 cp_status cp_sheet_add_cell_keys(cp_block *block, cp_show_sheet *sheet)
 {
     if (block->pooled)
-        CP_TRY(add_frame(block, sheet, "obs/batch"));
+        CP_TRY(add_frame(block, sheet, CP_OBS_BATCH));
     else
         cp_sheet_add_constant(block->scratch, sheet, block->name);
-    return add_frame(block, sheet, "obs/barcode");
+    return add_frame(block, sheet, CP_OBS_BARCODE);
 }
 
 cp_words cp_view_modalities(const cp_show_view *view, const cp_block *block)
@@ -77,8 +77,8 @@ cp_status cp_show_cells(const cp_show_view *view)
 static cp_status add_feature_keys(cp_block *block, const char *modality, cp_show_sheet *sheet)
 {
     cp_sheet_add_constant(block->scratch, sheet, block->name);
-    CP_TRY(add_frame(block, sheet, CP_NAME(block, "var/%s/id", modality)));
-    return add_frame(block, sheet, CP_NAME(block, "var/%s/name", modality));
+    CP_TRY(add_frame(block, sheet, CP_NAME(block, CP_VAR_ID("%s"), modality)));
+    return add_frame(block, sheet, CP_NAME(block, CP_VAR_NAME("%s"), modality));
 }
 
 cp_status cp_show_features(const cp_show_view *view)
@@ -216,7 +216,7 @@ static cp_status find_loadings(const cp_show_view *view, const cp_block *block, 
     const char *pattern = CP_NAME(block, "varm/%s/%s", modality, view->name ? view->name : "*");
     cp_frame *frame = cp_block_newest(block, pattern, NULL);
     if (!frame)
-        CP_TRY(cp_block_need(block, view->name ? pattern : "varm/*/PCs", &frame));
+        CP_TRY(cp_block_need(block, view->name ? pattern : CP_VARM_PCS("*"), &frame));
     *name = frame->name;
     return CP_OK;
 }

@@ -20,7 +20,7 @@ static cp_status list_block(const cp_show_view *view, cp_block *block)
     if (block->name)
         print_line(view, block, block->pooled ? "(merged batches)" : "(batch)",
                    CP_NAME(block, "%lld cells", (long long)block->cells), NULL, "");
-    const cp_frame *history = cp_block_find(block, "uns/history");
+    const cp_frame *history = cp_block_find(block, CP_UNS_HISTORY);
     for (int64_t f = 0; f < block->frames; f++) {
         const cp_frame *frame = block->frame[f];
         const char *shape =
@@ -57,9 +57,9 @@ cp_status cp_show_history(const cp_show_view *view)
         cp_block *block = view->block[b];
         cp_show_sheet sheet = {0};
         cp_array lines;
-        if (!cp_block_find(block, "uns/history"))
+        if (!cp_block_find(block, CP_UNS_HISTORY))
             continue;
-        CP_TRY(cp_get_array(block, "uns/history", &lines));
+        CP_TRY(cp_get_array(block, CP_UNS_HISTORY, &lines));
         cp_sheet_add_constant(block->scratch, &sheet, block->name);
         cp_sheet_add(block->scratch, &sheet, lines);
         cp_print_sheet(view->out, &sheet, lines.rows);

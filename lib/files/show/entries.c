@@ -48,7 +48,7 @@ static cp_status print_matrix(const cp_show_view *view, cp_block *block, const c
     const cp_rows *matrix;
     cp_array ids;
     CP_TRY(cp_sheet_add_cell_keys(block, &names.rows));
-    CP_TRY(cp_get_array(block, CP_NAME(block, "var/%s/id", modality), &ids));
+    CP_TRY(cp_get_array(block, CP_NAME(block, CP_VAR_ID("%s"), modality), &ids));
     cp_sheet_add(block->scratch, &names.cols, ids);
     CP_TRY(view->counts || !cp_is_normalized(block, modality)
                ? cp_get_rows(block, name, &matrix)

@@ -174,9 +174,9 @@ static void put_variability(cp_arena *arena, cp_block *const *blocks, int64_t co
     const double *adjusted = cp_benjamini_hochberg(arena, p, names->count);
     for (int64_t b = 0; b < count; b++) {
         cp_name_features(blocks[b], "kmers", names, "K-mers");
-        cp_put_doubles(blocks[b], "var/kmers/z_deviation", variability, names->count, 1);
-        cp_put_doubles(blocks[b], "var/kmers/p", p, names->count, 1);
-        cp_put_doubles(blocks[b], "var/kmers/p_adjusted", adjusted, names->count, 1);
+        cp_put_doubles(blocks[b], CP_VAR_Z_DEVIATION("kmers"), variability, names->count, 1);
+        cp_put_doubles(blocks[b], CP_VAR_P("kmers"), p, names->count, 1);
+        cp_put_doubles(blocks[b], CP_VAR_P_ADJUSTED("kmers"), adjusted, names->count, 1);
     }
     cp_note("scored %lld k-mers in %lld cell%s; %s is the most variable, at %.2f",
             (long long)names->count, (long long)scores->cells, cp_plural(scores->cells),

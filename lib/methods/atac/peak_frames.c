@@ -19,7 +19,7 @@ void cp_name_features(cp_block *block, const char *modality, const cp_words *nam
     const char **types = CP_NEW(block->scratch, const char *, names->count);
     for (int64_t f = 0; f < names->count; f++)
         types[f] = type;
-    cp_put_text(block, CP_NAME(block, "var/%s/id", modality), names->item, names->count);
-    cp_put_text(block, CP_NAME(block, "var/%s/name", modality), names->item, names->count);
-    cp_put_text(block, CP_NAME(block, "var/%s/type", modality), types, names->count);
+    cp_put_text(block, CP_NAME(block, CP_VAR_ID("%s"), modality), names->item, names->count);
+    cp_put_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), names->item, names->count);
+    cp_put_text(block, CP_NAME(block, CP_VAR_TYPE("%s"), modality), types, names->count);
 }

@@ -26,7 +26,7 @@ static cp_words choose_columns(cp_block *block, const cp_words *wanted)
             cp_words_add(block->scratch, &by, wanted->item[c]);
     if (wanted->count == 0)
         cp_words_add(block->scratch, &by, "batch");
-    if (wanted->count == 0 && cp_block_find(block, "obs/cluster"))
+    if (wanted->count == 0 && cp_block_find(block, CP_OBS_CLUSTER))
         cp_words_add(block->scratch, &by, "cluster");
     return by;
 }

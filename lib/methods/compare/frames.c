@@ -143,7 +143,7 @@ cp_status cp_put_comparison(cp_block *block, const cp_compare_request *request)
         summarise(block->scratch, changes.cluster + first, study.clusters.levels,
                   request->options.fdr);
     }
-    cp_put_structs(block, "compare", cluster_columns, changes.cluster, changes.clusters);
-    cp_put_structs(block, "compare_genes", gene_columns, changes.gene, changes.genes);
+    cp_put_structs(block, CP_UNS_COMPARE, cluster_columns, changes.cluster, changes.clusters);
+    cp_put_structs(block, CP_UNS_COMPARE_GENES, gene_columns, changes.gene, changes.genes);
     return CP_OK;
 }

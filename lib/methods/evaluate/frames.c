@@ -149,8 +149,8 @@ static void put_lisi(cp_block *block, const cp_panel *panel, const cp_scores *sc
 {
     cp_arena *arena = block->scratch;
     const cp_labels *groups = &panel->groups;
-    put_cell_values(block, panel, "obs/ilisi", scores->ilisi);
-    put_cell_values(block, panel, "obs/clisi", scores->clisi);
+    put_cell_values(block, panel, CP_OBS_ILISI, scores->ilisi);
+    put_cell_values(block, panel, CP_OBS_CLISI, scores->clisi);
     if (groups->levels == 0)
         return;
     const cp_members members = cp_group_members(arena, groups->code, groups->count, groups->levels);
@@ -163,7 +163,7 @@ static void put_lisi(cp_block *block, const cp_panel *panel, const cp_scores *sc
             groups->name[g], (int32_t)size, median_among(arena, scores[e].ilisi, cells, size),
             median_among(arena, scores[e].clisi, cells, size), panel->embeddings.item[e]};
     }
-    cp_put_structs(block, "lisi", lisi_columns, rows, count);
+    cp_put_structs(block, CP_UNS_LISI, lisi_columns, rows, count);
 }
 
 /* With a NULL embedding, judges the clusters alone. */
@@ -204,7 +204,7 @@ cp_status cp_put_metrics(cp_block *block, const cp_metrics_request *request, cp_
     if (names->count > 1)
         add_ranks(&table, scores, names);
 
-    cp_put_structs(block, "metrics", metric_columns, table.row, table.count);
+    cp_put_structs(block, CP_UNS_METRICS, metric_columns, table.row, table.count);
     if (names->count > 0)
         put_lisi(block, &panel, scores);
     return CP_OK;

@@ -103,9 +103,9 @@ static cp_status get_before(cp_block *block, const char *name, cp_panel *panel)
 
 static cp_status get_groups(cp_block *block, const cp_metrics_request *request, cp_panel *panel)
 {
-    const char *column = request->clusters                     ? request->clusters
-                         : cp_block_find(block, "obs/cluster") ? "cluster"
-                                                               : request->label;
+    const char *column = request->clusters                      ? request->clusters
+                         : cp_block_find(block, CP_OBS_CLUSTER) ? "cluster"
+                                                                : request->label;
     if (!column)
         return CP_OK;
     cp_labels groups;
@@ -141,7 +141,7 @@ cp_status cp_panel_points(cp_block *block, const cp_panel *panel, const char *em
     for (int64_t at = 0; at < out->rows * out->cols; at++)
         if (!(fabsf(out->value[at]) < 1e15f)) { /* the bound keeps squared distances finite */
             const char **barcode;
-            CP_TRY(cp_get_text(block, "obs/barcode", &barcode));
+            CP_TRY(cp_get_text(block, CP_OBS_BARCODE, &barcode));
             return cp_fail("embedding %s has a missing or absurdly large value for cell \"%s\"",
                            embedding, barcode[panel->cell[at / out->cols]]);
         }

@@ -35,7 +35,7 @@ void cp_put_neighbours(cp_block *block, const cp_neighbours *neighbours)
     const cp_sparse distances = cp_neighbour_graph(scratch, neighbours, neighbours->distance);
     for (int64_t e = 0; e < distances.start[distances.rows]; e++)
         distances.value[e] = CP_MAX(distances.value[e], FLT_MIN);
-    cp_put_sparse(block, CP_DISTANCES_FRAME, &distances);
+    cp_put_sparse(block, CP_OBSP_DISTANCES, &distances);
     cp_arena_free(scratch);
 }
 
@@ -60,11 +60,11 @@ cp_status cp_get_neighbours(cp_block *block, const char *embedding, int k, cp_ne
 {
     const int64_t n = block->cells;
     *out = (cp_neighbours){.rows = n, .k = (int)CP_MIN(k, n - 1)};
-    const cp_frame *frame = cp_block_find(block, CP_DISTANCES_FRAME);
+    const cp_frame *frame = cp_block_find(block, CP_OBSP_DISTANCES);
     if (!frame || frame->user_supplied || cp_words_find(&frame->from, embedding) < 0)
         return CP_OK;
     cp_sparse stored;
-    CP_TRY(cp_get_sparse(block, CP_DISTANCES_FRAME, &stored));
+    CP_TRY(cp_get_sparse(block, CP_OBSP_DISTANCES, &stored));
     bool enough = true;
     for (int64_t i = 0; i < n; i++)
         enough &= stored.start[i + 1] - stored.start[i] >= out->k;
@@ -99,7 +99,7 @@ static cp_sparse symmetric_part(cp_arena *arena, const cp_sparse *matrix)
 
 cp_status cp_get_graph(cp_block *block, cp_sparse *out)
 {
-    CP_TRY(cp_get_sparse(block, CP_SNN_FRAME, out));
+    CP_TRY(cp_get_sparse(block, CP_OBSP_SNN, out));
     const int64_t entries = out->start[out->rows];
     const float *weight = out->value;
     int faults = 0;
@@ -107,9 +107,8 @@ cp_status cp_get_graph(cp_block *block, cp_sparse *out)
     for (int64_t e = 0; e < entries; e++)
         faults |= weight[e] <= 0; /* decoding has refused all that is not finite */
     if (faults)
-        return cp_fail("%s has a weight that is not a positive number: run snn again",
-                       CP_SNN_FRAME);
-    if (cp_block_find(block, CP_SNN_FRAME)->user_supplied)
+        return cp_fail("%s has a weight that is not a positive number: run snn again", CP_OBSP_SNN);
+    if (cp_block_find(block, CP_OBSP_SNN)->user_supplied)
         *out = symmetric_part(block->scratch, out);
     return CP_OK;
 }
@@ -131,11 +130,12 @@ void cp_put_consensus(cp_block *block, const cp_clustering *clustering)
         value[i] = consensus->share[i] * (double)block->cells;
         counted[i] = i < consensus->chosen;
     }
-    cp_put_ints(block, "uns/consensus/rank", rank, rows, 1);
-    cp_put_doubles(block, "uns/consensus/singular_value", value, rows, 1);
-    cp_put_doubles(block, "uns/consensus/share", consensus->share, rows, 1);
-    cp_put_flags(block, "uns/consensus/counted", counted, rows);
-    cp_put_doubles(block, "uns/resolutions/resolution", clustering->resolution, clustering->runs,
-                   1);
-    cp_put_ints(block, "uns/resolutions/clusters", clustering->communities, clustering->runs, 1);
+    cp_put_ints(block, CP_UNS_CONSENSUS "/rank", rank, rows, 1);
+    cp_put_doubles(block, CP_UNS_CONSENSUS "/singular_value", value, rows, 1);
+    cp_put_doubles(block, CP_UNS_CONSENSUS "/share", consensus->share, rows, 1);
+    cp_put_flags(block, CP_UNS_CONSENSUS "/counted", counted, rows);
+    cp_put_doubles(block, CP_UNS_RESOLUTIONS "/resolution", clustering->resolution,
+                   clustering->runs, 1);
+    cp_put_ints(block, CP_UNS_RESOLUTIONS "/clusters", clustering->communities, clustering->runs,
+                1);
 }

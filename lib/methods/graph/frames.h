@@ -6,9 +6,6 @@
 #include "graph/knn.h"
 #include "stream/values.h"
 
-#define CP_SNN_FRAME "obsp/snn"
-#define CP_DISTANCES_FRAME "obsp/distances"
-
 /* The embedding that a user means, with its components weighted by their signal if `denoise` is
  * set and that is known. Reads "obsm/" and CP_SIGNAL_FRAMES. */
 cp_status cp_get_search_space(cp_block *block, const char *wanted, bool denoise, cp_dense *out);

@@ -8,10 +8,10 @@
 cp_status cp_get_integration_features(cp_block *block, const char *modality, int64_t most,
                                       bool **used)
 {
-    const char *name = CP_NAME(block, "var/%s/rank", modality);
+    const char *name = CP_NAME(block, CP_VAR_RANK("%s"), modality);
     int32_t *rank;
     CP_TRY(cp_get_ints(block, name, &rank));
-    CP_TRY(cp_get_flags(block, CP_NAME(block, "var/%s/variable", modality), used));
+    CP_TRY(cp_get_flags(block, CP_NAME(block, CP_VAR_VARIABLE("%s"), modality), used));
     const int64_t features = cp_block_find(block, name)->rows;
     int64_t count = 0;
     for (int64_t i = 0; i < features; i++)
@@ -44,14 +44,14 @@ void cp_put_correction(cp_block *block, const char *modality, const bool *used,
     cp_put_loadings(block, modality, "correction", used, &correction->vectors);
 
     const cp_dense *embedding = &correction->embedding;
-    cp_put_dense(block, "obsm/X_uncorrected", &correction->uncorrected)->role = CP_ROLE_EMBEDDING;
-    cp_put_dense(block, "obsm/X_eigcorrect", embedding)->role = CP_ROLE_EMBEDDING;
-    cp_put_variances(block, "correction", cp_dense_variances(block->scratch, embedding),
+    cp_put_dense(block, CP_OBSM_X_UNCORRECTED, &correction->uncorrected)->role = CP_ROLE_EMBEDDING;
+    cp_put_dense(block, CP_OBSM_X_EIGCORRECT, embedding)->role = CP_ROLE_EMBEDDING;
+    cp_put_variances(block, CP_UNS_CORRECTION, cp_dense_variances(block->scratch, embedding),
                      embedding->cols, correction->total_variance);
-    cp_put_doubles(block, "uns/correction/technical_ratio", correction->technical_ratio,
+    cp_put_doubles(block, CP_UNS_CORRECTION "/technical_ratio", correction->technical_ratio,
                    embedding->cols, 1);
     if (correction->signal)
-        cp_put_signal(block, "correction", correction->signal, embedding->cols);
+        cp_put_signal(block, CP_UNS_CORRECTION, correction->signal, embedding->cols);
 }
 
 void cp_put_rescale(cp_block *block, const cp_rescale *rescale)
@@ -59,21 +59,21 @@ void cp_put_rescale(cp_block *block, const cp_rescale *rescale)
     double *radius = CP_RAW(block->scratch, double, rescale->dims);
     for (int64_t d = 0; d < rescale->dims; d++)
         radius[d] = rescale->radius;
-    cp_put_doubles(block, "uns/lens/centre", rescale->centre, rescale->dims, 1)->role =
+    cp_put_doubles(block, CP_UNS_LENS "/centre", rescale->centre, rescale->dims, 1)->role =
         CP_ROLE_MODEL;
-    cp_put_doubles(block, "uns/lens/weight", rescale->weight, rescale->dims, 1)->role =
+    cp_put_doubles(block, CP_UNS_LENS "/weight", rescale->weight, rescale->dims, 1)->role =
         CP_ROLE_MODEL;
-    cp_put_doubles(block, "uns/lens/radius", radius, rescale->dims, 1)->role = CP_ROLE_MODEL;
+    cp_put_doubles(block, CP_UNS_LENS "/radius", radius, rescale->dims, 1)->role = CP_ROLE_MODEL;
 }
 
 cp_status cp_get_rescale(cp_block *block, int64_t dims, cp_rescale *out)
 {
     double *radius;
     *out = (cp_rescale){.dims = dims};
-    CP_TRY(cp_get_doubles(block, "uns/lens/centre", &out->centre));
-    CP_TRY(cp_get_doubles(block, "uns/lens/weight", &out->weight));
-    CP_TRY(cp_get_doubles(block, "uns/lens/radius", &radius));
-    bool sound = cp_block_find(block, "uns/lens/radius")->rows == dims;
+    CP_TRY(cp_get_doubles(block, CP_UNS_LENS "/centre", &out->centre));
+    CP_TRY(cp_get_doubles(block, CP_UNS_LENS "/weight", &out->weight));
+    CP_TRY(cp_get_doubles(block, CP_UNS_LENS "/radius", &radius));
+    bool sound = cp_block_find(block, CP_UNS_LENS "/radius")->rows == dims;
     for (int64_t d = 0; sound && d < dims; d++)
         sound = out->weight[d] > 0 && isfinite(out->weight[d] + out->centre[d] + radius[d]);
     if (!sound)

@@ -7,8 +7,8 @@
 #include "stream/cells.h"
 
 #define CP_CORRECTION_FRAMES                                                                       \
-    "obsm/X_uncorrected", "obsm/X_eigcorrect", "varm/*/scaling", "varm/*/correction",              \
-        "uns/correction/*"
+    CP_OBSM_X_UNCORRECTED, CP_OBSM_X_EIGCORRECT, CP_VARM_SCALING("*"), CP_VARM_CORRECTION("*"),    \
+        CP_UNS_CORRECTION "/*"
 
 /* Flags the `most` best-ranked of the variable features that every batch measured. If none is
  * variable, it warns and takes those that were measured. */

@@ -10,11 +10,11 @@ static const struct {
     const char *column;
     size_t offset;
 } figures[] = {
-    {"uns/matches/similarity", offsetof(cp_match, similarity)},
-    {"uns/matches/overlap", offsetof(cp_match, overlap)},
-    {"uns/matches/cosine", offsetof(cp_match, cosine)},
-    {"uns/matches/contrast", offsetof(cp_match, contrast)},
-    {"uns/matches/distance", offsetof(cp_match, distance)},
+    {CP_UNS_MATCHES "/similarity", offsetof(cp_match, similarity)},
+    {CP_UNS_MATCHES "/overlap", offsetof(cp_match, overlap)},
+    {CP_UNS_MATCHES "/cosine", offsetof(cp_match, cosine)},
+    {CP_UNS_MATCHES "/contrast", offsetof(cp_match, contrast)},
+    {CP_UNS_MATCHES "/distance", offsetof(cp_match, distance)},
 };
 
 cp_status cp_get_batch_clusters(cp_block *block, const char *column, cp_batch_clusters *out)
@@ -25,7 +25,7 @@ cp_status cp_get_batch_clusters(cp_block *block, const char *column, cp_batch_cl
     cp_frame *labels, *flags;
     bool *confident;
     CP_TRY(cp_block_need(block, CP_NAME(block, "obs/%s", column), &labels));
-    CP_TRY(cp_block_need(block, "obs/confident", &flags));
+    CP_TRY(cp_block_need(block, CP_OBS_CONFIDENT, &flags));
     if (!flags->user_supplied && cp_words_find(&flags->from, labels->name) < 0)
         return cp_fail("the confident cells of %s are not those of the column %s: run confident "
                        "first",
@@ -36,7 +36,7 @@ cp_status cp_get_batch_clusters(cp_block *block, const char *column, cp_batch_cl
     for (int64_t i = 0; i < block->cells; i++)
         out->core[i] = confident[i] ? out->clusters.code[i] : -1;
     out->stamp =
-        CP_NAME(block, "%08x%08x%08x", cp_frame_digest(cp_block_find(block, "obs/barcode")),
+        CP_NAME(block, "%08x%08x%08x", cp_frame_digest(cp_block_find(block, CP_OBS_BARCODE)),
                 cp_frame_digest(labels), cp_frame_digest(flags));
     return CP_OK;
 }
@@ -82,11 +82,11 @@ static void put_clusters(cp_block *block, const cp_matching *matching)
         markers[c] = matching->cluster[c].markers;
     }
     put_names(block, "clusters", "", matching, all, count);
-    cp_put_ints(block, "uns/clusters/cells", cells, count, 1);
-    cp_put_ints(block, "uns/clusters/confident", confident, count, 1);
-    cp_put_ints(block, "uns/clusters/markers", markers, count, 1);
-    cp_put_ints(block, "uns/clusters/matches", cp_match_degrees(block->scratch, matching), count,
-                1);
+    cp_put_ints(block, CP_UNS_CLUSTERS "/cells", cells, count, 1);
+    cp_put_ints(block, CP_UNS_CLUSTERS "/confident", confident, count, 1);
+    cp_put_ints(block, CP_UNS_CLUSTERS "/markers", markers, count, 1);
+    cp_put_ints(block, CP_UNS_CLUSTERS "/matches", cp_match_degrees(block->scratch, matching),
+                count, 1);
 }
 
 void cp_put_matching(cp_block *block, const cp_matching *matching)
@@ -103,7 +103,7 @@ void cp_put_matching(cp_block *block, const cp_matching *matching)
     put_clusters(block, matching);
     put_names(block, "matches", "_a", matching, a, count);
     put_names(block, "matches", "_b", matching, b, count);
-    cp_put_text(block, "uns/matches/evidence", evidence, count);
+    cp_put_text(block, CP_UNS_MATCHES "/evidence", evidence, count);
     const cp_dense column = cp_dense_new(block->scratch, count, 1);
     for (int f = 0; f < CP_LENGTH(figures); f++) {
         for (int64_t m = 0; m < count; m++)
@@ -119,19 +119,19 @@ void cp_put_stamps(cp_block *common, const cp_matching *matching, const char *co
     const char **columns = CP_RAW(common->scratch, const char *, stamps->count);
     for (int64_t b = 0; b < stamps->count; b++)
         columns[b] = column;
-    cp_put_text(common, "uns/matched_on/batch", matching->batches.item, stamps->count);
-    cp_put_text(common, "uns/matched_on/column", columns, stamps->count);
-    cp_put_text(common, "uns/matched_on/stamp", stamps->item, stamps->count);
+    cp_put_text(common, CP_UNS_MATCHED_ON "/batch", matching->batches.item, stamps->count);
+    cp_put_text(common, CP_UNS_MATCHED_ON "/column", columns, stamps->count);
+    cp_put_text(common, CP_UNS_MATCHED_ON "/stamp", stamps->item, stamps->count);
 }
 
 static cp_status stack_clusters(cp_arena *arena, cp_block *common, cp_block *const *blocks,
                                 int64_t count, cp_matching *matching, cp_stacked_clusters *cells)
 {
     const char **batch, **column, **stamp;
-    CP_TRY(cp_get_text(common, "uns/matched_on/batch", &batch));
-    CP_TRY(cp_get_text(common, "uns/matched_on/column", &column));
-    CP_TRY(cp_get_text(common, "uns/matched_on/stamp", &stamp));
-    const cp_words matched = {batch, cp_block_find(common, "uns/matched_on/batch")->rows, 0};
+    CP_TRY(cp_get_text(common, CP_UNS_MATCHED_ON "/batch", &batch));
+    CP_TRY(cp_get_text(common, CP_UNS_MATCHED_ON "/column", &column));
+    CP_TRY(cp_get_text(common, CP_UNS_MATCHED_ON "/stamp", &stamp));
+    const cp_words matched = {batch, cp_block_find(common, CP_UNS_MATCHED_ON "/batch")->rows, 0};
     for (int64_t b = 0, cell = 0; b < count; b++) {
         const int64_t row = cp_words_find(&matched, blocks[b]->name);
         const int32_t first = (int32_t)matching->clusters;
@@ -182,14 +182,14 @@ static cp_status get_matches(cp_arena *arena, cp_block *common, cp_matching *mat
     int32_t *a, *b, *markers;
     int64_t count;
     CP_TRY(get_named(common, "clusters", "", known, &a, &count));
-    CP_TRY(cp_get_ints(common, "uns/clusters/markers", &markers));
+    CP_TRY(cp_get_ints(common, CP_UNS_CLUSTERS "/markers", &markers));
     for (int64_t i = 0; i < count; i++)
         matching->cluster[a[i]].markers = markers[i];
 
     const char **evidence;
     CP_TRY(get_named(common, "matches", "_a", known, &a, &count));
     CP_TRY(get_named(common, "matches", "_b", known, &b, &count));
-    CP_TRY(cp_get_text(common, "uns/matches/evidence", &evidence));
+    CP_TRY(cp_get_text(common, CP_UNS_MATCHES "/evidence", &evidence));
     for (int64_t m = 0; m < count; m++) {
         const cp_batch_cluster *one = &matching->cluster[a[m]], *other = &matching->cluster[b[m]];
         if (one->batch == other->batch || !one->confident || !other->confident)
@@ -220,7 +220,7 @@ cp_status cp_get_matching(cp_arena *arena, cp_block *common, cp_block *const *bl
         cells->cells += blocks[b]->cells;
     }
     cp_frame *table;
-    CP_TRY(cp_block_need(common, "uns/matches/batch_a", &table));
+    CP_TRY(cp_block_need(common, CP_UNS_MATCHES "/batch_a", &table));
     cells->batch = CP_RAW(arena, int32_t, cells->cells);
     cells->cluster = CP_RAW(arena, int32_t, cells->cells);
     cells->core = CP_RAW(arena, int32_t, cells->cells);

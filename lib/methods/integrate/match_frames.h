@@ -5,7 +5,7 @@
 #include "integrate/matching.h"
 #include "stream/cells.h"
 
-#define CP_MATCH_FRAMES "uns/clusters/*", "uns/matches/*", "uns/matched_on/*"
+#define CP_MATCH_FRAMES CP_UNS_CLUSTERS "/*", CP_UNS_MATCHES "/*", CP_UNS_MATCHED_ON "/*"
 
 /* One batch's clusters, and for each cell its cluster if it is confident and -1 if not. */
 typedef struct {

@@ -47,7 +47,7 @@ static cp_status get_assay(cp_block *block, const char *modality, cp_marker_assa
     CP_TRY(cp_find_modality(block, modality, &modality));
     CP_TRY(cp_get_common_features(block, modality, &features));
     const cp_frame *matrix = cp_block_find(block, CP_NAME(block, "X/%s", modality));
-    const cp_frame *sizes = cp_block_find(block, CP_NAME(block, "obs/size_%s", modality));
+    const cp_frame *sizes = cp_block_find(block, CP_NAME(block, CP_OBS_SIZE("%s"), modality));
     const bool counts =
         !cp_frame_has_role(matrix, CP_ROLE_GIVEN) && !cp_frame_has_role(matrix, CP_ROLE_SCORES);
     const bool log1p = counts && sizes && !cp_frame_has_role(sizes, CP_ROLE_CLR);
@@ -90,7 +90,7 @@ static void put_lists(cp_block *block, const cp_contrasts *contrasts, const cp_m
             *next++ = lists[g].item[i];
         cp_release(lists[g].item);
     }
-    cp_put_structs(block, "markers", columns, rows, count);
+    cp_put_structs(block, CP_UNS_MARKERS, columns, rows, count);
     cp_note("%s: %lld marker%s for %lld group%s%s%s", block->name, (long long)count,
             cp_plural(count), (long long)tested, cp_plural(tested), bare.count ? "; none for " : "",
             bare.count ? cp_words_summary(block->scratch, &bare, 8) : "");
@@ -107,7 +107,7 @@ cp_status cp_put_markers(cp_block *block, const cp_marker_request *request)
     if (groups.levels < 2) {
         cp_warn("%s: no markers, since column \"%s\" has fewer than two groups", block->name,
                 request->by);
-        cp_put_structs(block, "markers", columns, NULL, 0);
+        cp_put_structs(block, CP_UNS_MARKERS, columns, NULL, 0);
         return CP_OK;
     }
     cp_marker_list *lists = CP_NEW(block->scratch, cp_marker_list, groups.levels);

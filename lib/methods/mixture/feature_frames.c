@@ -23,8 +23,8 @@ static cp_status add_source(cp_block *block, long_table *table, const cp_source_
                             const cp_labels *groups, const cp_dense *values, const double *scale)
 {
     const char **id, **name;
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/id", origin->modality), &id));
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/name", origin->modality), &name));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_ID("%s"), origin->modality), &id));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), origin->modality), &name));
     for (int g = 0; g < groups->levels; g++)
         for (int64_t feature = 0, i = 0; feature < origin->features; feature++) {
             if (!origin->used[feature])
@@ -58,7 +58,7 @@ static void put_shares(cp_block *block, const cp_source_origin *origin, const cp
     for (int64_t feature = 0, i = 0; feature < origin->features; i += origin->used[feature++])
         for (int64_t c = 0; c < share->cols && origin->used[feature]; c++)
             cp_row(&all, feature)[c] = cp_row(share, i)[c];
-    cp_put_dense(block, CP_NAME(block, "varm/%s/profile", origin->modality), &all);
+    cp_put_dense(block, CP_NAME(block, CP_VARM_PROFILE("%s"), origin->modality), &all);
 }
 
 cp_status cp_put_profiles(cp_block *block, const cp_sources *sources, const cp_brem_result *result)
@@ -77,7 +77,7 @@ cp_status cp_put_profiles(cp_block *block, const cp_sources *sources, const cp_b
             CP_TRY(add_source(block, &factors, origin, &sources->batches, &own.factor, NULL));
     }
     put_long_table(block, &shares, "profiles", "cluster", "share");
-    cp_put_doubles(block, "uns/profiles/alpha", shares.scaled, shares.id.count, 1);
+    cp_put_doubles(block, CP_UNS_PROFILES "/alpha", shares.scaled, shares.id.count, 1);
     if (data->batches > 1)
         put_long_table(block, &factors, "factors", "batch", "factor");
     return CP_OK;

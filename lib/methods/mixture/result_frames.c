@@ -34,14 +34,14 @@ static void put_cells(cp_block *block, const int32_t *row, const cp_brem_result 
         vague[j] = cells->vague[row[j]];
     }
     cp_put_clusters(block, column, &clusters);
-    put_cell_numbers(block, "obs/probability", cells->probability, row);
-    put_cell_numbers(block, "obs/log_odds", cells->log_odds, row);
-    put_cell_numbers(block, "obs/confidence", result->confidence, row);
-    cp_put_flags(block, "obs/vague", vague, block->cells);
-    put_cell_numbers(block, "obs/random_effect", result->fit.model.effect, row);
-    put_cell_rows(block, "obsm/probabilities", &cells->probabilities, row);
-    put_cell_rows(block, "obsm/log_odds", &cells->all_log_odds, row);
-    put_cell_rows(block, "obsm/X_joint", &result->space.points, row)->role = CP_ROLE_EMBEDDING;
+    put_cell_numbers(block, CP_OBS_PROBABILITY, cells->probability, row);
+    put_cell_numbers(block, CP_OBS_LOG_ODDS, cells->log_odds, row);
+    put_cell_numbers(block, CP_OBS_CONFIDENCE, result->confidence, row);
+    cp_put_flags(block, CP_OBS_VAGUE, vague, block->cells);
+    put_cell_numbers(block, CP_OBS_RANDOM_EFFECT, result->fit.model.effect, row);
+    put_cell_rows(block, CP_OBSM_PROBABILITIES, &cells->probabilities, row);
+    put_cell_rows(block, CP_OBSM_LOG_ODDS, &cells->all_log_odds, row);
+    put_cell_rows(block, CP_OBSM_X_JOINT, &result->space.points, row)->role = CP_ROLE_EMBEDDING;
 }
 
 /* A table of numbers, filled a row at a time. */
@@ -88,7 +88,7 @@ static void put_sources(cp_block *block, const cp_sources *sources, const cp_bre
     const char **modality = CP_NEW(block->scratch, const char *, count);
     for (int s = 0; s < count; s++)
         modality[s] = sources->origin[s].modality;
-    cp_put_text(block, "uns/sources/modality", modality, count);
+    cp_put_text(block, CP_UNS_SOURCES "/modality", modality, count);
     table rest = new_table(block, "sources", heading, CP_LENGTH(heading), count);
     for (int s = 0; s < count; s++)
         add_row(block, &rest,

@@ -7,10 +7,10 @@
 
 /* All that the two functions below write, but for the column of clusters. */
 #define CP_MIXTURE_FRAMES                                                                          \
-    "obs/probability", "obs/log_odds", "obs/confidence", "obs/vague", "obs/random_effect",         \
-        "obsm/probabilities", "obsm/log_odds", "obsm/X_joint", "varm/*/profile", "uns/profiles/*", \
-        "uns/factors/*", "uns/sources/*", "uns/mixture/*", "uns/selection/*", "uns/joins/*",       \
-        "uns/trace/*", "uns/chains/*"
+    CP_OBS_PROBABILITY, CP_OBS_LOG_ODDS, CP_OBS_CONFIDENCE, CP_OBS_VAGUE, CP_OBS_RANDOM_EFFECT,    \
+        CP_OBSM_PROBABILITIES, CP_OBSM_LOG_ODDS, CP_OBSM_X_JOINT, CP_VARM_PROFILE("*"),            \
+        CP_UNS_PROFILES "/*", CP_UNS_FACTORS "/*", CP_UNS_SOURCES "/*", CP_UNS_MIXTURE "/*",       \
+        CP_UNS_SELECTION "/*", CP_UNS_JOINS "/*", CP_UNS_TRACE "/*", CP_UNS_CHAINS "/*"
 
 /* The cells' columns, and the tables of the fit. */
 void cp_put_mixture(cp_block *block, const cp_sources *sources, const cp_brem_result *result,

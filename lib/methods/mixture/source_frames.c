@@ -17,7 +17,7 @@ static bool is_protein(const char *modality)
 static cp_status shuffle_cells(cp_block *block, const cp_labels *batches, int seed, int32_t **row)
 {
     const char **barcode;
-    CP_TRY(cp_get_text(block, "obs/barcode", &barcode));
+    CP_TRY(cp_get_text(block, CP_OBS_BARCODE, &barcode));
     double *key = CP_RAW(block->scratch, double, block->cells);
     for (int64_t j = 0; j < block->cells; j++) {
         cp_random random = cp_random_seed((uint64_t)seed, barcode[j]);
@@ -51,7 +51,7 @@ static void add_columns(const cp_chunk *chunk, const void *context, double *sums
 static cp_status choose_features(cp_block *block, const char *modality, const cp_rows *counts,
                                  int most, bool *used)
 {
-    const char *chosen = CP_NAME(block, "var/%s/variable", modality);
+    const char *chosen = CP_NAME(block, CP_VAR_VARIABLE("%s"), modality);
     if (!is_protein(modality) && cp_block_find(block, chosen)) {
         bool *variable;
         CP_TRY(cp_get_flags(block, chosen, &variable));

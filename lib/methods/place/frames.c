@@ -16,8 +16,8 @@ static cp_status get_vectors(cp_stored_reference *out)
     cp_block *block = out->block;
     cp_arena *arena = block->scratch;
     cp_dense scaling, vectors;
-    CP_TRY(cp_get_dense(block, CP_NAME(block, "varm/%s/scaling", out->modality), &scaling));
-    CP_TRY(cp_get_dense(block, CP_NAME(block, "varm/%s/correction", out->modality), &vectors));
+    CP_TRY(cp_get_dense(block, CP_NAME(block, CP_VARM_SCALING("%s"), out->modality), &scaling));
+    CP_TRY(cp_get_dense(block, CP_NAME(block, CP_VARM_CORRECTION("%s"), out->modality), &vectors));
     if (scaling.cols != 3 || vectors.cols != out->model.cells.cols)
         return cp_fail("its correction does not fit its embedding");
     out->features = scaling.rows;
@@ -43,15 +43,15 @@ static cp_status get_vectors(cp_stored_reference *out)
 
 cp_status cp_get_reference(cp_block *block, cp_stored_reference *out)
 {
-    const cp_frame *vectors = cp_block_newest(block, "varm/*/correction", NULL);
+    const cp_frame *vectors = cp_block_newest(block, CP_VARM_CORRECTION("*"), NULL);
     if (!vectors || vectors->user_supplied)
         return cp_fail("it has no correction vectors: give a stream from eigcorrect or later");
-    const cp_frame *aligned = cp_block_find(block, "obsm/X_align");
+    const cp_frame *aligned = cp_block_find(block, CP_OBSM_X_ALIGN);
     *out = (cp_stored_reference){.block = block,
                                  .modality = cp_frame_modality(block->scratch, vectors)};
     cp_dense *cells = &out->model.cells;
     CP_TRY(cp_get_embedding(block, aligned ? "X_align" : "X_eigcorrect", cells));
-    out->embedding = aligned ? aligned : cp_block_find(block, "obsm/X_eigcorrect");
+    out->embedding = aligned ? aligned : cp_block_find(block, CP_OBSM_X_EIGCORRECT);
     if (aligned)
         CP_TRY(cp_get_rescale(block, cells->cols, &out->model.rescale));
     else

@@ -76,15 +76,15 @@ static void put_alpha(cp_block *block, const char *modality, const cp_count_sour
     for (int64_t t = 0; t < shares->rows; t++)
         for (int64_t f = 0; f < shares->cols; f++)
             cp_row(&alpha, f)[t] = (float)(source->assay->concentration * cp_row(shares, t)[f]);
-    cp_put_dense(block, CP_NAME(block, "varm/%s/true_alpha", modality), &alpha);
+    cp_put_dense(block, CP_NAME(block, CP_VARM_TRUE_ALPHA("%s"), modality), &alpha);
 }
 
 static void put_features(cp_block *block, const cp_simulated_modality *modality)
 {
     const int features = modality->assay->features;
-    cp_put_text(block, CP_NAME(block, "var/%s/id", modality->name), modality->id, features);
-    cp_put_text(block, CP_NAME(block, "var/%s/name", modality->name), modality->id, features);
-    cp_put_text(block, CP_NAME(block, "var/%s/type", modality->name), modality->kind, features);
+    cp_put_text(block, CP_NAME(block, CP_VAR_ID("%s"), modality->name), modality->id, features);
+    cp_put_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality->name), modality->id, features);
+    cp_put_text(block, CP_NAME(block, CP_VAR_TYPE("%s"), modality->name), modality->kind, features);
 }
 
 static void put_cells(cp_block *block, const cp_experiment *experiment, int batch,
@@ -93,22 +93,22 @@ static void put_cells(cp_block *block, const cp_experiment *experiment, int batc
     const char **text = CP_NEW(block->scratch, const char *, cells->count);
     for (int64_t c = 0; c < cells->count; c++)
         text[c] = CP_NAME(block, "cell%lld", (long long)c + 1);
-    cp_put_text(block, "obs/barcode", text, cells->count);
+    cp_put_text(block, CP_OBS_BARCODE, text, cells->count);
 
     const char **type = CP_NEW(block->scratch, const char *, experiment->design.types);
     for (int t = 0; t < experiment->design.types; t++)
         type[t] = CP_NAME(block, "type%d", t + 1);
     for (int64_t c = 0; c < cells->count; c++)
         text[c] = type[cells->type[c]];
-    cp_put_text(block, "obs/type", text, cells->count);
+    cp_put_text(block, CP_OBS_TYPE, text, cells->count);
 
     if (cells->time)
-        cp_put_doubles(block, "obs/time", cells->time, cells->count, 1);
+        cp_put_doubles(block, CP_OBS_TIME, cells->time, cells->count, 1);
     if (experiment->settings->nest > 1) {
         const char *set = CP_NAME(block, "set%d", batch / experiment->settings->nest + 1);
         for (int64_t c = 0; c < cells->count; c++)
             text[c] = set;
-        cp_put_text(block, "obs/set", text, cells->count);
+        cp_put_text(block, CP_OBS_SET, text, cells->count);
     }
 }
 
@@ -153,7 +153,7 @@ cp_status cp_simulate_batch(cp_arena *arena, const cp_experiment *experiment, in
     }
     put_cells(block, experiment, batch, &cells);
     if (dirichlet)
-        cp_put_doubles(block, "obs/true_random_effect", effect, cells.count, 1);
+        cp_put_doubles(block, CP_OBS_TRUE_RANDOM_EFFECT, effect, cells.count, 1);
     for (int m = 0; m < experiment->modalities; m++) {
         put_features(block, &experiment->modality[m]);
         if (dirichlet)

@@ -40,10 +40,10 @@ void cp_put_trajectory(cp_block *block, const char *column, const cp_trajectory 
         cp_words_add(arena, &paths, path_text(arena, lineage, clusters));
         put_times(block, columns.item[i], lineage);
     }
-    cp_put_ints(block, "uns/lineages/lineage", number, count, 1);
-    cp_put_text(block, "uns/lineages/column", columns.item, count);
-    cp_put_text(block, "uns/lineages/end", ends.item, count);
-    cp_put_ints(block, "uns/lineages/cells", cells, count, 1);
-    cp_put_doubles(block, "uns/lineages/length", length, count, 1);
-    cp_put_text(block, "uns/lineages/path", paths.item, count);
+    cp_put_ints(block, CP_UNS_LINEAGES "/lineage", number, count, 1);
+    cp_put_text(block, CP_UNS_LINEAGES "/column", columns.item, count);
+    cp_put_text(block, CP_UNS_LINEAGES "/end", ends.item, count);
+    cp_put_ints(block, CP_UNS_LINEAGES "/cells", cells, count, 1);
+    cp_put_doubles(block, CP_UNS_LINEAGES "/length", length, count, 1);
+    cp_put_text(block, CP_UNS_LINEAGES "/path", paths.item, count);
 }

@@ -88,9 +88,9 @@ static cp_status add_verdicts(cp_block *block, const char **note)
 {
     cp_labels judged;
     const char **status, **side;
-    CP_TRY(cp_get_labels(block, "uns/compare/cluster", &judged));
-    CP_TRY(cp_get_text(block, "uns/compare/status", &status));
-    CP_TRY(cp_get_text(block, "uns/compare/specific_to", &side));
+    CP_TRY(cp_get_labels(block, CP_UNS_COMPARE "/cluster", &judged));
+    CP_TRY(cp_get_text(block, CP_UNS_COMPARE "/status", &status));
+    CP_TRY(cp_get_text(block, CP_UNS_COMPARE "/specific_to", &side));
     for (int64_t row = 0; judged.count == judged.levels && row < judged.count; row++) {
         const int32_t g = judged.code[row];
         note[g] =

@@ -11,9 +11,9 @@ enum { NEIGHBOURS = 14, EPOCHS = 200 };
 cp_status cp_get_before_after(const cp_plot *plot, cp_before_after *out)
 {
     cp_block *block = plot->block;
-    if (!cp_block_find(block, CP_UNCORRECTED_FRAME))
+    if (!cp_block_find(block, CP_OBSM_X_UNCORRECTED))
         return cp_fail("no correction in %s: run eigcorrect first", cp_block_title(block));
-    *out = (cp_before_after){.frame = {CP_UNCORRECTED_FRAME}};
+    *out = (cp_before_after){.frame = {CP_OBSM_X_UNCORRECTED}};
     CP_TRY(cp_find_embedding(block, plot->options->embedding, &out->frame[CP_AFTER]));
 
     /* Selection sampling: each cell is taken with the chance that fills the remaining places. */

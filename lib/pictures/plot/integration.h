@@ -5,8 +5,6 @@
 #include "graph/knn.h"
 #include "plot/plot.h"
 
-#define CP_UNCORRECTED_FRAME "obsm/X_uncorrected"
-
 enum { CP_BEFORE, CP_AFTER };
 
 typedef struct cp_before_after {

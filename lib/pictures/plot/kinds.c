@@ -66,7 +66,7 @@ cp_status cp_plot_stream(const cp_plot_kind *kind, const cp_plot *plot, cp_block
 {
     cp_arena *arena = plot->model->arena;
     cp_plot part = *plot;
-    if (kind->basis == CP_ON_MATCHES && cp_block_find(plot->block, "uns/clusters/batch"))
+    if (kind->basis == CP_ON_MATCHES && cp_block_find(plot->block, CP_UNS_CLUSTERS "/batch"))
         return kind->draw(plot, out);
     if (count == 0)
         return cp_fail("the stream holds no cells");

@@ -7,7 +7,7 @@
 cp_status cp_find_layout(const cp_block *block, const char *wanted, const char **frame)
 {
     const cp_frame *layout = wanted ? NULL : cp_block_newest(block, "obsm/*", CP_ROLE_LAYOUT);
-    const cp_frame *umap = cp_block_find(block, "obsm/X_umap");
+    const cp_frame *umap = cp_block_find(block, CP_OBSM_X_UMAP);
     if (!layout)
         return cp_find_embedding(block, wanted, frame);
     *frame = umap && !umap->user_supplied ? umap->name : layout->name;

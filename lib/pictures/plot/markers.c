@@ -21,7 +21,7 @@ static cp_status select_features(const cp_plot *plot, int groups, cp_feature_lis
     for (int64_t i = 0; i < options->names.count && i <= MOST_FEATURES; i++)
         CP_TRY(cp_add_feature(list, options->names.item[i], options->modality, &place));
     if (options->names.count == 0) {
-        if (!cp_block_find(plot->block, "uns/markers/cluster"))
+        if (!cp_block_find(plot->block, CP_UNS_MARKERS "/cluster"))
             return cp_fail("no markers in %s: run markers first, or name features with --genes",
                            cp_block_title(plot->block));
         const int usual = CP_MIN(CP_MAX(USUAL_FEATURES / groups, 1), 5);

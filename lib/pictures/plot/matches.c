@@ -10,10 +10,10 @@
 static cp_status get_clusters(cp_block *block, cp_match_graph *graph)
 {
     const char **batch;
-    CP_TRY(cp_get_text(block, "uns/clusters/batch", &batch));
-    CP_TRY(cp_get_text(block, "uns/clusters/cluster", &graph->cluster));
-    CP_TRY(cp_get_ints(block, "uns/clusters/cells", &graph->cells));
-    const int64_t count = cp_block_find(block, "uns/clusters/batch")->rows;
+    CP_TRY(cp_get_text(block, CP_UNS_CLUSTERS "/batch", &batch));
+    CP_TRY(cp_get_text(block, CP_UNS_CLUSTERS "/cluster", &graph->cluster));
+    CP_TRY(cp_get_ints(block, CP_UNS_CLUSTERS "/cells", &graph->cells));
+    const int64_t count = cp_block_find(block, CP_UNS_CLUSTERS "/batch")->rows;
     graph->batches = cp_labels_from_text(block->scratch, batch, count, CP_FIRST_SEEN);
     graph->names = cp_index_new(block->scratch);
     for (int64_t i = 0; i < count; i++)
@@ -28,8 +28,8 @@ static cp_status get_clusters(cp_block *block, cp_match_graph *graph)
 static cp_status get_ends(cp_block *block, cp_match_graph *graph, int side)
 {
     const char **batch, **cluster;
-    CP_TRY(cp_get_text(block, CP_NAME(block, "uns/matches/batch_%c", "ab"[side]), &batch));
-    CP_TRY(cp_get_text(block, CP_NAME(block, "uns/matches/cluster_%c", "ab"[side]), &cluster));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_UNS_MATCHES "/batch_%c", "ab"[side]), &batch));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_UNS_MATCHES "/cluster_%c", "ab"[side]), &cluster));
     graph->end[side] = CP_NEW(block->scratch, int32_t, graph->evidence.count);
     for (int64_t m = 0; m < graph->evidence.count; m++) {
         const int32_t end =
@@ -45,8 +45,8 @@ static cp_status get_ends(cp_block *block, cp_match_graph *graph, int side)
 cp_status cp_get_match_graph(cp_block *block, cp_match_graph *out)
 {
     CP_TRY(get_clusters(block, out));
-    CP_TRY(cp_get_labels(block, "uns/matches/evidence", &out->evidence));
-    CP_TRY(cp_get_doubles(block, "uns/matches/similarity", &out->similarity));
+    CP_TRY(cp_get_labels(block, CP_UNS_MATCHES "/evidence", &out->evidence));
+    CP_TRY(cp_get_doubles(block, CP_UNS_MATCHES "/similarity", &out->similarity));
     CP_TRY(get_ends(block, out, 0));
     CP_TRY(get_ends(block, out, 1));
     for (int64_t m = 0; m < out->evidence.count; m++)

@@ -16,8 +16,8 @@ cp_status cp_plot_vague(const cp_plot *plot, cp_canvas **out)
     cp_map_style style;
     cp_variable clusters;
     bool *vague;
-    CP_TRY(need(block, "obs/vague", "vague cells", "brem"));
-    CP_TRY(cp_get_flags(block, "obs/vague", &vague));
+    CP_TRY(need(block, CP_OBS_VAGUE, "vague cells", "brem"));
+    CP_TRY(cp_get_flags(block, CP_OBS_VAGUE, &vague));
     CP_TRY(cp_get_map(plot, &points, &style));
     CP_TRY(cp_get_grouping(block, cp_grouping_column(block, NULL), &clusters));
 
@@ -43,17 +43,17 @@ cp_status cp_plot_trace(const cp_plot *plot, cp_canvas **out)
 {
     cp_block *block = plot->block;
     /* EM, which alone has an objective, speaks of starts and rounds. */
-    const bool em = cp_block_find(block, "uns/trace/objective");
+    const bool em = cp_block_find(block, CP_UNS_TRACE "/objective");
     const char *step = em ? "round" : "sweep";
     cp_variable chains = {.name = em ? "start" : "chain"};
     double *sweep, *loglik, *sigma2, *best;
-    CP_TRY(need(block, "uns/trace/chain", "trace of a fit", "brem"));
-    CP_TRY(cp_get_labels(block, "uns/trace/chain", &chains.groups));
-    CP_TRY(cp_get_doubles(block, "uns/trace/sweep", &sweep));
-    CP_TRY(cp_get_doubles(block, "uns/trace/loglik", &loglik));
-    CP_TRY(cp_get_doubles(block, "uns/trace/sigma2", &sigma2));
-    CP_TRY(cp_get_doubles(block, "uns/chains/best", &best));
-    const int64_t runs = cp_block_find(block, "uns/chains/best")->rows;
+    CP_TRY(need(block, CP_UNS_TRACE "/chain", "trace of a fit", "brem"));
+    CP_TRY(cp_get_labels(block, CP_UNS_TRACE "/chain", &chains.groups));
+    CP_TRY(cp_get_doubles(block, CP_UNS_TRACE "/sweep", &sweep));
+    CP_TRY(cp_get_doubles(block, CP_UNS_TRACE "/loglik", &loglik));
+    CP_TRY(cp_get_doubles(block, CP_UNS_TRACE "/sigma2", &sigma2));
+    CP_TRY(cp_get_doubles(block, CP_UNS_CHAINS "/best", &best));
+    const int64_t runs = cp_block_find(block, CP_UNS_CHAINS "/best")->rows;
     for (int32_t c = 0; runs == chains.groups.levels && c < runs; c++)
         if (best[c] > 0)
             chains.groups.name[c] = CP_NAME(block, "%s (kept)", chains.groups.name[c]);
@@ -72,12 +72,12 @@ cp_status cp_plot_trace(const cp_plot *plot, cp_canvas **out)
 
 cp_status cp_plot_selection(const cp_plot *plot, cp_canvas **out)
 {
-    static const char *const criteria[][2] = {{"uns/selection/aic", "AIC"},
-                                              {"uns/selection/bic", "BIC"}};
+    static const char *const criteria[][2] = {{CP_UNS_SELECTION "/aic", "AIC"},
+                                              {CP_UNS_SELECTION "/bic", "BIC"}};
     cp_block *block = plot->block;
     double *k, *value;
-    CP_TRY(need(block, "uns/selection/k", "choice of K", "brem -k FROM:TO"));
-    CP_TRY(cp_get_doubles(block, "uns/selection/k", &k));
+    CP_TRY(need(block, CP_UNS_SELECTION "/k", "choice of K", "brem -k FROM:TO"));
+    CP_TRY(cp_get_doubles(block, CP_UNS_SELECTION "/k", &k));
     cp_canvas *part[2];
     for (int i = 0; i < 2; i++) {
         CP_TRY(cp_get_doubles(block, criteria[i][0], &value));

@@ -17,13 +17,13 @@ typedef struct {
 static cp_status get_lineages(cp_block *block, lineages *out)
 {
     static const char *lone[] = {"pseudotime"};
-    const cp_frame *table = cp_block_find(block, "uns/lineages/column");
+    const cp_frame *table = cp_block_find(block, CP_UNS_LINEAGES "/column");
     *out = (lineages){1, lone, NULL};
     if (!table || table->rows == 0)
         return CP_OK;
     out->count = (int)table->rows;
     CP_TRY(cp_get_text(block, table->name, &out->column));
-    return cp_get_text(block, "uns/lineages/end", &out->end);
+    return cp_get_text(block, CP_UNS_LINEAGES "/end", &out->end);
 }
 
 /* Which of `steps` equal parts of the span holds the time. */
@@ -40,7 +40,7 @@ static cp_status choose_features(const cp_plot *plot, const float *time, cp_word
     const char *modality, **id;
     bool *measured;
     CP_TRY(cp_find_modality(block, plot->options->modality, &modality));
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/id", modality), &id));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_ID("%s"), modality), &id));
     CP_TRY(cp_get_measured(block, modality, &measured));
     const int64_t features = cp_block_find(block, CP_NAME(block, "X/%s", modality))->cols;
     cp_feature_list all = {

@@ -17,12 +17,12 @@ const char *cp_grouping_column(const cp_block *block, const char *wanted)
             !cp_starts_with(frame->name, "obs/batch_"))
             return frame->name + strlen("obs/");
     }
-    return cp_block_find(block, "obs/cluster") ? "cluster" : "batch";
+    return cp_block_find(block, CP_OBS_CLUSTER) ? "cluster" : "batch";
 }
 
 const char *cp_marker_column(const cp_block *block)
 {
-    const cp_words columns = cp_block_sources(block, "uns/markers/cluster", "obs/");
+    const cp_words columns = cp_block_sources(block, CP_UNS_MARKERS "/cluster", "obs/");
     return columns.count > 0 ? columns.item[0] : NULL;
 }
 
@@ -39,12 +39,12 @@ static bool has_levels(const cp_labels *groups, const cp_labels *part, int more)
 /* The table does not say which source played which part, but its values do. */
 cp_status cp_find_compared_columns(cp_block *block, const char **clusters, const char **conditions)
 {
-    const cp_words columns = cp_block_sources(block, "uns/compare/cluster", "obs/");
+    const cp_words columns = cp_block_sources(block, CP_UNS_COMPARE "/cluster", "obs/");
     if (columns.count == 0)
         return CP_OK;
     cp_labels judged, tested, groups;
-    CP_TRY(cp_get_labels(block, "uns/compare/cluster", &judged));
-    CP_TRY(cp_get_labels(block, "uns/compare/condition", &tested));
+    CP_TRY(cp_get_labels(block, CP_UNS_COMPARE "/cluster", &judged));
+    CP_TRY(cp_get_labels(block, CP_UNS_COMPARE "/condition", &tested));
     for (int64_t i = 0; i < columns.count; i++) {
         CP_TRY(cp_get_groups(block, columns.item[i], &groups));
         if (has_levels(&groups, &judged, 0))

@@ -12,9 +12,9 @@ static cp_status get_chosen(cp_block *block, const char *modality, const cp_dens
     const char **name;
     bool *variable;
     const float *rank;
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/name", modality), &name));
-    CP_TRY(cp_get_flags(block, CP_NAME(block, "var/%s/variable", modality), &variable));
-    CP_TRY(cp_get_floats(block, CP_NAME(block, "var/%s/rank", modality), &rank));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), &name));
+    CP_TRY(cp_get_flags(block, CP_NAME(block, CP_VAR_VARIABLE("%s"), modality), &variable));
+    CP_TRY(cp_get_floats(block, CP_NAME(block, CP_VAR_RANK("%s"), modality), &rank));
     const char **status = CP_NEW(block->scratch, const char *, points->rows);
     const double first = cp_span_of(rank, points->rows, 1).low;
     for (int64_t f = 0; f < points->rows; f++) {
@@ -34,12 +34,13 @@ cp_status cp_plot_variance(const cp_plot *plot, cp_canvas **out)
     const cp_plot_options *options = plot->options;
     const char *modality;
     CP_TRY(cp_find_modality(block, options->modality, &modality));
-    const cp_frame *scores = cp_block_find(block, CP_NAME(block, "var/%s/variability", modality));
+    const cp_frame *scores =
+        cp_block_find(block, CP_NAME(block, CP_VAR_VARIABILITY("%s"), modality));
     if (!scores)
         return cp_fail("no variability of features in %s: run hvg just before plot",
                        cp_block_title(block));
     const float *mean, *score;
-    CP_TRY(cp_get_floats(block, CP_NAME(block, "var/%s/mean", modality), &mean));
+    CP_TRY(cp_get_floats(block, CP_NAME(block, CP_VAR_MEAN("%s"), modality), &mean));
     CP_TRY(cp_get_floats(block, scores->name, &score));
     const bool log = cp_span_of(mean, scores->rows, 1).low >= 0;
     const cp_dense points = cp_dense_new(block->scratch, scores->rows, 2);
@@ -87,8 +88,8 @@ static cp_status draw_by_component(const cp_plot *plot, const char *table, const
 cp_status cp_plot_scree(const cp_plot *plot, cp_canvas **out)
 {
     const cp_block *block = plot->block;
-    const bool corrected = !cp_block_find(block, "uns/pca/component");
-    if (corrected && !cp_block_find(block, "uns/correction/component"))
+    const bool corrected = !cp_block_find(block, CP_UNS_PCA "/component");
+    if (corrected && !cp_block_find(block, CP_UNS_CORRECTION "/component"))
         return cp_fail("no principal components in %s: run pca first", cp_block_title(block));
     const char *table = corrected ? "correction" : "pca";
     cp_canvas *part[2];

@@ -22,7 +22,7 @@ static cp_status measure(const cp_report *report, cp_neighbour_shares shares[2])
     const cp_before_after *sample = &report->sample;
     const cp_match_graph *graph = &report->graph;
     const char **origin;
-    CP_TRY(cp_get_text(report->block, "obs/batch_cluster", &origin));
+    CP_TRY(cp_get_text(report->block, CP_OBS_BATCH_CLUSTER, &origin));
     int32_t *batch = CP_NEW(report->arena, int32_t, 3 * sample->count);
     int32_t *cluster = batch + sample->count, *set = cluster + sample->count;
     for (int64_t i = 0; i < sample->count; i++) {
@@ -111,7 +111,7 @@ static cp_status say_if_it_worked(const cp_report *report)
     } else if (!report->corrected) {
         cp_html_element(page, ANSWER, "The stream holds no correction.");
         cp_html_element(page, "p", "The stages bipartite, eigcorrect and align make one.");
-    } else if (!report->matching || !cp_block_find(report->block, "obs/batch_cluster")) {
+    } else if (!report->matching || !cp_block_find(report->block, CP_OBS_BATCH_CLUSTER)) {
         cp_html_element(page, ANSWER, "Judge by the pictures below.");
         cp_html_element(page, "p",
                         "The stream no longer holds the matches by which mixing is measured.");
@@ -171,9 +171,9 @@ static cp_status sum_up_comparison(const cp_report *report)
     cp_arena *arena = report->arena;
     cp_labels clusters;
     const char **status, **side;
-    CP_TRY(cp_get_labels(report->block, "uns/compare/cluster", &clusters));
-    CP_TRY(cp_get_text(report->block, "uns/compare/status", &status));
-    CP_TRY(cp_get_text(report->block, "uns/compare/specific_to", &side));
+    CP_TRY(cp_get_labels(report->block, CP_UNS_COMPARE "/cluster", &clusters));
+    CP_TRY(cp_get_text(report->block, CP_UNS_COMPARE "/status", &status));
+    CP_TRY(cp_get_text(report->block, CP_UNS_COMPARE "/specific_to", &side));
     const cp_members rows = cp_group_members(arena, clusters.code, clusters.count, clusters.levels);
     cp_words specific = {0}, undetermined = {0};
     for (int32_t c = 0; c < clusters.levels; c++) {
@@ -212,7 +212,7 @@ static cp_status sum_up_comparison(const cp_report *report)
 
 static cp_status say_what_is_specific(const cp_report *report)
 {
-    if (cp_block_find(report->block, "uns/compare/status"))
+    if (cp_block_find(report->block, CP_UNS_COMPARE "/status"))
         return sum_up_comparison(report);
     cp_html_element(report->page, ANSWER, "That was not tested.");
     cp_html_element(report->page, "p",

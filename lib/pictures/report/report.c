@@ -72,8 +72,8 @@ static cp_status show_cells(const cp_report *report, cp_block *block)
     cp_plot_options options = by_cluster(block);
     options.names = report->options->plot.names;
     CP_TRY(add_figure(report, block, cp_plot_embedding, options, "All the cells."));
-    if (!block->pooled || !cp_block_find(block, "obs/cluster") ||
-        cp_block_find(block, "uns/compare/cluster"))
+    if (!block->pooled || !cp_block_find(block, CP_OBS_CLUSTER) ||
+        cp_block_find(block, CP_UNS_COMPARE "/cluster"))
         return CP_OK;
     return add_figure(report, block, cp_plot_composition, by_cluster(block),
                       "The batches that the cells of each cluster come from.");
@@ -90,7 +90,7 @@ static cp_status show_markers(const cp_report *report, cp_block *block)
     if (drawable)
         CP_TRY(add_figure(report, block, cp_plot_dots, options,
                           "The strongest markers of each cluster, on uncorrected values."));
-    if (cp_block_find(block, "uns/markers/cluster")->rows > 0)
+    if (cp_block_find(block, CP_UNS_MARKERS "/cluster")->rows > 0)
         return cp_report_markers(report, block);
     cp_html_element(report->page, "p", "No cluster has a marker.");
     return CP_OK;
@@ -98,10 +98,10 @@ static cp_status show_markers(const cp_report *report, cp_block *block)
 
 static cp_status show_mixture(const cp_report *report, cp_block *block)
 {
-    if (cp_block_find(block, "obs/vague") && cp_block_newest(block, "obsm/*", CP_ROLE_EMBEDDING))
+    if (cp_block_find(block, CP_OBS_VAGUE) && cp_block_newest(block, "obsm/*", CP_ROLE_EMBEDDING))
         CP_TRY(add_figure(report, block, cp_plot_vague, by_cluster(block),
                           "Vague cells are those whose cluster is least certain."));
-    if (cp_block_find(block, "uns/trace/chain"))
+    if (cp_block_find(block, CP_UNS_TRACE "/chain"))
         CP_TRY(add_figure(report, block, cp_plot_trace, (cp_plot_options){0},
                           "The course of the fit. Lines should level off."));
     CP_TRY(cp_report_table(report, block, "sources", NULL));
@@ -114,7 +114,7 @@ static cp_status show_lineages(const cp_report *report, cp_block *block)
     const char *modality;
     options.top = 3;
     if (cp_find_modality(block, NULL, &modality) == CP_OK && cp_is_normalized(block, modality) &&
-        cp_block_find(block, "uns/lineages/column")->rows <= MOST_BLOCKS)
+        cp_block_find(block, CP_UNS_LINEAGES "/column")->rows <= MOST_BLOCKS)
         CP_TRY(add_figure(report, block, cp_plot_pseudotime, options,
                           "The features that change most along the first lineage."));
     return cp_report_table(report, block, "lineages", NULL);
@@ -130,7 +130,7 @@ static cp_status show_metrics(const cp_report *report, cp_block *block)
 
 static cp_status show_quality(const cp_report *report, cp_block *block)
 {
-    if (cp_block_find(block, "obs/n_features")->kind == CP_DENSE)
+    if (cp_block_find(block, CP_OBS_N_FEATURES)->kind == CP_DENSE)
         CP_TRY(add_figure(report, block, cp_plot_violins, (cp_plot_options){0},
                           "The cells that were kept, with their quartiles and median."));
     return cp_report_table(report, block, "qc", NULL);
@@ -144,16 +144,16 @@ typedef struct {
 } section;
 
 static const section sections[] = {
-    {"Before and after", CP_UNCORRECTED_FRAME, "Add eigcorrect to see this.", show_correction},
-    {"Matches", "uns/clusters/batch", "Add bipartite to see this.", show_matches},
-    {"Shared and specific", "uns/compare/cluster", "Add compare to see this.", show_comparison},
+    {"Before and after", CP_OBSM_X_UNCORRECTED, "Add eigcorrect to see this.", show_correction},
+    {"Matches", CP_UNS_CLUSTERS "/batch", "Add bipartite to see this.", show_matches},
+    {"Shared and specific", CP_UNS_COMPARE "/cluster", "Add compare to see this.", show_comparison},
     {"Clusters", "obsm/X_*", "Add pca, snn, leiden and umap to see this.", show_cells},
-    {"Markers", "uns/markers/cluster", "Add markers to see this.", show_markers},
-    {"Mixture model", "uns/sources/modality", NULL, show_mixture},
-    {"Pseudotime", "uns/lineages/column", NULL, show_lineages},
-    {"Metrics", "uns/metrics/value", "Add metrics to see this.", show_metrics},
-    {"Quality control", "obs/n_features", "Add qc, after load, to see this.", show_quality},
-    {"Settings", "uns/history", NULL, cp_report_history},
+    {"Markers", CP_UNS_MARKERS "/cluster", "Add markers to see this.", show_markers},
+    {"Mixture model", CP_UNS_SOURCES "/modality", NULL, show_mixture},
+    {"Pseudotime", CP_UNS_LINEAGES "/column", NULL, show_lineages},
+    {"Metrics", CP_UNS_METRICS "/value", "Add metrics to see this.", show_metrics},
+    {"Quality control", CP_OBS_N_FEATURES, "Add qc, after load, to see this.", show_quality},
+    {"Settings", CP_UNS_HISTORY, NULL, cp_report_history},
 };
 
 static cp_status add_section(const cp_report *report, const section *part, cp_block *const *blocks,
@@ -202,13 +202,13 @@ static cp_status gather(cp_report *report, cp_block *common)
 {
     cp_block *block = report->block;
     CP_TRY(cp_get_batches(block, &report->batches));
-    if (cp_block_find(block, "uns/clusters/batch"))
+    if (cp_block_find(block, CP_UNS_CLUSTERS "/batch"))
         report->matching = block;
-    else if (cp_block_find(common, "uns/clusters/batch"))
+    else if (cp_block_find(common, CP_UNS_CLUSTERS "/batch"))
         report->matching = common;
     if (report->matching)
         CP_TRY(cp_get_match_graph(report->matching, &report->graph));
-    report->corrected = cp_block_find(block, CP_UNCORRECTED_FRAME);
+    report->corrected = cp_block_find(block, CP_OBSM_X_UNCORRECTED);
     if (!report->corrected)
         return CP_OK;
     return cp_get_before_after(&(cp_plot){block, &report->options->plot, report->model, NULL},

@@ -126,9 +126,9 @@ cp_status cp_report_markers(const cp_report *report, cp_block *block)
     grouped_table table;
     const char **name;
     double *change;
-    CP_TRY(group_table(block, "uns/markers/cluster", "uns/markers/modality", &table));
-    CP_TRY(cp_get_text(block, "uns/markers/name", &name));
-    CP_TRY(cp_get_doubles(block, "uns/markers/log2_fold_change", &change));
+    CP_TRY(group_table(block, CP_UNS_MARKERS "/cluster", CP_UNS_MARKERS "/modality", &table));
+    CP_TRY(cp_get_text(block, CP_UNS_MARKERS "/name", &name));
+    CP_TRY(cp_get_doubles(block, CP_UNS_MARKERS "/log2_fold_change", &change));
     cp_html_open_table(report->page, fold(report, "markers", table.cross.groups),
                        HEADINGS("cluster", "modality", "strongest markers"));
     for (int32_t g = 0; g < CP_MIN(table.cross.groups, MOST_ROWS); g++) {
@@ -144,10 +144,11 @@ cp_status cp_report_changed_genes(const cp_report *report, cp_block *block)
     grouped_table table;
     const char **name;
     double *change, *p;
-    CP_TRY(group_table(block, "uns/compare_genes/condition", "uns/compare_genes/cluster", &table));
-    CP_TRY(cp_get_text(block, "uns/compare_genes/name", &name));
-    CP_TRY(cp_get_doubles(block, "uns/compare_genes/log2_fold_change", &change));
-    CP_TRY(cp_get_doubles(block, "uns/compare_genes/p_adjusted", &p));
+    CP_TRY(group_table(block, CP_UNS_COMPARE_GENES "/condition", CP_UNS_COMPARE_GENES "/cluster",
+                       &table));
+    CP_TRY(cp_get_text(block, CP_UNS_COMPARE_GENES "/name", &name));
+    CP_TRY(cp_get_doubles(block, CP_UNS_COMPARE_GENES "/log2_fold_change", &change));
+    CP_TRY(cp_get_doubles(block, CP_UNS_COMPARE_GENES "/p_adjusted", &p));
     if (table.cross.groups == 0)
         return CP_OK;
     for (int64_t row = 0; row < table.key[0].count; row++)
@@ -174,10 +175,10 @@ cp_status cp_report_metrics(const cp_report *report, cp_block *block)
     cp_arena *arena = report->arena;
     const char **metric, **embedding;
     double *value;
-    CP_TRY(cp_get_text(block, "uns/metrics/metric", &metric));
-    CP_TRY(cp_get_text(block, "uns/metrics/embedding", &embedding));
-    CP_TRY(cp_get_doubles(block, "uns/metrics/value", &value));
-    const int64_t count = cp_block_find(block, "uns/metrics/value")->rows;
+    CP_TRY(cp_get_text(block, CP_UNS_METRICS "/metric", &metric));
+    CP_TRY(cp_get_text(block, CP_UNS_METRICS "/embedding", &embedding));
+    CP_TRY(cp_get_doubles(block, CP_UNS_METRICS "/value", &value));
+    const int64_t count = cp_block_find(block, CP_UNS_METRICS "/value")->rows;
     for (int64_t i = 0; i < count; i++)
         embedding[i] = *embedding[i] ? embedding[i] : "value";
     const cp_labels rows = cp_labels_from_text(arena, metric, count, CP_FIRST_SEEN);
@@ -206,9 +207,9 @@ cp_status cp_report_metrics(const cp_report *report, cp_block *block)
 cp_status cp_report_history(const cp_report *report, cp_block *block)
 {
     const char **line;
-    CP_TRY(cp_get_text(block, "uns/history", &line));
+    CP_TRY(cp_get_text(block, CP_UNS_HISTORY, &line));
     cp_html_open_table(report->page, NULL, HEADINGS("stage", "settings"));
-    for (int64_t i = 0; i < cp_block_find(block, "uns/history")->rows; i++) {
+    for (int64_t i = 0; i < cp_block_find(block, CP_UNS_HISTORY)->rows; i++) {
         const char *end = strchrnul(line[i], ' ');
         cp_html_row(report->page);
         cp_html_element(report->page, "td", "%.*s", (int)(end - line[i]), line[i]);

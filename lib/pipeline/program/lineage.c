@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#define HISTORY "uns/history"
-
 static bool made_from_replaced(const cp_job *job, const cp_frame *frame)
 {
     for (int64_t i = 0; i < frame->from.count; i++)
@@ -29,7 +27,7 @@ cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, doubl
         cp_words_add(job->arena, &driver->displaced, frame->name);
 
     const bool wanted = displaced || cp_name_matches_any(&job->reads, frame->name) ||
-                        (driver->writer && !strcmp(frame->name, HISTORY));
+                        (driver->writer && !strcmp(frame->name, CP_UNS_HISTORY));
     if (!wanted && (!driver->writer || driver->filter->all_blocks))
         return CP_SKIP;
     const bool may_go = driver->writer && !driver->filter->all_blocks && !driver->holding &&
@@ -83,14 +81,14 @@ static void sign(const cp_filter *filter, cp_block *block, const cp_words *sourc
 
 static cp_status extend_history(const cp_driver *driver, cp_block *block)
 {
-    const cp_frame *old = cp_block_find(block, HISTORY);
+    const cp_frame *old = cp_block_find(block, CP_UNS_HISTORY);
     const int64_t count = old ? old->rows : 0;
     const char **lines = NULL;
     if (old)
-        CP_TRY(cp_get_text(block, HISTORY, &lines));
+        CP_TRY(cp_get_text(block, CP_UNS_HISTORY, &lines));
     lines = cp_resize(block->scratch, lines, count + 1, sizeof *lines);
     lines[count] = driver->history;
-    cp_put_text(block, HISTORY, lines, count + 1)->by = driver->filter->name;
+    cp_put_text(block, CP_UNS_HISTORY, lines, count + 1)->by = driver->filter->name;
     return CP_OK;
 }
 
@@ -99,7 +97,7 @@ cp_status cp_lineage_sign(cp_job *job, cp_block *block)
     cp_words sources = {0};
     for (int64_t f = 0; f < block->frames; f++) {
         const cp_frame *frame = block->frame[f];
-        if (frame->used && frame->by && strcmp(frame->name, HISTORY) != 0) {
+        if (frame->used && frame->by && strcmp(frame->name, CP_UNS_HISTORY) != 0) {
             cp_words_add(block->arena, &sources, frame->name);
             cp_index_add(job->driver->used, frame->name);
         }

@@ -31,8 +31,9 @@ static cp_status read_names(cp_feature_list *list)
         feature_names *names = &list->names[m];
         names->modality = modalities.item[m];
         names->count = cp_block_find(block, CP_NAME(block, "X/%s", names->modality))->cols;
-        CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/name", names->modality), &names->name));
-        CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/id", names->modality), &names->id));
+        CP_TRY(
+            cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), names->modality), &names->name));
+        CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_ID("%s"), names->modality), &names->id));
         CP_TRY(cp_get_measured(block, names->modality, &names->measured));
     }
     return CP_OK;
@@ -102,10 +103,10 @@ cp_status cp_add_markers(cp_feature_list *list, int top, const char *modality)
     cp_labels groups;
     const char **id, **source;
     double *fold;
-    CP_TRY(cp_get_labels(block, "uns/markers/cluster", &groups));
-    CP_TRY(cp_get_text(block, "uns/markers/id", &id));
-    CP_TRY(cp_get_text(block, "uns/markers/modality", &source));
-    CP_TRY(cp_get_doubles(block, "uns/markers/log2_fold_change", &fold));
+    CP_TRY(cp_get_labels(block, CP_UNS_MARKERS "/cluster", &groups));
+    CP_TRY(cp_get_text(block, CP_UNS_MARKERS "/id", &id));
+    CP_TRY(cp_get_text(block, CP_UNS_MARKERS "/modality", &source));
+    CP_TRY(cp_get_doubles(block, CP_UNS_MARKERS "/log2_fold_change", &fold));
     CP_TRY(read_names(list));
     const cp_members rows =
         cp_group_members(block->scratch, groups.code, groups.count, groups.levels);

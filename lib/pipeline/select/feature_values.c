@@ -13,7 +13,7 @@ typedef struct {
 const char *cp_value_unit(const cp_block *block, const char *modality)
 {
     const cp_frame *matrix = cp_block_find(block, CP_NAME(block, "X/%s", modality));
-    const cp_frame *sizes = cp_block_find(block, CP_NAME(block, "obs/size_%s", modality));
+    const cp_frame *sizes = cp_block_find(block, CP_NAME(block, CP_OBS_SIZE("%s"), modality));
     if (cp_frame_has_role(matrix, CP_ROLE_SCORES))
         return "score";
     if (!cp_frame_has_role(matrix, CP_ROLE_GIVEN) &&

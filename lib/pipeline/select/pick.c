@@ -162,8 +162,8 @@ cp_status cp_pick_features(cp_block *block, cp_patterns *modalities, cp_patterns
 
 int64_t cp_pick_frames(cp_block *block, cp_patterns *frames)
 {
-    static const char *essential[] = {"obs/barcode", "obs/batch",      "var/*/id",
-                                      "var/*/name",  "var/*/measured", "uns/history"};
+    static const char *essential[] = {CP_OBS_BARCODE,   CP_OBS_BATCH,         CP_VAR_ID("*"),
+                                      CP_VAR_NAME("*"), CP_VAR_MEASURED("*"), CP_UNS_HISTORY};
     const int64_t before = block->frames, stale = block->dropped.count;
     for (int64_t f = block->frames - 1; f >= 0; f--) {
         const char *name = block->frame[f]->name, *rest = strchr(name, '/') + 1;

@@ -61,44 +61,15 @@ const char *cp_block_title(const cp_block *block)
     return block->pooled ? "the merged batches" : CP_NAME(block, "batch \"%s\"", block->name);
 }
 
-static const struct {
-    const char *pattern, *what, *stage;
-} makers[] = {
-    {"obs/size_*", "normalised values", "normalize"},
-    {"var/*/variable", "variable features", "hvg"},
-    {"var/*/rank", "variable features", "hvg"},
-    {"obsm/X_pca", "principal components", "pca"},
-    {"uns/pca/*", "principal components", "pca"},
-    {"obsp/snn", "neighbour graph", "snn"},
-    {"obsp/distances", "neighbour graph", "snn"},
-    {"obs/cluster", "clusters", "leiden"},
-    {"obs/confident", "confident cells", "confident"},
-    {"uns/matches/*", "matches", "bipartite"},
-    {"uns/clusters/*", "matches", "bipartite"},
-    {"obs/matched", "correction", "eigcorrect"},
-    {"obsm/X_eigcorrect", "correction", "eigcorrect"},
-    {"uns/correction/*", "correction", "eigcorrect"},
-    {"obsm/X_align", "alignment", "align"},
-    {"obsm/X_umap", "UMAP layout", "umap"},
-    {"uns/markers/*", "markers", "markers"},
-    {"uns/metrics/*", "metrics", "metrics"},
-    {"uns/compare*", "comparison", "compare"},
-    {"uns/consensus/*", "consensus", "leiden"},
-    {"uns/resolutions/*", "consensus", "leiden"},
-    {"uns/qc/*", "quality summary", "qc"},
-    {"varm/*/PCs", "loadings", "pca"},
-    {"obs/pseudotime", "pseudotime", "pseudotime"},
-};
-
 cp_status cp_block_need(const cp_block *block, const char *name, cp_frame **out)
 {
     *out = cp_block_find(block, name);
     if (*out)
         return CP_OK;
     const char *title = cp_block_title(block);
-    for (int i = 0; i < CP_LENGTH(makers); i++)
-        if (cp_name_matches(makers[i].pattern, name))
-            return cp_fail("no %s in %s: run %s first", makers[i].what, title, makers[i].stage);
+    const cp_frame_maker *maker = cp_find_maker(name);
+    if (maker)
+        return cp_fail("no %s in %s: run %s first", maker->what, title, maker->stage);
     if (!cp_starts_with(name, "obs/"))
         return cp_fail("no frame %s in %s", name, title);
     const cp_words columns = cp_block_list(block, "obs/");
@@ -209,8 +180,8 @@ static bool fits_cells(const cp_block *block, const cp_frame *frame)
         return false;
     if (cp_starts_with(name, "X/"))
         return frame->kind == CP_SPARSE && !strchr(name + 2, '/') &&
-               has_names(block, CP_NAME(block, "var/%s/id", name + 2), frame->cols) &&
-               has_names(block, CP_NAME(block, "var/%s/name", name + 2), frame->cols);
+               has_names(block, CP_NAME(block, CP_VAR_ID("%s"), name + 2), frame->cols) &&
+               has_names(block, CP_NAME(block, CP_VAR_NAME("%s"), name + 2), frame->cols);
     if (cp_starts_with(name, "obsp/"))
         return frame->kind == CP_SPARSE && frame->cols == block->cells;
     if (cp_starts_with(name, "obsm/"))
@@ -221,9 +192,9 @@ static bool fits_cells(const cp_block *block, const cp_frame *frame)
 static bool fits_features(const cp_block *block, const cp_frame *frame)
 {
     const char *modality = cp_frame_modality(block->scratch, frame);
-    const cp_frame *ids = cp_block_find(block, CP_NAME(block, "var/%s/id", modality));
+    const cp_frame *ids = cp_block_find(block, CP_NAME(block, CP_VAR_ID("%s"), modality));
     if (!ids || frame->rows != ids->rows || frame->kind == CP_SPARSE ||
-        !has_names(block, CP_NAME(block, "var/%s/name", modality), ids->rows) ||
+        !has_names(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), ids->rows) ||
         !has_names(block, ids->name, ids->rows))
         return false;
     return cp_starts_with(frame->name, "varm/") ? frame->kind == CP_DENSE : frame->cols == 1;
@@ -264,8 +235,8 @@ cp_status cp_block_check(const cp_block *block)
         return cp_fail("\"%.80s\" cannot name a batch: it is empty, too long or holds a control "
                        "character",
                        block->name);
-    if (block->name && (!has_names(block, "obs/barcode", block->cells) ||
-                        block->pooled != has_names(block, "obs/batch", block->cells)))
+    if (block->name && (!has_names(block, CP_OBS_BARCODE, block->cells) ||
+                        block->pooled != has_names(block, CP_OBS_BATCH, block->cells)))
         return cp_fail("the barcodes or batch names of %s are missing or misplaced", title);
     if (block->frames > CP_MAX_FRAMES)
         return cp_fail("%s has more than %d columns and other frames", title, CP_MAX_FRAMES);
@@ -288,7 +259,7 @@ cp_words cp_block_sources(const cp_block *block, const char *name, const char *p
     cp_words found = {0};
     for (int64_t i = 0; frame && i < frame->from.count; i++) {
         const char *source = frame->from.item[i];
-        if (cp_starts_with(source, prefix) && !cp_starts_with(source, "obs/size_") &&
+        if (cp_starts_with(source, prefix) && !cp_starts_with(source, CP_OBS_SIZE("")) &&
             cp_block_find(block, source))
             cp_words_add(block->scratch, &found, source + strlen(prefix));
     }

@@ -5,13 +5,14 @@
  *     var/MOD/COLUMN    a value for each feature      obsm/NAME         a row for each cell
  *     varm/MOD/NAME     a row for each feature        obsp/NAME         a graph of the cells
  *     uns/TABLE/COLUMN  a column of a table           uns/NAME          anything else
- * cellpipe-stream(5) lists the names and roles in use. A pattern may hold * as a wildcard. */
+ * stream/schema.h lists the names in use. A pattern may hold * as a wildcard. */
 #ifndef CP_STREAM_BLOCK_H
 #define CP_STREAM_BLOCK_H
 
 #include "base/names.h"
 #include "base/status.h"
 #include "stream/frame.h"
+#include "stream/schema.h"
 
 typedef struct {
     const char *name; /* NULL for the frames that stand outside any block */

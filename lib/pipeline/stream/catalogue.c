@@ -154,8 +154,8 @@ static cp_status add_new_features(cp_catalogue *catalogue, cp_block *block, cons
 cp_status cp_catalogue_add(cp_catalogue *catalogue, cp_block *block, const int32_t **place)
 {
     cp_frame *ids, *names;
-    CP_TRY(cp_block_need(block, CP_NAME(block, "var/%s/id", catalogue->modality), &ids));
-    CP_TRY(cp_block_need(block, CP_NAME(block, "var/%s/name", catalogue->modality), &names));
+    CP_TRY(cp_block_need(block, CP_NAME(block, CP_VAR_ID("%s"), catalogue->modality), &ids));
+    CP_TRY(cp_block_need(block, CP_NAME(block, CP_VAR_NAME("%s"), catalogue->modality), &names));
     const uint32_t digest[2] = {cp_frame_digest(ids), cp_frame_digest(names)};
     if (!catalogue->blocks++)
         catalogue->first_batch = cp_format(catalogue->arena, "%s", block->name);

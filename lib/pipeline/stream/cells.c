@@ -14,7 +14,7 @@ cp_status cp_get_batches(cp_block *block, cp_labels *out)
         return CP_OK;
     }
     const char **text;
-    CP_TRY(cp_get_text(block, "obs/batch", &text));
+    CP_TRY(cp_get_text(block, CP_OBS_BATCH, &text));
     *out = cp_labels_from_text(arena, text, block->cells, CP_FIRST_SEEN);
     for (int64_t i = 0; i < block->cells; i++)
         if (out->code[i] < 0)
@@ -66,7 +66,7 @@ cp_status cp_find_modality(const cp_block *block, const char *wanted, const char
 {
     static const char *const preferred[] = {"kmers", "activity", "rna", "peaks", "protein"};
     const cp_words present = cp_block_list(block, "X/");
-    const cp_frame *ranks = cp_block_newest(block, "var/*/variable", NULL);
+    const cp_frame *ranks = cp_block_newest(block, CP_VAR_VARIABLE("*"), NULL);
     int64_t found = -1;
     if (wanted || ranks)
         found = cp_words_find(&present, wanted ? wanted : cp_frame_modality(block->scratch, ranks));

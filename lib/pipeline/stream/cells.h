@@ -33,6 +33,6 @@ cp_status cp_get_sizes(cp_block *block, const char *modality, const float **out)
 cp_status cp_get_measured(cp_block *block, const char *modality, bool **out);
 
 /* The frames that the functions above may read. */
-#define CP_EXPRESSION_FRAMES "X/*", "obs/size_*", "var/*"
+#define CP_EXPRESSION_FRAMES "X/*", CP_OBS_SIZE("*"), "var/*"
 
 #endif

@@ -5,7 +5,7 @@
 cp_frame *cp_put_loadings(cp_block *block, const char *modality, const char *name,
                           const bool *flagged, const cp_dense *rows)
 {
-    const int64_t features = cp_block_find(block, CP_NAME(block, "var/%s/id", modality))->rows;
+    const int64_t features = cp_block_find(block, CP_NAME(block, CP_VAR_ID("%s"), modality))->rows;
     const cp_dense all = cp_dense_new(block->scratch, features, rows->cols);
     for (int64_t i = 0, r = 0; i < features; i++)
         if (flagged[i])
@@ -25,22 +25,22 @@ double cp_put_variances(cp_block *block, const char *table, const double *varian
         ratio[c] = total > 0 ? variance[c] / total : 0;
         explained += ratio[c];
     }
-    cp_put_ints(block, CP_NAME(block, "uns/%s/component", table), number, count, 1);
-    cp_put_doubles(block, CP_NAME(block, "uns/%s/variance", table), variance, count, 1);
-    cp_put_doubles(block, CP_NAME(block, "uns/%s/variance_ratio", table), ratio, count, 1);
+    cp_put_ints(block, CP_NAME(block, "%s/component", table), number, count, 1);
+    cp_put_doubles(block, CP_NAME(block, "%s/variance", table), variance, count, 1);
+    cp_put_doubles(block, CP_NAME(block, "%s/variance_ratio", table), ratio, count, 1);
     return explained;
 }
 
 void cp_put_signal(cp_block *block, const char *table, const double *share, int64_t count)
 {
-    cp_put_doubles(block, CP_NAME(block, "uns/%s/signal", table), share, count, 1)->role =
+    cp_put_doubles(block, CP_NAME(block, "%s/signal", table), share, count, 1)->role =
         CP_ROLE_MODEL;
 }
 
 cp_status cp_get_signal(cp_block *block, const char *name, double **share)
 {
-    static const char *const tables[][2] = {{"obsm/X_pca", "uns/pca/signal"},
-                                            {"obsm/X_eigcorrect", "uns/correction/signal"}};
+    static const char *const tables[][2] = {{CP_OBSM_X_PCA, CP_UNS_PCA "/signal"},
+                                            {CP_OBSM_X_EIGCORRECT, CP_UNS_CORRECTION "/signal"}};
     const cp_frame *embedding = cp_block_find(block, name);
     *share = NULL;
     for (int t = 0; t < CP_LENGTH(tables); t++) {

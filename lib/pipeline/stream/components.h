@@ -8,7 +8,7 @@
 cp_frame *cp_put_loadings(cp_block *block, const char *modality, const char *name,
                           const bool *flagged, const cp_dense *rows);
 
-/* Puts the table "uns/TABLE" with the columns component, variance and variance_ratio. Returns
+/* Puts `table` with the columns component, variance and variance_ratio. Returns
  * the sum of the ratios. */
 double cp_put_variances(cp_block *block, const char *table, const double *variance, int64_t count,
                         double total);
@@ -19,6 +19,6 @@ void cp_put_signal(cp_block *block, const char *table, const double *share, int6
  * CP_SIGNAL_FRAMES. */
 cp_status cp_get_signal(cp_block *block, const char *name, double **share);
 
-#define CP_SIGNAL_FRAMES "uns/pca/signal", "uns/correction/signal"
+#define CP_SIGNAL_FRAMES CP_UNS_PCA "/signal", CP_UNS_CORRECTION "/signal"
 
 #endif

@@ -75,8 +75,8 @@ bool cp_is_normalized(const cp_block *block, const char *modality)
 {
     return cp_block_find(block, CP_NAME(block, "X/%s", modality)) &&
            (!holds_counts(block, modality) ||
-            has_factors(block, CP_NAME(block, "obs/size_%s", modality)) ||
-            has_factors(block, CP_NAME(block, "var/%s/clr_centre", modality)));
+            has_factors(block, CP_NAME(block, CP_OBS_SIZE("%s"), modality)) ||
+            has_factors(block, CP_NAME(block, CP_VAR_CLR_CENTRE("%s"), modality)));
 }
 
 cp_status cp_get_expression(cp_block *block, const char *modality, const bool *keep,
@@ -88,8 +88,8 @@ cp_status cp_get_expression(cp_block *block, const char *modality, const bool *k
     if (!holds_counts(block, modality))
         return CP_OK;
 
-    const char *sizes = CP_NAME(block, "obs/size_%s", modality);
-    const char *centres = CP_NAME(block, "var/%s/clr_centre", modality);
+    const char *sizes = CP_NAME(block, CP_OBS_SIZE("%s"), modality);
+    const char *centres = CP_NAME(block, CP_VAR_CLR_CENTRE("%s"), modality);
     const bool by_feature = has_factors(block, centres);
     if (!cp_is_normalized(block, modality) && cp_block_find(block, sizes))
         return cp_fail("no normalised values in %s: run normalize first", cp_block_title(block));
@@ -107,7 +107,7 @@ cp_status cp_get_expression(cp_block *block, const char *modality, const bool *k
 
 cp_status cp_get_sizes(cp_block *block, const char *modality, const float **out)
 {
-    const cp_frame *frame = cp_block_find(block, CP_NAME(block, "obs/size_%s", modality));
+    const cp_frame *frame = cp_block_find(block, CP_NAME(block, CP_OBS_SIZE("%s"), modality));
     cp_dense sizes = {0};
     if (frame && !frame->user_supplied && cp_frame_has_role(frame, CP_ROLE_LOG1P))
         CP_TRY(cp_get_dense(block, frame->name, &sizes));
@@ -117,11 +117,11 @@ cp_status cp_get_sizes(cp_block *block, const char *modality, const float **out)
 
 cp_status cp_get_measured(cp_block *block, const char *modality, bool **out)
 {
-    const char *name = CP_NAME(block, "var/%s/measured", modality);
+    const char *name = CP_NAME(block, CP_VAR_MEASURED("%s"), modality);
     if (cp_block_find(block, name))
         return cp_get_flags(block, name, out);
     cp_frame *ids;
-    CP_TRY(cp_block_need(block, CP_NAME(block, "var/%s/id", modality), &ids));
+    CP_TRY(cp_block_need(block, CP_NAME(block, CP_VAR_ID("%s"), modality), &ids));
     *out = CP_RAW(block->scratch, bool, ids->rows);
     for (int64_t i = 0; i < ids->rows; i++)
         (*out)[i] = true;

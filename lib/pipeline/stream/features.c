@@ -4,10 +4,10 @@
 
 cp_status cp_get_common_features(cp_block *block, const char *modality, cp_features *out)
 {
-    const char *ids = CP_NAME(block, "var/%s/id", modality);
+    const char *ids = CP_NAME(block, CP_VAR_ID("%s"), modality);
     CP_TRY(cp_get_measured(block, modality, &out->keep));
     CP_TRY(cp_get_text(block, ids, &out->id));
-    CP_TRY(cp_get_text(block, CP_NAME(block, "var/%s/name", modality), &out->name));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), &out->name));
     const int64_t all = cp_block_find(block, ids)->rows;
     out->count = 0;
     for (int64_t f = 0; f < all; f++) {

@@ -22,7 +22,7 @@ static cp_status name_batches(const cp_merge *merge)
         for (int64_t i = 0; i < own.count; i++)
             batch[cell++] = own.name[own.code[i]];
     }
-    cp_frame *frame = cp_put_text(merge->merged, "obs/batch", batch, merge->merged->cells);
+    cp_frame *frame = cp_put_text(merge->merged, CP_OBS_BATCH, batch, merge->merged->cells);
     frame->by = "pool";
     frame->user_supplied = true;
     return CP_OK;
@@ -73,7 +73,7 @@ static const char *name_after_merge(const cp_merge *merge, const cp_namesakes *p
 
 static bool normalised_alike(const cp_merge *merge, const cp_namesakes *sizes)
 {
-    const char *matrix = CP_NAME(merge->merged, "X/%s", sizes->name + strlen("obs/size_"));
+    const char *matrix = CP_NAME(merge->merged, "X/%s", sizes->name + strlen(CP_OBS_SIZE("")));
     for (int64_t b = 0; b < merge->blocks; b++)
         if (!sizes->frame[b] && cp_block_find(merge->block[b], matrix))
             return false;
@@ -86,13 +86,13 @@ static cp_status stack_cell_frame(const cp_merge *merge, const cp_namesakes *par
     const char *name = parts->name;
     const bool column = cp_starts_with(name, "obs/"), own = parts->user_supplied || parts->joint;
     bool keep = column || (cp_starts_with(name, "obsm/") && own && parts->same_shape);
-    if (cp_starts_with(name, "obs/size_") && !parts->user_supplied)
+    if (cp_starts_with(name, CP_OBS_SIZE("")) && !parts->user_supplied)
         keep = normalised_alike(merge, parts);
     if (!keep && parts->user_supplied)
         cp_warn("%s differs in width between batches, and is left out", strchr(name, '/') + 1);
     else if (!keep)
         cp_words_add(merge->scratch, left_out, strchr(name, '/') + 1);
-    if (!keep || !strcmp(name, "obs/batch"))
+    if (!keep || !strcmp(name, CP_OBS_BATCH))
         return CP_OK;
     if (column && are_batch_clusters(parts))
         return qualify_clusters(merge, parts);
@@ -111,7 +111,7 @@ static cp_status stack_cell_frame(const cp_merge *merge, const cp_namesakes *par
 static cp_status stack_table_column(const cp_merge *merge, const cp_namesakes *parts)
 {
     const int32_t **place = CP_NEW(merge->scratch, const int32_t *, merge->blocks);
-    const cp_namesakes key = cp_merge_find(merge, "uns/qc/batch");
+    const cp_namesakes key = cp_merge_find(merge, CP_UNS_QC "/batch");
     int32_t rows = 0;
     for (int64_t b = 0; b < merge->blocks; b++) {
         if (parts->frame[b] && (!key.frame[b] || !parts->same_shape))
@@ -161,11 +161,11 @@ static cp_status join_histories(const cp_merge *merge, const cp_namesakes *parts
 
 static cp_status join_other_frame(const cp_merge *merge, const cp_namesakes *parts)
 {
-    if (!strcmp(parts->name, "uns/history"))
+    if (!strcmp(parts->name, CP_UNS_HISTORY))
         return join_histories(merge, parts);
     if (parts->joint)
         cp_block_add(merge->merged, cp_frame_share(merge->merged->arena, parts->first));
-    else if (cp_starts_with(parts->name, "uns/qc/"))
+    else if (cp_starts_with(parts->name, CP_UNS_QC "/"))
         return stack_table_column(merge, parts);
     return CP_OK;
 }

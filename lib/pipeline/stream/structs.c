@@ -16,7 +16,7 @@ void cp_put_structs(cp_block *block, const char *table, const cp_field *fields, 
 {
     for (const cp_field *field = fields; field->name; field++) {
         cp_arena *scratch = cp_arena_new(block->scratch);
-        const char *name = CP_NAME(block, "uns/%s/%s", table, field->name);
+        const char *name = CP_NAME(block, "%s/%s", table, field->name);
         if (field->type == CP_F64) {
             cp_put_doubles(block, name, gather(scratch, field, rows, count, sizeof(double)), count,
                            1);

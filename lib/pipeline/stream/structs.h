@@ -17,7 +17,7 @@ typedef struct {
      offsetof(row, member), sizeof(row)}
 /* clang-format on */
 
-/* Puts "uns/TABLE/FIELD" for each field, in order. NULL text is missing. */
+/* Puts "TABLE/FIELD" for each field, in order. NULL text is missing. */
 void cp_put_structs(cp_block *block, const char *table, const cp_field *fields, const void *rows,
                     int64_t count);
 

@@ -41,7 +41,7 @@ static bool summarises_cells(const cp_frame *frame)
     if (cp_frame_axis(frame) != CP_NO_AXIS)
         return cp_starts_with(frame->name, "obsp/");
     return !frame->user_supplied && !cp_frame_has_role(frame, CP_ROLE_MODEL) &&
-           strcmp(frame->name, "uns/history") != 0 && !cp_starts_with(frame->name, "uns/qc/");
+           strcmp(frame->name, CP_UNS_HISTORY) != 0 && !cp_starts_with(frame->name, CP_UNS_QC "/");
 }
 
 cp_status cp_keep_cells(cp_block *block, const bool *keep)
@@ -69,11 +69,11 @@ cp_status cp_keep_features(cp_block *block, const char *modality, const bool *ke
 {
     cp_frame *ids;
     int64_t count;
-    CP_TRY(cp_block_need(block, CP_NAME(block, "var/%s/id", modality), &ids));
+    CP_TRY(cp_block_need(block, CP_NAME(block, CP_VAR_ID("%s"), modality), &ids));
     const int32_t *row = flagged(block->scratch, keep, ids->rows, &count);
     if (count == ids->rows)
         return CP_OK;
-    const char *sizes = CP_NAME(block, "obs/size_%s", modality);
+    const char *sizes = CP_NAME(block, CP_OBS_SIZE("%s"), modality);
     for (int64_t f = block->frames - 1; f >= 0; f--) {
         const cp_frame *frame = block->frame[f];
         const bool own = !strcmp(cp_frame_modality(block->scratch, frame), modality);
@@ -151,7 +151,7 @@ cp_status cp_split_block(cp_arena *arena, cp_block *block, const cp_labels *grou
         into.part[g] = cp_block_new(arena, groups->name[g], groups->size[g]);
     for (int64_t f = 0; f < block->frames; f++) {
         cp_frame *frame = block->frame[f];
-        if (summarises_cells(frame) || !strcmp(frame->name, "obs/batch"))
+        if (summarises_cells(frame) || !strcmp(frame->name, CP_OBS_BATCH))
             continue;
         /* The parts must share one origin, so it cannot wait until they are signed. */
         frame->origin = frame->origin ? frame->origin : cp_frame_digest(frame) | 1;
