@@ -138,6 +138,7 @@ int main(int argc, char **argv)
             "pair and its evidence, and clusters, with a row for each cluster.",
         .example = "cat ctrl.cells stim.cells | bipartite | show matches",
         .options = options,
+        .paper = "--match all",
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, CP_OBS_CONFIDENT),
         .writes = CP_FRAMES(CP_MATCH_FRAMES),
         .prepare = prepare,

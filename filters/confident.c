@@ -55,6 +55,7 @@ int main(int argc, char **argv)
             "blur the match. Writes the cell columns cohesion and confident.",
         .example = "snn < components.cells | leiden | confident | show cells",
         .options = options,
+        .paper = "--enough 0",
         .reads = CP_FRAMES(CP_OBSP_SNN, CP_OBS_BATCH),
         .writes = CP_FRAMES(CP_OBS_COHESION, CP_OBS_CONFIDENT),
         .prepare = prepare,

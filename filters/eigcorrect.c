@@ -81,7 +81,7 @@ int main(int argc, char **argv)
     settings s = {.method = GAP,
                   .correction = {.dimensions = 40,
                                  .strength = -1,
-                                 .pca = {0, 0.5, 10, 1},
+                                 .pca = {.power = 0.5, .cap = 10, .effort = 1},
                                  .caution = 0.1,
                                  .depth = 1,
                                  .partners = CP_PARTNERS}};
@@ -125,6 +125,7 @@ int main(int argc, char **argv)
             "matches, clusters and correction.",
         .example = "cat ctrl.cells stim.cells | bipartite | eigcorrect | show embedding",
         .options = options,
+        .paper = "--method paper",
         .uses_seed = true,
         .reads = CP_FRAMES("X/*", "obs/*", "obsm/*", "var*", "uns/*"),
         .writes = CP_FRAMES(CP_CORRECTION_FRAMES, CP_MATCH_FRAMES, CP_OBS_MATCHED, CP_ALIGN_FRAMES),

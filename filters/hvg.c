@@ -130,6 +130,7 @@ int main(int argc, char **argv)
             "rank and variable. Genes that qc flagged as rare are never chosen.",
         .example = "load sample/ | normalize | hvg -n 3000 | show features",
         .options = options,
+        .paper = "--method fano",
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES),
         .writes = CP_FRAMES(CP_VAR_MEAN("*"), CP_VAR_VARIANCE("*"), CP_VAR_VARIABILITY("*"),
                             CP_VAR_RANK("*"), CP_VAR_VARIABLE("*")),

@@ -109,6 +109,7 @@ int main(int argc, char **argv)
             "as in Seurat and scanpy. A higher one gives more clusters. Each is connected.",
         .example = "snn < joint.cells | leiden | leiden -r 1.5 --as fine | show cells",
         .options = options,
+        .paper = "--small 0 --doublings 0 --count-islands",
         .uses_seed = true,
         .reads = CP_FRAMES(CP_OBSP_SNN),
         .prepare = prepare,

@@ -71,6 +71,7 @@ int main(int argc, char **argv)
             "fewer than k cells uses them all, with a warning.",
         .example = "pca < variable.cells | snn -k 30 | leiden | show cells",
         .options = options,
+        .paper = "-k 20 --no-denoise --leave-strays",
         .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES),
         .writes = CP_FRAMES(CP_OBSP_SNN, CP_OBSP_DISTANCES),
         .each_block_parallel = link_cells,

@@ -27,10 +27,9 @@ def pipeline(method: str, hvg: str = "", bipartite: str = "", eigcorrect: str = 
         return "qc | normalize | hvg | pool | pca"
     if method == "published":
         return (
-            f"qc | normalize | hvg --method fano {hvg} | pca"
-            " | snn -k 20 --no-denoise --leave-strays"
-            " | leiden --small 0 --doublings 0 --count-islands | confident --enough 0"
-            f" | bipartite --match all {bipartite} | eigcorrect --method paper {eigcorrect}"
+            f"qc | normalize | hvg --paper {hvg} | pca | snn --paper | leiden --paper"
+            f" | confident --paper | bipartite --paper {bipartite}"
+            f" | eigcorrect --paper {eigcorrect}"
         )
     return (
         f"qc | normalize | hvg {hvg} | pca | snn | leiden | confident"

@@ -153,7 +153,7 @@ static void score_tile(cp_arena *arena, const cp_deviation_model *model, const c
     cp_arena *scratch = cp_arena_new(arena);
     const tile self = lay_out_tile(scratch, model, cell, z->rows);
     float *observed = CP_RAW(scratch, float, 32 * model->table->words);
-    for (int s = model->uses_seed; s >= 0; s--) {
+    for (int s = model->draws; s >= 0; s--) {
         count_set(&self, &model->set[s]);
         for (int64_t c = 0; c < self.cells; c++) {
             cp_bitsum_take(&self.sum[c], observed);

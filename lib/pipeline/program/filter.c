@@ -10,7 +10,7 @@
 
 typedef struct {
     int threads;
-    bool quiet, help, version, man, complete;
+    bool paper, quiet, help, version, man, complete;
 } common_options;
 
 /* The filter's options, then those of every program. */
@@ -31,9 +31,12 @@ static cp_option *all_options(cp_job *job, common_options *common)
     int count = 0;
     while (filter->options && filter->options[count].name)
         count++;
-    cp_option *options = CP_NEW(job->arena, cp_option, count + CP_LENGTH(shared) + 1);
+    cp_option *options = CP_NEW(job->arena, cp_option, count + CP_LENGTH(shared) + 2);
     for (int i = 0; i < count; i++)
         options[i] = filter->options[i];
+    if (filter->paper)
+        options[count++] = (cp_option){"paper", 0, CP_FLAG(&common->paper),
+                                       cp_format(job->arena, "as published: %s", filter->paper)};
     for (int i = !filter->uses_seed; i < CP_LENGTH(shared); i++)
         options[count++] = shared[i];
     return options;
@@ -85,6 +88,8 @@ static cp_status run(cp_job *job, int argc, char **argv)
     const char *help = cp_help_text(job->arena, filter, options);
     const char *man = cp_man_page(job->arena, filter, options);
     CP_TRY(cp_parse_options(job->arena, options, argc, argv, &job->operands));
+    if (common.paper)
+        CP_TRY(cp_parse_preset(job->arena, options, filter->paper, argc, argv));
 
     const char *answer = NULL;
     if (common.help || common.man)

@@ -45,6 +45,8 @@ typedef struct {
     const char *description; /* paragraphs split by a blank line; indented lines stay as typed */
     const char *example;     /* shell lines */
     const cp_option *options;
+    /* The options that --paper stands for, split by spaces. Others on the command line win. */
+    const char *paper;
     bool uses_seed;        /* takes --seed */
     bool writes_user_data; /* what it writes is the user's own, and never goes stale */
     cp_product product;

@@ -121,6 +121,20 @@ cp_status cp_parse_options(cp_arena *arena, const cp_option *options, int argc, 
     return CP_OK;
 }
 
+cp_status cp_parse_preset(cp_arena *arena, const cp_option *options, const char *preset, int argc,
+                          char **argv)
+{
+    cp_words words = {0}, operands = {0};
+    cp_words_add(arena, &words, argv[0]);
+    words = cp_split_text(arena, words, preset, " ");
+    for (int i = 1; i < argc; i++)
+        cp_words_add(arena, &words, argv[i]);
+    for (const cp_option *option = options; option->name; option++)
+        if (option->value.kind == CP_LIST_VALUE || option->value.kind == CP_PATHS_VALUE)
+            option->value.to.list->count = 0;
+    return cp_parse_options(arena, options, (int)words.count, (char **)words.item, &operands);
+}
+
 const char *cp_option_text(cp_arena *arena, const cp_option *option)
 {
     const cp_value *value = &option->value;

@@ -62,6 +62,9 @@ typedef struct {
 /* Sets the targets, and collects the words that are not options. */
 cp_status cp_parse_options(cp_arena *arena, const cp_option *options, int argc, char **argv,
                            cp_words *operands);
+/* After that: sets the options in `preset`, except those that the command line has set. */
+cp_status cp_parse_preset(cp_arena *arena, const cp_option *options, const char *preset, int argc,
+                          char **argv);
 /* The option's current value as text, or NULL if it has none. Not for lists. */
 const char *cp_option_text(cp_arena *arena, const cp_option *option);
 /* Every setting that has a value, as words that a shell would read back: " --name value ...". */
