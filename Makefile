@@ -95,4 +95,4 @@ help: ## list the targets
 	@awk -F ':.*## ' '/^[a-z_.-]+:.*## / {printf "%-22s %s\n", $$1, $$2}' $(MAKEFILE_LIST)
 
 include .packaging/install.mk .ci/lint.mk $(wildcard tests/*/*.mk)
--include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d)
+-include $(wildcard $(BUILD)/*/*.d $(BUILD)/*/*/*.d $(BUILD)/*/*/*/*.d $(BUILD)/*/*/*/*/*.d)

@@ -1,9 +1,9 @@
 #include "load/annotate.h"
 
 #include "base/log.h"
+#include "formats/table.h"
 #include "load/columns.h"
 #include "stream/cells.h"
-#include "text/table.h"
 
 #include <inttypes.h>
 #include <string.h>

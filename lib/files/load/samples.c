@@ -1,7 +1,7 @@
 #include "load/samples.h"
 
+#include "formats/table.h"
 #include "text/paths.h"
-#include "text/table.h"
 
 #include <glob.h>
 #include <inttypes.h>

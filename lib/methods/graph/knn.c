@@ -31,7 +31,7 @@ typedef struct {
 typedef struct {
     int count;
     const int32_t *query;
-    cp_top_k top - k list[TILE];
+    cp_top_k top_k[TILE];
     float worst[TILE];  /* of each top-k list, side by side for vector loops */
     float worst_of_all; /* no less than any of those */
     cp_dense points;
@@ -64,8 +64,8 @@ CP_VECTORISED static void search_slab(tile *t, const int *query, int size, const
     const cp_dense scores = {size, slab->columns.cols, t->scores};
     cp_products_across(&offsets, &slab->columns, scores.value);
     for (int p = 0; p < size; p++) {
-        cp_top_k_offer(&t->shortlist[query[p]], slab, cp_row(&scores, p), length[p]);
-        t->worst[query[p]] = t->shortlist[query[p]].worst;
+        cp_top_k_offer(&t->top_k[query[p]], slab, cp_row(&scores, p), length[p]);
+        t->worst[query[p]] = t->top_k[query[p]].worst;
     }
 }
 
@@ -85,7 +85,7 @@ CP_VECTORISED static int list_wanting(tile *t, cp_search_limit limit, const cp_s
     t->worst_of_all = worst;
     for (int q = 0; any && q < t->count; q++) {
         wanted[count] = q;
-        count += within[q] & cp_top_k_is_open(&t->shortlist[q], slab);
+        count += within[q] & cp_top_k_is_open(&t->top_k[q], slab);
     }
     return count;
 }
@@ -127,12 +127,12 @@ static void start_tile(cp_arena *arena, const search_job *job, tile *t)
     t->worst_of_all = INFINITY;
     for (int q = 0; q < t->count; q++) {
         home[q] = job->home[t->query[q]];
-        t->shortlist[q] = (cp_top_k){.k = job->out->k,
-                                     .self = job->same_set ? t->query[q] : -1,
-                                     .point = cp_row(&t->points, q),
-                                     .key = t->keys + q * cp_top_k_room(job->out->k)};
-        cp_top_k_start(&t->shortlist[q]);
-        t->worst[q] = t->shortlist[q].worst;
+        t->top_k[q] = (cp_top_k){.k = job->out->k,
+                                 .self = job->same_set ? t->query[q] : -1,
+                                 .point = cp_row(&t->points, q),
+                                 .key = t->keys + q * cp_top_k_room(job->out->k)};
+        cp_top_k_start(&t->top_k[q]);
+        t->worst[q] = t->top_k[q].worst;
     }
     t->gaps = cp_list_gaps(arena, job->index, &t->points, home);
     survey_lists(t);
@@ -148,7 +148,7 @@ static void search_tile(const search_job *job, tile *t)
     cp_arena_free(scratch);
     for (int q = 0; q < t->count; q++) {
         const int64_t row = (int64_t)t->query[q] * job->out->k;
-        cp_top_k_write(&t->shortlist[q], job->out->index + row, job->out->distance + row);
+        cp_top_k_write(&t->top_k[q], job->out->index + row, job->out->distance + row);
     }
 }
 

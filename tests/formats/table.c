@@ -1,4 +1,4 @@
-#include "text/table.h"
+#include "formats/table.h"
 #include "support/files.h"
 #include "support/suite.h"
 

@@ -1,4 +1,4 @@
-#include "text/table.h"
+#include "formats/table.h"
 
 #include "base/log.h"
 #include "base/number.h"

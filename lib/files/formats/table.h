@@ -4,8 +4,8 @@
  * CSV. Title lines above the header, empty rows and empty unnamed columns are skipped, and spaces
  * around a field are dropped. A header one field short, as R writes it, leaves the first column
  * with the name "". The text must be UTF-8. Errors name the file and the line. */
-#ifndef CP_TEXT_TABLE_H
-#define CP_TEXT_TABLE_H
+#ifndef CP_FORMATS_TABLE_H
+#define CP_FORMATS_TABLE_H
 
 #include "formats/dataset.h"
 
