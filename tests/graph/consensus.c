@@ -92,7 +92,7 @@ START_TEST(equals_the_explicit_matrix)
 }
 END_TEST
 
-START_TEST(an_island_takes_no_place_unless_counted)
+START_TEST(a_given_number_keeps_a_group_too_small_for_a_singular_value)
 {
     /* One run joins the first two of three types; the last item is alone in both. */
     int32_t fine[301], coarse[301];
@@ -102,11 +102,31 @@ START_TEST(an_island_takes_no_place_unless_counted)
     }
     const cp_labels partitions[] = {cp_labels_by_size(test_arena, fine, 301),
                                     cp_labels_by_size(test_arena, coarse, 301)};
-    const cp_consensus_options options = {.least_share = 0.01, .count_islands = _i};
+    const cp_consensus_options options = {.least_share = 0.01, .clusters = _i ? 0 : 4};
     cp_consensus_result found;
     ck_assert_ok(cp_consensus(test_arena, partitions, 2, &options, &found));
-    ck_assert_int_eq(found.chosen, 3);
+    ck_assert_int_eq(found.chosen, 4 - _i);
     ck_assert_mem_eq(found.clusters.code, partitions[_i].code, sizeof fine);
+}
+END_TEST
+
+START_TEST(many_small_groups_follow_the_majority)
+{
+    /* Each of the first 6,000 items is misplaced in one run, which makes over a thousand groups. */
+    enum { COUNT = 20000, TYPES = 20 };
+    cp_random random = cp_random_seed(0, "noise");
+    cp_labels partitions[3];
+    int32_t *code = CP_RAW(test_arena, int32_t, COUNT);
+    for (int r = 0; r < 3; r++) {
+        for (int i = 0; i < COUNT; i++)
+            code[i] = i < 6000 && i % 3 == r ? (int32_t)cp_random_below(&random, TYPES) : i % TYPES;
+        partitions[r] = cp_labels_by_size(test_arena, code, COUNT);
+    }
+    cp_consensus_result found;
+    ck_assert_ok(cp_consensus(test_arena, partitions, 3, &(cp_consensus_options){.clusters = TYPES},
+                              &found));
+    for (int i = 0; i < COUNT; i++)
+        ck_assert_int_eq(found.clusters.code[i], i % TYPES);
 }
 END_TEST
 
@@ -137,7 +157,8 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, equals_the_explicit_matrix, 0, 6);
-    tcase_add_loop_test(tests, an_island_takes_no_place_unless_counted, 0, 2);
+    tcase_add_loop_test(tests, a_given_number_keeps_a_group_too_small_for_a_singular_value, 0, 2);
+    tcase_add_test(tests, many_small_groups_follow_the_majority);
     tcase_add_test(tests, a_thousand_groups_make_runs_of_the_line);
     tcase_add_test(tests, partitions_past_the_limit_are_refused);
 }

@@ -49,21 +49,15 @@ def test_snn_equals_the_product_of_neighbourhoods(embedded):
     np.testing.assert_allclose(shown_graph("linked.cells").toarray(), expected, rtol=1e-6)
 
 
-def test_consensus_finds_the_planted_types(embedded):
-    run("snn base.cells | leiden -o clustered.cells")
+def test_the_published_consensus_finds_the_planted_types(embedded):
+    run("snn base.cells | leiden --paper -o clustered.cells")
     cells = table("show cells clustered.cells")
     assert adjusted_rand_score(planted_type(cells), cells["cluster"]) == 1
     values = table("show consensus clustered.cells")
     assert list(values["singular_value"]) == pytest.approx([100] * 3)
     assert values["counted"].all()
-
-
-@pytest.mark.parametrize("option, highest", [("", 2), ("--doublings 0", 0.5)])
-def test_resolutions_double_while_clusters_are_few(option, highest):
-    folder = write_planted("A", sizes=(20, 20))
-    line = f"load {{}} | {EMBED} | snn | leiden --small 0 {option} | show resolutions"
-    runs = table(line, folder)
-    assert list(runs["resolution"]) == pytest.approx(np.linspace(highest / 5, highest, 5))
+    runs = table("show resolutions clustered.cells")
+    assert list(runs["resolution"]) == pytest.approx([0.1, 0.2, 0.3, 0.4, 0.5])
 
 
 def test_a_second_clustering_keeps_the_first(embedded):
@@ -71,8 +65,10 @@ def test_a_second_clustering_keeps_the_first(embedded):
     cells = table("show cells both.cells")
     assert cells["cluster"].nunique() == 3 < cells["fine"].nunique()
     assert cells["fine"].value_counts().sort_index().is_monotonic_decreasing
-    assert len(table("show consensus both.cells")) == 3
+    assert table("show consensus both.cells")["singular_value"].sum() == pytest.approx(300, 1e-3)
+    assert table("show splits both.cells")["kept"].sum() == 2
     assert "consensus" in refusal("leiden -r 1 both.cells | show consensus")
+    assert "splits" in refusal("leiden -r 1 both.cells | show splits")
 
 
 def assert_modularity_of_igraph(stream, resolution, runs):
@@ -118,7 +114,9 @@ def test_stages_out_of_order_name_what_is_missing(embedded):
 
 def test_senseless_settings_are_wrong_calls():
     assert "--neighbors" in refusal("snn -k 1", status=2)
-    assert "--highest" in refusal("leiden --lowest 1", status=2)
+    assert "--highest" in refusal("leiden --lowest 5", status=2)
+    assert "-r" in refusal("leiden -k 3 -r 1", status=2)
+    assert "--paper" in refusal("leiden -k 3 --paper", status=2)
     assert "--spread" in refusal("umap --min-dist 2", status=2)
 
 

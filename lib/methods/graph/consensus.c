@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-enum { MOST_LABELS = 3000, MOST_GROUPS = 50000 }; /* in one block */
+enum { MOST_LABELS = 3000, MOST_GROUPS = 50000, LARGE_GROUPS = 300 }; /* in one block */
 
 /* Groups of items that agree in every partition. */
 typedef struct {
@@ -162,6 +162,13 @@ static int32_t nearest_cluster(const linkage *l, int32_t own, int32_t previous, 
     return best;
 }
 
+static void add_step(findings *found, int32_t a, int32_t b, double distance)
+{
+    found->a[found->steps] = a;
+    found->b[found->steps] = b;
+    found->distance[found->steps++] = distance;
+}
+
 /* Average linkage by the nearest-neighbour chain. */
 static void add_steps(cp_arena *arena, const groups *block, const int32_t *member, findings *found)
 {
@@ -179,9 +186,7 @@ static void add_steps(cp_arena *arena, const groups *block, const int32_t *membe
             chain[length++] = nearest;
             continue;
         }
-        found->a[found->steps] = member[own];
-        found->b[found->steps] = member[nearest];
-        found->distance[found->steps++] = 1 - mean / block->partitions;
+        add_step(found, member[own], member[nearest], 1 - mean / block->partitions);
         for (int32_t g = 0; g < block->count; g++)
             l.cluster[g] = l.cluster[g] == own ? nearest : l.cluster[g];
         l.size[nearest] += l.size[own];
@@ -190,32 +195,62 @@ static void add_steps(cp_arena *arena, const groups *block, const int32_t *membe
     }
 }
 
-/* Fills `found`. The groups of an island that is not counted are joined in `parent` at once,
- * and added to *set_aside. */
-static cp_status study_blocks(cp_arena *arena, const groups *all, int64_t items,
-                              const cp_consensus_options *options, findings *found, int32_t *parent,
-                              int32_t *set_aside)
+/* Puts each group after the largest few into the largest one that it agrees with in most
+ * partitions, as a first step of the linkage. Leaves the others in `block` and `member`. */
+static void absorb_small_groups(cp_arena *arena, groups *block, int32_t *member, findings *found)
+{
+    const groups all = *block;
+    const int32_t *was = CP_COPY(arena, int32_t, member, all.count);
+    double *smallness = CP_RAW(arena, double, all.count);
+    for (int32_t g = 0; g < all.count; g++)
+        smallness[g] = -all.size[g];
+    const int32_t *order = cp_order(arena, smallness, all.count);
+    *block = (groups){0, all.partitions, all.labels,
+                      CP_RAW(arena, int32_t, (int64_t)all.count * all.partitions),
+                      CP_NEW(arena, double, all.count)};
+    for (int32_t i = 0; i < all.count; i++) {
+        const int32_t *own = labels_of(&all, order[i]);
+        int32_t host = i < LARGE_GROUPS ? i : 0;
+        for (; host < block->count; host++) {
+            int agreed = 0;
+            for (int p = 0; p < all.partitions; p++)
+                agreed += labels_of(block, host)[p] == own[p];
+            if (2 * agreed > all.partitions)
+                break;
+        }
+        block->size[host] += all.size[order[i]];
+        if (host < block->count) {
+            add_step(found, member[host], was[order[i]], -1);
+            continue;
+        }
+        memcpy(block->label + (int64_t)host * all.partitions, own,
+               (size_t)all.partitions * sizeof *own);
+        member[block->count++] = was[order[i]];
+    }
+}
+
+static cp_status study_blocks(cp_arena *arena, const groups *all, int64_t items, bool exact,
+                              findings *found)
 {
     const cp_labels blocks = find_blocks(arena, all);
     const cp_members members = cp_group_members(arena, blocks.code, all->count, blocks.levels);
     int32_t *number = CP_NEW(arena, int32_t, all->labels);
     for (int32_t b = 0; b < blocks.levels; b++) {
         cp_arena *scratch = cp_arena_new(arena);
-        const int32_t *member = members.item + members.start[b];
-        const groups block = take_block(scratch, all, member, (int32_t)blocks.size[b], number);
-        if (block.labels > MOST_LABELS || block.count > MOST_GROUPS)
-            return cp_fail("the partitions are too fine for a consensus: %d clusters overlap in %d "
-                           "ways, and the limits are %d and %d",
-                           block.labels, block.count, MOST_LABELS, MOST_GROUPS);
-        const int64_t greatest = found->values;
+        int32_t *member = members.item + members.start[b];
+        groups block = take_block(scratch, all, member, (int32_t)blocks.size[b], number);
+        if (block.labels > MOST_LABELS)
+            return cp_fail("the partitions are too fine for a consensus: %d clusters overlap, and "
+                           "the limit is %d",
+                           block.labels, MOST_LABELS);
         CP_TRY(add_values(scratch, &block, items, found));
-        if (found->value[greatest] > options->least_share || options->count_islands) {
-            add_steps(scratch, &block, member, found);
-        } else {
-            for (int32_t g = 1; g < block.count; g++)
-                cp_sets_join(parent, member[0], member[g]);
-            *set_aside += block.count;
-        }
+        if (!exact && block.count > LARGE_GROUPS)
+            absorb_small_groups(scratch, &block, member, found);
+        if (block.count > MOST_GROUPS)
+            return cp_fail("the partitions are too fine for a consensus: their clusters overlap in "
+                           "%d ways, and the limit is %d",
+                           block.count, MOST_GROUPS);
+        add_steps(scratch, &block, member, found);
         cp_arena_free(scratch);
     }
     return CP_OK;
@@ -234,8 +269,7 @@ cp_status cp_consensus(cp_arena *arena, const cp_labels *partitions, int count,
                       .b = CP_RAW(scratch, int32_t, n),
                       .distance = CP_RAW(scratch, double, n),
                       .value = CP_RAW(scratch, double, all.labels)};
-    int32_t *parent = cp_identity(scratch, n), set_aside = 0;
-    CP_TRY(study_blocks(scratch, &all, items, options, &found, parent, &set_aside));
+    CP_TRY(study_blocks(scratch, &all, items, options->clusters == 0, &found));
 
     *out =
         (cp_consensus_result){.values = found.values, .share = CP_RAW(arena, double, found.values)};
@@ -244,8 +278,10 @@ cp_status cp_consensus(cp_arena *arena, const cp_labels *partitions, int count,
         out->share[i] = found.value[found.values - 1 - i];
         out->chosen += out->share[i] > options->least_share;
     }
+    out->chosen = options->clusters ? options->clusters : out->chosen;
+    int32_t *parent = cp_identity(scratch, n);
     const int32_t *step = cp_order(scratch, found.distance, found.steps);
-    for (int64_t s = 0; s < CP_MIN(found.steps, n - set_aside - out->chosen); s++)
+    for (int64_t s = 0; s < CP_MIN(found.steps, n - out->chosen); s++)
         cp_sets_join(parent, found.a[step[s]], found.b[step[s]]);
     for (int64_t i = 0; i < items; i++)
         group[i] = cp_set_of(parent, group[i]);

@@ -7,15 +7,14 @@
 
 typedef struct {
     double least_share;
-    /* An island is a set of items that no partition joins to any other, and that is too small
-     * to raise a singular value of its own. It stays a cluster. By default it comes on top of
-     * the number chosen; if it is counted, two larger clusters merge to make room for it. */
-    bool count_islands;
+    /* If above 0, the number of clusters, whatever the singular values. The linkage is then exact
+     * only among the larger groups, which bounds its time. */
+    int32_t clusters;
 } cp_consensus_options;
 
 typedef struct {
     cp_labels clusters; /* numbered by falling size */
-    int chosen;         /* singular values above the least share */
+    int chosen;         /* the number of clusters sought */
     int64_t values;
     double *share; /* the singular values that are not zero, falling, as shares of their sum */
 } cp_consensus_result;

@@ -3,9 +3,9 @@
 #include "base/log.h"
 #include "linalg/signal.h"
 #include "stream/cells.h"
-#include "stream/components.h"
 
 #include <float.h>
+#include <string.h>
 
 enum { MOST_VALUES_SHOWN = 100 }; /* beyond those that count as clusters */
 
@@ -111,6 +111,30 @@ cp_status cp_get_graph(cp_block *block, cp_sparse *out)
     if (cp_block_find(block, CP_OBSP_SNN)->user_supplied)
         *out = symmetric_part(block->scratch, out);
     return CP_OK;
+}
+
+cp_status cp_get_join_input(cp_block *block, const cp_sparse *graph, cp_join_input *out)
+{
+    *out = (cp_join_input){.graph = graph};
+    const cp_words embeddings = cp_block_sources(block, CP_OBSP_SNN, "obsm/");
+    if (embeddings.count == 0)
+        return CP_OK;
+    cp_dense *points = CP_NEW(block->scratch, cp_dense, 1);
+    out->points = points;
+    CP_TRY(cp_get_search_space(block, embeddings.item[0], true, points));
+    const char *modality = "rna"; /* its depths may outlive the matrix */
+    if (cp_block_newest(block, "X/*", NULL) && cp_find_modality(block, NULL, &modality) != CP_OK)
+        return CP_OK;
+    return cp_get_sizes(block, modality, &out->depth);
+}
+
+const char *cp_cluster_column(const cp_block *block, const char *wanted)
+{
+    if (wanted)
+        return wanted;
+    const cp_frame *newest = cp_block_newest(block, "obs/*", CP_ROLE_CLUSTERS);
+    const bool usual = !newest || cp_block_find(block, CP_OBS_CLUSTER);
+    return (usual ? CP_OBS_CLUSTER : newest->name) + strlen("obs/");
 }
 
 void cp_put_clusters(cp_block *block, const char *column, const cp_labels *clusters)

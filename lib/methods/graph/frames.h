@@ -3,8 +3,9 @@
 #define CP_GRAPH_FRAMES_H
 
 #include "graph/cluster.h"
+#include "graph/joins.h"
 #include "graph/knn.h"
-#include "stream/values.h"
+#include "stream/components.h"
 
 /* The embedding that a user means, with its components weighted by their signal if `denoise` is
  * set and that is known. Reads "obsm/" and CP_SIGNAL_FRAMES. */
@@ -21,6 +22,16 @@ cp_status cp_get_neighbours(cp_block *block, const char *embedding, int k, cp_ne
 
 /* The SNN graph. One that the user brought is made symmetric, without its diagonal. */
 cp_status cp_get_graph(cp_block *block, cp_sparse *out);
+
+/* What cp_join_clusters needs beside that graph: the embedding that it was made from and the
+ * cells' depths, if the block has them. Reads CP_JOIN_FRAMES. */
+cp_status cp_get_join_input(cp_block *block, const cp_sparse *graph, cp_join_input *out);
+#define CP_JOIN_FRAMES "obsm/*", CP_SIGNAL_FRAMES, CP_OBS_SIZE("*")
+
+/* The cell column of the clusters that a user means: `wanted` if it is not NULL, else "cluster"
+ * if there is one, else the newest clustering. With none it is "cluster", and asking for that
+ * names the stage to run. */
+const char *cp_cluster_column(const cp_block *block, const char *wanted);
 
 void cp_put_clusters(cp_block *block, const char *column, const cp_labels *clusters);
 /* The tables uns/consensus and uns/resolutions. */
