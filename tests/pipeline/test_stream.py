@@ -52,7 +52,7 @@ def test_a_file_of_version_1_still_opens(line, expected):
 def test_its_roles_and_lineage_still_hold():
     values = table("show matrix {}", VERSION_1).value
     assert list(values[[0, 12, 13]]) == pytest.approx([9.01264, 1.62905, -1.62905], 1e-5)
-    cells = table(f"{MERGED} | pca | show cells", VERSION_1)
+    cells = table(f"{MERGED} | pca -n 1 | show cells", VERSION_1)
     assert "cluster" not in cells and "note" in cells
 
 
@@ -182,7 +182,7 @@ def test_running_a_stage_again_leaves_nothing_stale(matched, before, stage):
 
 def test_what_the_user_brought_is_never_dropped(matched):
     Path("names.csv").write_text("cluster,name\n0,T\n")
-    run("annotate --on cluster names.csv {} | leiden -r 0 --as type | pca -o again.cells", matched)
+    run("annotate --on cluster names.csv {} | leiden -r 0 --as type | pca -n 5 -o again.cells", matched)
     before, after = table("show cells {}", matched), table("show cells again.cells")
     assert list(after.name == "T") == list(before.cluster == 0)
     assert after.type_input.equals(before.type) and "type" not in after

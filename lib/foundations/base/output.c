@@ -1,6 +1,7 @@
 #include "base/output.h"
 
 #include "base/arena.h"
+#include "base/overwrite.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -74,6 +75,8 @@ cp_status cp_output_path(const char *path, const char **actual)
     *actual = made->name;
     if (exists && S_ISDIR(old.st_mode))
         return cp_fail("cannot write %s: it is a folder", path);
+    if (exists)
+        CP_TRY(cp_claim_output(&old, path));
     /* /dev/stdout may lead to a plain file, which is still not ours to replace. */
     if (exists && (!S_ISREG(old.st_mode) || !strncmp(path, "/dev/std", strlen("/dev/std")) ||
                    !strncmp(path, "/dev/fd/", strlen("/dev/fd/"))))
@@ -92,12 +95,36 @@ cp_status cp_output_path(const char *path, const char **actual)
     return CP_OK;
 }
 
+/* Such a file may be the input of an earlier stage of the pipeline, which this one cannot see. */
+static bool holds_counts(const char *path)
+{
+    static const char *const signatures[] = {"\211HDF", "MuData", "\037\213", "%%MatrixMarket"};
+    struct stat about;
+    char start[16] = "";
+    const int file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? open(path, O_RDONLY) : -1;
+    if (file < 0)
+        return false;
+    (void)!read(file, start, sizeof start - 1);
+    close(file);
+    for (int i = 0; i < CP_LENGTH(signatures); i++)
+        if (!strncmp(start, signatures[i], strlen(signatures[i])))
+            return true;
+    return false;
+}
+
 cp_status cp_output_open(const char *path, FILE **out)
 {
     if (!path || !strcmp(path, "-")) {
+        struct stat file;
+        if (fstat(STDOUT_FILENO, &file) == 0)
+            CP_TRY(cp_claim_output(&file, "the file behind standard output"));
         *out = add_output("the output")->stream = stdout;
         return CP_OK;
     }
+    if (holds_counts(path))
+        return cp_fail("%s is an HDF5, gzip or Matrix Market file, and this output is none: name "
+                       "another, or remove it first",
+                       path);
     const char *actual;
     CP_TRY(cp_output_path(path, &actual));
     /* The temporary file is empty. Were it truncated, ext4 would make its closing slow. */

@@ -2,7 +2,7 @@
  *
  * A file or folder is made under a temporary name beside its destination. The driver renames it
  * when the program succeeds; on failure, or on a signal, it is removed and what was there before
- * stays. A FIFO or a device is written directly. */
+ * stays. A FIFO or a device is written directly. No input is replaced: see base/overwrite.h. */
 #ifndef CP_BASE_OUTPUT_H
 #define CP_BASE_OUTPUT_H
 

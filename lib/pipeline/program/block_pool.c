@@ -39,8 +39,7 @@ static cp_status work_on(cp_job *job, cp_block *block)
 
 static cp_status hand_in(cp_job *job, cp_block *block)
 {
-    for (int64_t i = 0; i < block->dropped.count; i++)
-        cp_index_add(job->driver->dropped, block->dropped.item[i]);
+    cp_lineage_settle(job, block);
     CP_TRY(cp_job_emit(job, block));
     cp_block_free(block);
     return CP_OK;

@@ -22,6 +22,7 @@ struct cp_driver {
     cp_index *used, *dropped, *stale; /* names of frames, over all blocks */
 };
 
+bool cp_job_writes_to_stdout(const cp_job *job);
 /* Reads the input, calls the filter and closes the output stream. */
 cp_status cp_job_run(cp_job *job);
 
@@ -35,8 +36,12 @@ cp_status cp_block_pool_finish(cp_job *job);
 
 /* The route of the job's input. */
 cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, double bytes);
-/* After a block is read: renames the user's displaced frames. */
+/* After a block is read: renames the user's displaced frames, and sets aside those that the filter
+ * replaces, with all that was made from them. */
 void cp_lineage_received(cp_job *job, cp_block *block);
+/* After the filter's callbacks: brings back what was made only from frames that came out the same.
+ */
+void cp_lineage_settle(cp_job *job, cp_block *block);
 /* Before a block is written: signs its new frames and extends its history. */
 cp_status cp_lineage_sign(cp_job *job, cp_block *block);
 /* After the last block is read: drops the common frames that have gone stale. */

@@ -1,11 +1,13 @@
 /* From the command line to a running job. */
 #include "base/output.h"
+#include "base/overwrite.h"
 #include "program/driver.h"
 #include "program/manual.h"
 #include "program/process.h"
 
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 typedef struct {
@@ -42,10 +44,30 @@ static cp_option *all_options(cp_job *job, common_options *common)
     return options;
 }
 
-static cp_status open_product(cp_job *job)
+static cp_writer *stream_writer(cp_job *job, int file)
 {
     cp_driver *driver = job->driver;
-    const cp_filter *filter = driver->filter;
+    if (!driver->writer)
+        driver->writer = cp_writer_new(job->arena, file, job->output ? job->output : "the output");
+    return driver->writer;
+}
+
+/* Starts the stream on standard output, so that what a failed stage leaves there fails its reader.
+ * A file that already holds something may turn out to be an input, and waits until that is known.
+ */
+static void start_standard_output(cp_job *job, bool failed)
+{
+    struct stat file;
+    if (job->driver->filter->product != CP_WRITES_STREAM || !cp_job_writes_to_stdout(job) ||
+        isatty(STDOUT_FILENO) || fstat(STDOUT_FILENO, &file) != 0)
+        return;
+    if (failed ? cp_claim_output(&file, "") == CP_OK : file.st_size == 0)
+        (void)cp_writer_open(stream_writer(job, STDOUT_FILENO));
+}
+
+static cp_status open_product(cp_job *job)
+{
+    const cp_filter *filter = job->driver->filter;
     if (!filter->produce && !job->operands.count && isatty(STDIN_FILENO))
         return cp_misuse("no input: pipe a stream in, or name a .cells file; --help says more");
     if (filter->product == CP_WRITES_FILES)
@@ -59,14 +81,17 @@ static cp_status open_product(cp_job *job)
     if (isatty(fileno(out)))
         return cp_misuse("the output is binary: pipe it into show or the next stage, or use -o");
     cp_process_follow_reader(fileno(out));
-    driver->writer =
-        cp_writer_new(job->arena, fileno(out), job->output ? job->output : "the output");
+    stream_writer(job, fileno(out));
     return CP_OK;
 }
 
 static cp_status start_job(cp_job *job)
 {
     const cp_filter *filter = job->driver->filter;
+    start_standard_output(job, false);
+    struct stat old;
+    if (!cp_job_writes_to_stdout(job) && stat(job->output, &old) == 0)
+        CP_TRY(cp_claim_output(&old, job->output)); /* so that a refusal comes before the work */
     for (const char *const *pattern = filter->reads; pattern && *pattern; pattern++)
         cp_words_add(job->arena, &job->reads, *pattern);
     for (const char *const *pattern = filter->writes; pattern && *pattern; pattern++)
@@ -128,6 +153,8 @@ int cp_filter_run(const cp_filter *filter, int argc, char **argv)
     const cp_status status = run(&job, argc, argv);
     if (status != CP_OK && !is_unwanted_echo(cp_error()))
         cp_log_error(cp_error());
+    if (status != CP_OK)
+        start_standard_output(&job, true);
     cp_arena_free(arena);
     return (int)status;
 }

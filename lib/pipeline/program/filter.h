@@ -55,7 +55,8 @@ typedef struct {
      * A filter that removes cells or features, or writes a stream from `all_blocks`, needs "*". */
     const char *const *reads;
     /* Patterns of the frames that it makes. Older ones, and all that was made from them, are
-     * gone before a callback sees the block. One that the user brought is renamed instead. */
+     * gone before a callback sees the block, and come back if the new frames say the same. One that
+     * the user brought is renamed instead. */
     const char *const *writes;
 
     /* Every callback is optional, and gets `context`. */

@@ -1,6 +1,8 @@
 /* Feeding a filter its input. */
 #include "program/driver.h"
 
+#include "base/overwrite.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <omp.h>
@@ -50,6 +52,11 @@ cp_random cp_job_random(const cp_job *job, const cp_block *block)
     return cp_random_seed((uint64_t)job->seed, block->name);
 }
 
+bool cp_job_writes_to_stdout(const cp_job *job)
+{
+    return !job->output || !strcmp(job->output, "-");
+}
+
 cp_status cp_job_emit(cp_job *job, cp_block *block)
 {
     if (!job->driver->writer || !block->cells)
@@ -74,15 +81,20 @@ static cp_status read_blocks(cp_job *job, cp_reader *reader, const char *name, b
     }
 }
 
-static cp_status read_file(cp_job *job, cp_reader *reader, const char *path, block_handler handle,
-                           void *context)
+static cp_status read_file(cp_job *job, cp_reader *reader, const char *path, bool reference,
+                           block_handler handle, void *context)
 {
     const bool standard = !strcmp(path, "-");
     const int file = standard ? STDIN_FILENO : open(path, O_RDONLY | O_CLOEXEC);
     if (file < 0)
         return cp_fail("cannot open %s: %s", path, strerror(errno));
     cp_reader_open(reader, file);
-    const cp_status status = read_blocks(job, reader, standard ? NULL : path, handle, context);
+    /* A stream file may be rewritten in place, since -o replaces it only at the end. */
+    const bool in_place = !reference && job->driver->writer && !cp_job_writes_to_stdout(job);
+    cp_status status =
+        in_place ? CP_OK : cp_protect_open_input(file, standard ? "standard input" : path);
+    if (status == CP_OK)
+        status = read_blocks(job, reader, standard ? NULL : path, handle, context);
     if (!standard)
         close(file);
     return status;
@@ -105,7 +117,7 @@ cp_status cp_job_read_file(cp_job *job, const char *path, cp_block ***blocks, in
 {
     cp_block_queue list = {0};
     cp_reader *reader = cp_reader_new(job->arena, NULL, cp_block_new(job->arena, NULL, 0));
-    CP_TRY(read_file(job, reader, path, collect, &list));
+    CP_TRY(read_file(job, reader, path, true, collect, &list));
     *blocks = list.block;
     *count = list.count;
     return CP_OK;
@@ -143,7 +155,7 @@ static cp_status consume_input(cp_job *job)
         cp_words_add(job->arena, &job->operands, "-");
     job->driver->queueing = can_queue(job);
     for (int64_t i = 0; i < job->operands.count; i++)
-        CP_TRY(read_file(job, reader, job->operands.item[i], handle_input, &list));
+        CP_TRY(read_file(job, reader, job->operands.item[i], false, handle_input, &list));
     CP_TRY(cp_block_pool_finish(job));
     cp_lineage_prune_common(job);
     job->block = list.block;

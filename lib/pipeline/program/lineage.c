@@ -1,32 +1,45 @@
 /* Which frames a filter's output makes stale, and what its own frames were made from. */
 #include "program/driver.h"
 
+#include "base/limits.h"
+
 #include <string.h>
 
-static bool made_from_replaced(const cp_job *job, const cp_frame *frame)
+static bool is_replaced(const cp_job *job, const char *name)
 {
-    for (int64_t i = 0; i < frame->from.count; i++)
-        if (cp_name_matches_any(&job->writes, frame->from.item[i]))
-            return true;
-    return false;
+    return cp_name_matches_any(&job->writes, name);
 }
 
+/* True if a source of the frame is replaced, and the old one is not at hand to compare with. */
+static bool is_stale_for_certain(const cp_job *job, const cp_block *block, const cp_frame *frame)
+{
+    for (int64_t i = 0; i < frame->from.count; i++) {
+        const char *source = frame->from.item[i];
+        if (is_replaced(job, source) &&
+            (!cp_block_find(block, source) || cp_words_find(&job->driver->displaced, source) >= 0))
+            return true;
+    }
+    return cp_made_from_any(frame, &block->dropped);
+}
+
+/* A replaced frame is held, and so is all that follows, until its successor shows whether anything
+ * has changed. A filter that gathers its input writes other blocks, so there it goes at once. */
 cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, double bytes)
 {
     cp_job *job = context;
     cp_driver *driver = job->driver;
-    const bool replaced = cp_name_matches_any(&job->writes, frame->name);
+    const bool replaced = is_replaced(job, frame->name);
     const bool displaced = replaced && frame->user_supplied && !driver->filter->writes_user_data;
-    if (replaced && !displaced)
+    if (replaced && !displaced && driver->filter->all_blocks)
         return CP_DROP;
-    if (made_from_replaced(job, frame) || cp_made_from_any(frame, &block->dropped)) {
+    if (!replaced && is_stale_for_certain(job, block, frame)) {
         cp_index_add(driver->stale, frame->name);
         return CP_DROP;
     }
     if (displaced)
         cp_words_add(job->arena, &driver->displaced, frame->name);
 
-    const bool wanted = displaced || cp_name_matches_any(&job->reads, frame->name) ||
+    const bool wanted = replaced || cp_name_matches_any(&job->reads, frame->name) ||
                         (driver->writer && !strcmp(frame->name, CP_UNS_HISTORY));
     if (!wanted && (!driver->writer || driver->filter->all_blocks))
         return CP_SKIP;
@@ -36,7 +49,7 @@ cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, doubl
         return CP_PASS;
     /* Only a filter that reads every frame may remove cells or features, and so change a matrix.
      * One too large for memory waits, or every stage would have it under TMPDIR at once. */
-    if (may_go && !displaced && cp_starts_with(frame->name, "X/") &&
+    if (may_go && !replaced && cp_starts_with(frame->name, "X/") &&
         cp_words_find(&job->reads, "*") < 0 && bytes <= CP_MEMORY_BUDGET)
         return CP_SHARE;
     driver->holding = true;
@@ -60,6 +73,62 @@ void cp_lineage_received(cp_job *job, cp_block *block)
         cp_index_add(driver->dropped, block->dropped.item[i]);
     driver->displaced.count = 0;
     driver->holding = false;
+
+    block->received = CP_COPY(block->arena, cp_frame *, block->frame, block->frames);
+    block->received_frames = block->frames;
+    block->received_cells = block->cells;
+    for (int64_t f = 0; f < block->received_frames; f++)
+        if (is_replaced(job, block->received[f]->name))
+            cp_block_drop_named(block, block->received[f]->name);
+}
+
+/* A new frame without a role, as annotate writes it, says no less than the old one did. */
+static bool says_the_same(const cp_frame *new, const cp_frame *old)
+{
+    return new->kind == old->kind &&new->type == old->type &&new->cols ==
+               old->cols &&cp_frame_digest(new) == cp_frame_digest(old) &&
+           (!*new->role || cp_frame_has_role(new, old->role));
+}
+
+/* Later stages take the newest of these, so one that is made again must move to the end. */
+static bool is_chosen_by_age(const cp_frame *frame)
+{
+    return cp_frame_has_role(frame, CP_ROLE_EMBEDDING) ||
+           cp_frame_has_role(frame, CP_ROLE_CLUSTERS);
+}
+
+void cp_lineage_settle(cp_job *job, cp_block *block)
+{
+    const bool same_cells = block->cells == block->received_cells;
+    const cp_words removed = block->dropped;
+    cp_words changed = {0};
+    bool as_received = true;
+    for (int64_t f = 0; f < block->received_frames; f++) {
+        cp_frame *old = block->received[f], *new = cp_block_find(block, old->name);
+        if (new == old || cp_words_find(&removed, old->name) < 0) {
+            as_received &= new == old; /* else it is the same thing in another shape */
+            continue;
+        }
+        const bool replaced = is_replaced(job, old->name);
+        const bool stale = !replaced && cp_words_find(&block->stale, old->name) >= 0;
+        if (new &&same_cells && says_the_same(new, old)) {
+            as_received &= !is_chosen_by_age(new);
+            new->origin = old->origin;
+            new->role = old->role;
+        } else if (!new &&stale && same_cells && !cp_made_from_any(old, &changed)) {
+            cp_block_add(block, old);
+        } else {
+            cp_words_add(block->arena, &changed, old->name);
+            cp_index_add(job->driver->dropped, old->name);
+            if (!new && (stale || replaced))
+                cp_index_add(job->driver->stale, old->name);
+        }
+    }
+    /* Where nothing has changed, the order stays too. */
+    for (int64_t f = 0; f < block->frames; f++)
+        as_received &= block->frame[f]->by || cp_words_find(&removed, block->frame[f]->name) >= 0;
+    if (as_received && removed.count && !changed.count && block->frames == block->received_frames)
+        memcpy(block->frame, block->received, (size_t)block->frames * sizeof *block->frame);
 }
 
 static void sign(const cp_filter *filter, cp_block *block, const cp_words *sources)
@@ -112,8 +181,8 @@ void cp_lineage_prune_common(cp_job *job)
     const cp_driver *driver = job->driver;
     for (int64_t f = job->common->frames - 1; f >= 0; f--) {
         const cp_frame *frame = job->common->frame[f];
-        const bool stale = driver->cells_changed || made_from_replaced(job, frame) ||
-                           cp_made_from_any(frame, cp_index_names(driver->dropped));
+        const bool stale =
+            driver->cells_changed || cp_made_from_any(frame, cp_index_names(driver->dropped));
         /* A filter that gathers its input may read the old frames that it replaces. */
         const bool replaced =
             !driver->filter->all_blocks && cp_name_matches_any(&job->writes, frame->name);
@@ -140,7 +209,7 @@ static void report_stale(const cp_job *job)
     }
     if (stale->count && job->driver->writer)
         cp_note("dropped what is now out of date: %s",
-                cp_words_summary(job->arena, cp_index_names(short_names), 12));
+                cp_words_summary(job->arena, cp_index_names(short_names), CP_MAX_FRAMES));
 }
 
 void cp_lineage_finish(cp_job *job)

@@ -112,14 +112,20 @@ static void pass_on_sources(cp_arena *arena, const cp_frame *parent, cp_frame *c
     }
 }
 
+static void take_out(cp_block *block, int64_t f)
+{
+    cp_words_add(block->arena, &block->dropped, block->frame[f]->name);
+    block->frames--;
+    memmove(block->frame + f, block->frame + f + 1,
+            (size_t)(block->frames - f) * sizeof *block->frame);
+}
+
 void cp_block_remove(cp_block *block, const cp_frame *frame)
 {
     const int64_t f = position_of(block, frame->name);
     for (int64_t later = f + 1; frame->from.count && later < block->frames; later++)
         pass_on_sources(block->arena, frame, block->frame[later]);
-    cp_words_add(block->arena, &block->dropped, frame->name);
-    block->frames--;
-    memmove(block->frame + f, block->frame + f + 1, (size_t)(block->frames - f) * sizeof frame);
+    take_out(block, f);
 }
 
 bool cp_made_from_any(const cp_frame *frame, const cp_words *names)
@@ -136,10 +142,13 @@ static void drop(cp_block *block, const char *pattern, bool literal)
     cp_words gone = {0};
     for (int64_t f = 0; f < block->frames;) {
         const cp_frame *frame = block->frame[f];
-        if ((literal ? !strcmp(pattern, frame->name) : cp_name_matches(pattern, frame->name)) ||
-            cp_made_from_any(frame, &gone)) {
+        const bool named =
+            literal ? !strcmp(pattern, frame->name) : cp_name_matches(pattern, frame->name);
+        if (named || cp_made_from_any(frame, &gone)) {
             cp_words_add(block->arena, &gone, frame->name);
-            cp_block_remove(block, frame);
+            if (!named)
+                cp_words_add(block->arena, &block->stale, frame->name);
+            take_out(block, f);
         } else {
             f++;
         }
@@ -149,6 +158,11 @@ static void drop(cp_block *block, const char *pattern, bool literal)
 void cp_block_drop(cp_block *block, const char *pattern)
 {
     drop(block, pattern, false);
+}
+
+void cp_block_drop_named(cp_block *block, const char *name)
+{
+    drop(block, name, true);
 }
 
 void cp_block_add(cp_block *block, cp_frame *frame)

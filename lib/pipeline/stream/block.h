@@ -20,7 +20,10 @@ typedef struct {
     bool pooled;      /* made by a merge; "obs/batch" then gives each cell's batch */
     cp_frame **frame; /* oldest first; a frame follows those that it was made from */
     int64_t frames, frame_capacity;
-    cp_words dropped;  /* names of the frames removed so far */
+    cp_words dropped;    /* names of the frames removed so far */
+    cp_words stale;      /* those of them that went only because a source did */
+    cp_frame **received; /* for the driver: the frames as they came in */
+    int64_t received_frames, received_cells;
     cp_arena *arena;   /* lives as long as the block */
     cp_arena *scratch; /* holds what the cp_get_ functions decode */
 } cp_block;
@@ -57,6 +60,8 @@ void cp_block_replace(cp_block *block, cp_frame *frame);
 void cp_block_remove(cp_block *block, const cp_frame *frame);
 /* Removes the frames that match, and all that were made from them. */
 void cp_block_drop(cp_block *block, const char *pattern);
+/* The same for one name, which may hold a *. */
+void cp_block_drop_named(cp_block *block, const char *name);
 
 /* For messages: 'batch "ctrl"', or 'the merged batches'. */
 const char *cp_block_title(const cp_block *block);

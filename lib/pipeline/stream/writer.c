@@ -14,14 +14,14 @@ struct cp_writer {
     cp_arena *arena;
     cp_sink sink;
     cp_index *names; /* of the blocks so far */
-    bool in_block;
+    bool opened, in_block;
     int64_t pieces; /* since the last block line, or the last block's end */
 };
 
 cp_writer *cp_writer_new(cp_arena *arena, int file, const char *name)
 {
     cp_writer *writer = CP_NEW(arena, cp_writer, 1);
-    *writer = (cp_writer){arena, {file, -1, name}, cp_index_new(arena), false, 0};
+    *writer = (cp_writer){.arena = arena, .sink = {file, -1, name}, .names = cp_index_new(arena)};
     cp_widen_pipe(file);
     return writer;
 }
@@ -35,6 +35,14 @@ static cp_status write_record(cp_writer *writer, const cp_record *record)
     return CP_OK;
 }
 
+cp_status cp_writer_open(cp_writer *writer)
+{
+    if (writer->opened)
+        return CP_OK;
+    writer->opened = true;
+    return write_record(writer, &(cp_record){.kind = CP_OPENING});
+}
+
 static cp_status start_block(cp_writer *writer, const cp_block *block)
 {
     if (writer->in_block)
@@ -44,8 +52,7 @@ static cp_status start_block(cp_writer *writer, const cp_block *block)
         return cp_fail("two batches are named \"%s\"", block->name);
     if (blocks == CP_MAX_BATCHES)
         return cp_fail("there are more than %d batches", CP_MAX_BATCHES);
-    if (blocks == 0)
-        CP_TRY(write_record(writer, &(cp_record){.kind = CP_OPENING}));
+    CP_TRY(cp_writer_open(writer));
     writer->in_block = true;
     return write_record(writer, &(cp_record){.kind = CP_BLOCK_START,
                                              .name = block->name,

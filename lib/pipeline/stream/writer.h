@@ -1,5 +1,5 @@
-/* Writing one segment. Nothing is written before the first block, and the segment is whole only
- * after cp_writer_finish, so a program that fails leaves a stream that no reader accepts. */
+/* Writing one segment. It is whole only after cp_writer_finish, so a program that fails leaves a
+ * stream that no reader accepts. */
 #ifndef CP_STREAM_WRITER_H
 #define CP_STREAM_WRITER_H
 
@@ -10,6 +10,8 @@ typedef struct cp_writer cp_writer;
 
 /* `name` is for messages. */
 cp_writer *cp_writer_new(cp_arena *arena, int file, const char *name);
+/* Writes the opening line now, not with the first block. An empty file would vanish in `cat`. */
+cp_status cp_writer_open(cp_writer *writer);
 /* Starts to pass on one piece of the block that is being read. Its payload must go to *sink. */
 cp_status cp_writer_pass(cp_writer *writer, const cp_block *block, const cp_frame *frame,
                          const cp_piece *piece, cp_sink **sink);
