@@ -22,6 +22,7 @@ static const cp_frame_maker makers[] = {
     {CP_UNS_MARKERS "/*", "markers", "markers"},
     {CP_UNS_METRICS "/*", "metrics", "metrics"},
     {CP_UNS_COMPARE "*", "comparison", "compare"},
+    {"uns/splits/*", "tree of clusters", "leiden"},
     {CP_UNS_CONSENSUS "/*", "consensus", "leiden"},
     {CP_UNS_RESOLUTIONS "/*", "consensus", "leiden"},
     {CP_UNS_QC "/*", "quality summary", "qc"},
