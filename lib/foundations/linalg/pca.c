@@ -1,5 +1,6 @@
 #include "linalg/pca.h"
 
+#include "linalg/blas.h"
 #include "linalg/lanczos.h"
 #include "linalg/moments.h"
 
@@ -190,6 +191,30 @@ static cp_status scale_matrix(cp_arena *arena, centred_matrix *matrix,
     return CP_OK;
 }
 
+/* An operator between two projections that take out the avoided directions. */
+typedef struct {
+    const cp_operator *whole;
+    const cp_dense *avoided;
+    cp_dense panel, overlap;
+} restricted_operator;
+
+static void take_out_avoided(const restricted_operator *self, cp_dense *panel)
+{
+    cp_dense overlap = self->overlap;
+    cp_gemm(CP_AB, 1, self->avoided, panel, 0, &overlap);
+    cp_gemm(CP_ATB, -1, self->avoided, &overlap, 1, panel);
+}
+
+static void multiply_restricted(const void *context, const cp_dense *in, cp_dense *out)
+{
+    const restricted_operator *self = context;
+    cp_dense panel = self->panel;
+    memcpy(panel.value, in->value, (size_t)(in->rows * in->cols) * sizeof(float));
+    take_out_avoided(self, &panel);
+    self->whole->multiply(self->whole->context, &panel, out);
+    take_out_avoided(self, out);
+}
+
 /* The lanes depend on the matrix alone, and so does the order in which their parts are added. */
 static cp_dense room_for_parts(cp_arena *arena, const cp_runs *x)
 {
@@ -201,14 +226,16 @@ static cp_dense room_for_parts(cp_arena *arena, const cp_runs *x)
 }
 
 static cp_status find_loadings(cp_arena *arena, const centred_matrix *matrix,
-                               const cp_pca_options *options, cp_random random, cp_pca_result *out)
+                               const cp_pca_options *options, const cp_dense *avoided,
+                               cp_random random, cp_pca_result *out)
 {
     const int64_t cols = matrix->x.cols;
     bool *active = CP_NEW(arena, bool, cols);
     int64_t dimensions = 0;
     for (int64_t c = 0; c < cols; c++)
         dimensions += active[c] = out->scaling.scale[c] > 0;
-    const int64_t count = CP_MIN(options->components, CP_MIN(dimensions, matrix->x.rows - 1));
+    const int64_t count =
+        CP_MIN(options->components, CP_MIN(dimensions - avoided->rows, matrix->x.rows - 1));
     out->loadings = cp_dense_new(arena, cols, 1);
     if (count < 1)
         return CP_OK;
@@ -219,8 +246,14 @@ static cp_status find_loadings(cp_arena *arena, const centred_matrix *matrix,
     const int64_t panels = (int64_t)ceil(effort * (double)(2 * count + 96) / CP_PANEL);
     const int64_t depth = CP_MIN(dimensions, CP_MAX(count, panels * CP_PANEL));
     const cp_operator scatter = {cols, active, multiply_by_scatter, matrix};
+    const restricted_operator within = {&scatter, avoided, cp_panel_new(arena, cols),
+                                        cp_panel_new(arena, avoided->rows)};
+    const cp_operator restricted = {cols, active, multiply_restricted, &within};
     cp_dense vectors;
-    CP_TRY(cp_lanczos(arena, &scatter, count, depth, random, &vectors));
+    CP_TRY(
+        cp_lanczos(arena, avoided->rows ? &restricted : &scatter, count, depth, random, &vectors));
+    for (int64_t a = 0; a < avoided->rows; a++) /* the random start leaves a trace of them */
+        cp_remove_direction(&vectors, cp_row(avoided, a), 1);
     out->loadings = cp_dense_transpose(arena, &vectors);
     return CP_OK;
 }
@@ -228,12 +261,18 @@ static cp_status find_loadings(cp_arena *arena, const centred_matrix *matrix,
 cp_status cp_pca(cp_arena *arena, const cp_rows *matrix, const cp_pca_options *options,
                  cp_random random, cp_pca_result *out)
 {
+    return cp_pca_avoiding(arena, matrix, options, &(cp_dense){0}, random, out);
+}
+
+cp_status cp_pca_avoiding(cp_arena *arena, const cp_rows *matrix, const cp_pca_options *options,
+                          const cp_dense *avoided, cp_random random, cp_pca_result *out)
+{
     cp_arena *scratch = cp_arena_new(arena);
     centred_matrix scaled;
     CP_TRY(cp_rows_hold(scratch, matrix, &scaled.x));
     CP_TRY(scale_matrix(arena, &scaled, options, out));
     scaled.parts = room_for_parts(scratch, &scaled.x);
-    CP_TRY(find_loadings(arena, &scaled, options, random, out));
+    CP_TRY(find_loadings(arena, &scaled, options, avoided, random, out));
     CP_TRY(project_scaled(arena, cp_rows_of_runs(scratch, &scaled.x), scaled.centre, &out->loadings,
                           &out->scores));
     cp_arena_free(scratch);

@@ -32,6 +32,10 @@ typedef struct {
  * matrix is held in memory, so select the columns first. */
 cp_status cp_pca(cp_arena *arena, const cp_rows *matrix, const cp_pca_options *options,
                  cp_random random, cp_pca_result *out);
+/* The same, among the loadings that are at right angles to the rows of `avoided`. Those are
+ * orthonormal, and 0 in every constant column. */
+cp_status cp_pca_avoiding(cp_arena *arena, const cp_rows *matrix, const cp_pca_options *options,
+                          const cp_dense *avoided, cp_random random, cp_pca_result *out);
 
 /* A view of the values scaled and cut off, but not centred. */
 const cp_rows *cp_scale_rows(cp_arena *arena, const cp_rows *matrix, const cp_scaling *scaling);
