@@ -1,12 +1,12 @@
+#include "atac/peak_frames.h"
 #include "expression/variable.h"
 #include "program/filter.h"
 
 #include <math.h>
-#include <string.h>
 
-enum { VST, FANO };
+enum { AUTO, VST, FANO, OPEN };
 /* A peak has a count of 0 or 1 in most cells, so it takes many more to tell types apart. */
-enum { DEFAULT_FEATURES = 2000, DEFAULT_PEAKS = 25000 };
+enum { DEFAULT_FEATURES = 2000, DEFAULT_PEAKS = 100000 };
 
 typedef struct {
     int method, features;
@@ -46,8 +46,14 @@ static cp_status rank(cp_block *block, const char *modality, const settings *opt
     const cp_rows *values;
     bool *usable;
     CP_TRY(get_usable(block, modality, &usable));
-    const int usual = strcmp(modality, "peaks") == 0 ? DEFAULT_PEAKS : DEFAULT_FEATURES;
+    const bool peaks = cp_holds_peak_counts(block, modality);
+    const int usual = peaks ? DEFAULT_PEAKS : DEFAULT_FEATURES;
     *wanted = options->features || scores || published ? options->features : usual;
+    if (options->method == OPEN || (options->method == AUTO && peaks)) {
+        *rule = "the share of cells that have them";
+        CP_TRY(cp_get_counts(block, modality, &values));
+        return cp_rank_open(block->scratch, values, usable, out);
+    }
     if (!published && cp_frame_has_role(matrix, CP_ROLE_COUNTS)) {
         *rule = "standardised variance";
         CP_TRY(cp_get_counts(block, modality, &values));
@@ -101,11 +107,12 @@ static cp_status choose_features(cp_job *job, cp_block *block, void *context)
 
 int main(int argc, char **argv)
 {
-    settings chosen = {.method = VST, .span = CP_VST_SPAN, .fano = CP_FANO_DEFAULTS};
+    settings chosen = {.method = AUTO, .span = CP_VST_SPAN, .fano = CP_FANO_DEFAULTS};
     const cp_option options[] = {
-        {"method", 0, CP_CHOICE(&chosen.method, "vst|fano"), "fano is the scMC paper's rule"},
+        {"method", 0, CP_CHOICE(&chosen.method, "auto|vst|fano|open"),
+         "auto is vst, or open for peaks; fano is the scMC paper's rule"},
         {"features", 'n', CP_COUNT(&chosen.features),
-         "how many to choose (default 2000, or 25000 peaks; under fano, all that pass)"},
+         "how many to choose (default 2000, or 100000 peaks; under fano, all that pass)"},
         {"span", 0, CP_REAL(&chosen.span, 0.01, 1), "vst: share of the features in each local fit"},
         {"bins", 0, CP_INT(&chosen.fano.bins, 1, 10000), "fano: groups of similar mean"},
         {"min-score", 0, CP_REAL(&chosen.fano.least_score, -100, 100),
@@ -120,14 +127,16 @@ int main(int argc, char **argv)
         .name = "hvg",
         .summary = "choose the highly variable genes of each batch",
         .description =
-            "By default genes are ranked as by Seurat's vst: a loess trend gives the variance "
-            "to expect at each mean count, and a gene's score is its own variance over that, "
-            "with outliers capped. Under --method fano the score is the z-score of variance "
-            "over mean, on log values, among genes of similar mean. Input that was loaded on a "
-            "log scale is always ranked that way, and signed input, such as k-mer scores, by "
-            "its variance.\n\n"
-            "Nothing is removed. hvg writes the feature columns mean, variance, variability, "
-            "rank and variable. Genes that qc flagged as rare are never chosen.",
+            "Picks the genes that differ most between cells, which pca then uses. Nothing is "
+            "removed. hvg writes the feature columns mean, variance, variability, rank and "
+            "variable. Genes that qc flagged as rare are never chosen.\n\n"
+            "Genes are ranked as by Seurat's vst: a loess trend gives the variance to expect at "
+            "each mean count, and a gene's score is its own variance over that, with outliers "
+            "capped. ATAC peaks are ranked by the share of cells in which they are open, as by "
+            "Signac's FindTopFeatures.\n\n"
+            "Under --method fano the score is the z-score of variance over mean, on log values, "
+            "among genes of similar mean. Input that was loaded on a log scale is ranked that "
+            "way too, and signed input, such as k-mer scores, by its variance.",
         .example = "load sample/ | normalize | hvg -n 3000 | show features",
         .options = options,
         .paper = "--method fano",

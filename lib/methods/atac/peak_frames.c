@@ -1,5 +1,7 @@
 #include "atac/peak_frames.h"
 
+#include <string.h>
+
 cp_status cp_locate_peaks(cp_arena *arena, const char *const *id, const char *const *name,
                           int64_t count, bool zero_based, cp_regions *out)
 {
@@ -22,4 +24,10 @@ void cp_name_features(cp_block *block, const char *modality, const cp_words *nam
     cp_put_text(block, CP_NAME(block, CP_VAR_ID("%s"), modality), names->item, names->count);
     cp_put_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), names->item, names->count);
     cp_put_text(block, CP_NAME(block, CP_VAR_TYPE("%s"), modality), types, names->count);
+}
+
+bool cp_holds_peak_counts(const cp_block *block, const char *modality)
+{
+    const cp_frame *matrix = cp_block_find(block, "X/peaks");
+    return !strcmp(modality, "peaks") && matrix && cp_frame_has_role(matrix, CP_ROLE_COUNTS);
 }

@@ -20,4 +20,7 @@ cp_status cp_locate_peaks(cp_arena *arena, const char *const *id, const char *co
 void cp_name_features(cp_block *block, const char *modality, const cp_words *names,
                       const char *type);
 
+/* True if the modality is raw counts of ATAC peaks, for which LSI takes the place of PCA. */
+bool cp_holds_peak_counts(const cp_block *block, const char *modality);
+
 #endif

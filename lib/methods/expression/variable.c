@@ -132,3 +132,15 @@ cp_status cp_rank_variance(cp_arena *arena, const cp_rows *values, const bool *u
     rank(arena, candidate, values->cols, out);
     return CP_OK;
 }
+
+cp_status cp_rank_open(cp_arena *arena, const cp_rows *counts, const bool *usable,
+                       cp_variability *out)
+{
+    bool *candidate;
+    CP_TRY(start(arena, counts, usable, out, &candidate));
+    CP_TRY(cp_column_entries(arena, counts, &out->score));
+    for (int64_t i = 0; i < counts->cols; i++)
+        out->score[i] /= (double)CP_MAX(counts->rows, 1);
+    rank(arena, candidate, counts->cols, out);
+    return CP_OK;
+}

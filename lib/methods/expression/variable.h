@@ -35,4 +35,9 @@ cp_status cp_rank_fano(cp_arena *arena, const cp_rows *expression, const bool *u
 cp_status cp_rank_variance(cp_arena *arena, const cp_rows *values, const bool *usable,
                            cp_variability *out);
 
+/* For ATAC peaks, whose counts are too low for a variance to tell anything. The score is the share
+ * of cells in which the peak is open. */
+cp_status cp_rank_open(cp_arena *arena, const cp_rows *counts, const bool *usable,
+                       cp_variability *out);
+
 #endif
