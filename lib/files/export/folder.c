@@ -195,7 +195,7 @@ static cp_status write_dense(folder_writer *w, const char *holds, const char *na
 static cp_status write_cells(folder_writer *w)
 {
     cp_block *block = w->view->block;
-    cp_series key = {"cell", CP_AS_TEXT, w->view->cell, NULL};
+    cp_series key = {"cell", CP_AS_TEXT, .text = w->view->cell};
     cp_export_sheet sheet;
     CP_TRY(cp_cell_sheet(w->view, &sheet));
     CP_TRY(
@@ -212,9 +212,9 @@ static cp_status write_cells(folder_writer *w)
 static cp_status write_features(folder_writer *w)
 {
     const cp_export_view *view = w->view;
-    cp_series key[] = {{"id", CP_AS_TEXT, view->id, NULL},
-                       {"name", CP_AS_TEXT, view->name, NULL},
-                       {"type", CP_AS_TEXT, view->type, NULL}};
+    cp_series key[] = {{"id", CP_AS_TEXT, .text = view->id},
+                       {"name", CP_AS_TEXT, .text = view->name},
+                       {"type", CP_AS_TEXT, .text = view->type}};
     cp_export_sheet sheet;
     CP_TRY(cp_feature_sheet(view, &sheet));
     const cp_export_sheet keys = {.column = key, .columns = CP_LENGTH(key)};
@@ -236,10 +236,10 @@ static cp_status write_results(folder_writer *w)
     for (int64_t i = 0; i < count; i++)
         CP_TRY(write_sheet(w, sheet[i].name, "table", &(cp_export_sheet){0}, &sheet[i]));
 
-    cp_series column[] = {{"file", CP_AS_TEXT, w->files.item, NULL},
-                          {"holds", CP_AS_TEXT, w->holds.item, NULL},
-                          {"name", CP_AS_TEXT, w->names.item, NULL},
-                          {"types", CP_AS_TEXT, w->types.item, NULL}};
+    cp_series column[] = {{"file", CP_AS_TEXT, .text = w->files.item},
+                          {"holds", CP_AS_TEXT, .text = w->holds.item},
+                          {"name", CP_AS_TEXT, .text = w->names.item},
+                          {"types", CP_AS_TEXT, .text = w->types.item}};
     CP_TRY(begin_file(w, "contents.tsv"));
     return print_sheet(
         w, &(cp_export_sheet){"contents", w->files.count, column, CP_LENGTH(column), 0});

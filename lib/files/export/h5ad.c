@@ -17,20 +17,37 @@ static const char *claim(cp_arena *arena, cp_words *taken, const char *name)
     return key;
 }
 
+/* A scale keeps the steps that no cell has. Other empty groups go, as scanpy cannot test them. */
+static void restore_steps(cp_arena *arena, const cp_words *scale, cp_labels *labels)
+{
+    cp_index *steps = cp_index_new(arena);
+    for (int64_t i = 0; i < scale->count; i++)
+        cp_index_add(steps, scale->item[i]);
+    int32_t *step = CP_RAW(arena, int32_t, labels->levels);
+    for (int32_t l = 0; l < labels->levels; l++)
+        step[l] = cp_index_add(steps, labels->name[l]);
+    for (int64_t i = 0; i < labels->count; i++)
+        labels->code[i] = labels->code[i] < 0 ? -1 : step[labels->code[i]];
+    labels->name = cp_index_names(steps)->item;
+    labels->levels = (int32_t)cp_index_names(steps)->count;
+}
+
 /* Text with repeats or gaps becomes a categorical, as anndata would make it. */
 static void put_text(cp_h5_writer *writer, hid_t parent, const char *key, const cp_series *column,
                      int64_t rows)
 {
     cp_arena *scratch = cp_arena_new(writer->arena);
-    const cp_level_order order = strcmp(key, "batch") == 0 ? CP_FIRST_SEEN : CP_NATURAL_ORDER;
+    const cp_categories *order = &column->categories;
     const bool distinct = column->form == CP_AS_TEXT && strcmp(key, "barcode") == 0;
     cp_labels labels = {0};
     if (!distinct)
-        labels = cp_labels_from_text(scratch, column->text, rows, order);
+        labels = cp_labels_in_order(scratch, column->text, rows, &order->names);
+    if (order->ordered)
+        restore_steps(scratch, &order->names, &labels);
     if (distinct || (column->form == CP_AS_TEXT && labels.levels == rows))
         cp_h5_put_strings(writer, parent, key, column->text, rows);
     else
-        cp_h5_put_categorical(writer, parent, key, &labels);
+        cp_h5_put_categorical(writer, parent, key, &labels, order->ordered);
     cp_arena_free(scratch);
 }
 
@@ -74,15 +91,17 @@ static cp_status put_features(cp_h5_writer *writer, const cp_export_view *view, 
 {
     cp_export_sheet ours, var = {.rows = view->features};
     CP_TRY(cp_feature_sheet(view, &ours));
-    cp_add_series(view->arena, &var, (cp_series){"gene_ids", CP_AS_TEXT, view->id, NULL});
-    cp_add_series(view->arena, &var, (cp_series){"feature_types", CP_AS_GROUPS, view->type, NULL});
+    cp_add_series(view->arena, &var, (cp_series){"gene_ids", CP_AS_TEXT, .text = view->id});
+    cp_add_series(view->arena, &var,
+                  (cp_series){"feature_types", CP_AS_GROUPS, .text = view->type});
     /* An antibody may share its gene's name, which the index then cannot keep. */
     if (cp_first_repeat(view->name, view->features))
-        cp_add_series(view->arena, &var, (cp_series){"feature_name", CP_AS_TEXT, view->name, NULL});
+        cp_add_series(view->arena, &var,
+                      (cp_series){"feature_name", CP_AS_TEXT, .text = view->name});
     const cp_series *variable = cp_sheet_find(&ours, "variable");
     if (variable && variable->form == CP_AS_FLAGS)
         cp_add_series(view->arena, &var,
-                      (cp_series){"highly_variable", CP_AS_FLAGS, NULL, variable->number});
+                      (cp_series){"highly_variable", CP_AS_FLAGS, .number = variable->number});
     for (int64_t i = 0; i < ours.columns; i++)
         cp_add_series(view->arena, &var, ours.column[i]);
     put_sheet(writer, writer->root, "var", &var, index);

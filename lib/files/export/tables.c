@@ -32,7 +32,9 @@ static cp_status read_series(cp_block *block, const cp_frame *frame, const char 
 {
     *out = (cp_series){.name = name};
     if (frame->type == CP_UTF8) {
-        out->form = cp_frame_has_role(frame, CP_ROLE_CLUSTERS) ? CP_AS_GROUPS : CP_AS_TEXT;
+        out->categories = frame->categories;
+        const bool groups = cp_frame_has_role(frame, CP_ROLE_CLUSTERS);
+        out->form = groups || frame->categories.names.count ? CP_AS_GROUPS : CP_AS_TEXT;
         return cp_get_text(block, frame->name, &out->text);
     }
     CP_TRY(cp_get_doubles(block, frame->name, &out->number));
@@ -59,8 +61,8 @@ static cp_status add_frame(cp_block *block, const cp_frame *frame, const char *n
         return CP_OK;
     }
     for (int64_t col = 0; col < frame->cols; col++) {
-        cp_series one = {CP_NAME(block, "%s_%" PRId64, name, col + 1), all.form, NULL,
-                         CP_RAW(block->scratch, double, frame->rows)};
+        cp_series one = {CP_NAME(block, "%s_%" PRId64, name, col + 1), all.form,
+                         .number = CP_RAW(block->scratch, double, frame->rows)};
         for (int64_t row = 0; row < frame->rows; row++)
             one.number[row] = all.number[row * frame->cols + col];
         cp_add_series(block->scratch, out, one);
@@ -75,7 +77,7 @@ cp_status cp_cell_sheet(const cp_export_view *view, cp_export_sheet *out)
     cp_labels batches;
     CP_TRY(cp_get_batches(block, &batches));
     cp_series batch = {"batch", CP_AS_GROUPS, CP_RAW(block->scratch, const char *, out->rows),
-                       NULL};
+                       .categories.names = {batches.name, batches.levels, 0}};
     for (int64_t i = 0; i < out->rows; i++)
         batch.text[i] = batches.name[batches.code[i]];
     cp_add_series(block->scratch, out, batch);
@@ -89,17 +91,19 @@ cp_status cp_cell_sheet(const cp_export_view *view, cp_export_sheet *out)
     return CP_OK;
 }
 
-/* The form that holds column `name` of every modality that has it. */
-static cp_status common_form(const cp_export_view *view, const char *name, cp_form *out)
+/* Sets the form that holds the column of every modality that has it. */
+static cp_status find_form(const cp_export_view *view, cp_series *column)
 {
-    *out = CP_AS_FLAGS;
     for (int64_t m = 0; m < view->modalities.count; m++) {
         const cp_frame *frame = cp_block_find(
-            view->block, CP_NAME(view->block, "var/%s/%s", view->modalities.item[m], name));
+            view->block, CP_NAME(view->block, "var/%s/%s", view->modalities.item[m], column->name));
         cp_series part = {0};
         if (frame)
-            CP_TRY(read_series(view->block, frame, name, &part));
-        *out = CP_MAX(*out, part.form);
+            CP_TRY(read_series(view->block, frame, column->name, &part));
+        if (part.form > column->form) {
+            column->form = part.form;
+            column->categories = part.categories;
+        }
     }
     return CP_OK;
 }
@@ -133,7 +137,7 @@ cp_status cp_feature_sheet(const cp_export_view *view, cp_export_sheet *out)
         if (strcmp(column.name, "id") == 0 || strcmp(column.name, "name") == 0 ||
             strcmp(column.name, "type") == 0 || cp_sheet_find(out, column.name))
             continue;
-        CP_TRY(common_form(view, column.name, &column.form));
+        CP_TRY(find_form(view, &column));
         if (column.form >= CP_AS_TEXT)
             column.text = CP_RAW(view->arena, const char *, out->rows);
         else

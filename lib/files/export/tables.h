@@ -18,6 +18,7 @@ typedef struct {
     cp_form form;
     const char **text; /* for text and groups; "" where missing */
     double *number;    /* for the rest; NaN where missing */
+    cp_categories categories;
 } cp_series;
 
 typedef struct {

@@ -10,6 +10,7 @@
 #include "base/names.h"
 #include "base/status.h"
 #include "linalg/matrix.h"
+#include "stream/frame.h"
 
 /* Feature types, as Cell Ranger spells them. Others are allowed. */
 #define CP_GENES "Gene Expression"
@@ -37,6 +38,7 @@ typedef struct {
     const char **text; /* "" where missing */
     double *number;    /* NaN where missing */
     bool *flag;
+    cp_categories categories; /* of text that has an order of its own */
 } cp_column;
 
 /* Start from {0}. */

@@ -79,8 +79,13 @@ static cp_status add_column(cp_arena *arena, const records *all, int64_t at, con
 cp_status cp_read_table(cp_arena *arena, const char *path, cp_table *out)
 {
     cp_lines *lines;
-    records all = {0};
     CP_TRY(cp_lines_open(arena, path, &lines));
+    return cp_read_table_lines(arena, lines, out);
+}
+
+cp_status cp_read_table_lines(cp_arena *arena, cp_lines *lines, cp_table *out)
+{
+    records all = {0};
     *out = (cp_table){.path = cp_lines_name(lines)};
     CP_TRY(cp_find_header(arena, lines, &out->separator));
     CP_TRY(read_records(arena, lines, out->separator, &all));

@@ -8,6 +8,7 @@
 #define CP_FORMATS_TABLE_H
 
 #include "formats/dataset.h"
+#include "text/lines.h"
 
 typedef struct {
     const char *path;
@@ -20,6 +21,8 @@ typedef struct {
 
 /* The file may be gzipped, and "-" is standard input. */
 cp_status cp_read_table(cp_arena *arena, const char *path, cp_table *out);
+/* The same, from lines that are open and still unread. */
+cp_status cp_read_table_lines(cp_arena *arena, cp_lines *lines, cp_table *out);
 
 /* The column of that name, failing that in any letter case, or -1. */
 int64_t cp_table_find(const cp_table *table, const char *name);

@@ -70,6 +70,10 @@ static cp_status read_coded(cp_arena *arena, const cp_h5_values *codes, const cp
     CP_TRY(cp_h5_read_integers(arena, codes, *rows, &code));
     CP_TRY(cp_h5_read_text(arena, labels, levels, &label));
     *out = (cp_column){.text = CP_RAW(arena, const char *, *rows)};
+    const cp_labels distinct = cp_labels_from_text(arena, label, levels, CP_FIRST_SEEN);
+    out->categories.names = (cp_words){distinct.name, distinct.levels, 0};
+    /* anndata 0.7 marks the labels. */
+    out->categories.ordered = cp_h5_attribute_number(arena, labels->node, "ordered");
     for (int64_t i = 0; i < *rows; i++) {
         if (code[i] < -1 || code[i] >= levels)
             return cp_h5_fail(codes->node,
@@ -113,7 +117,9 @@ static cp_status read_categorical(cp_arena *arena, cp_h5 group, int64_t *rows, c
     /* Categories may be in a nullable encoding, though none is ever missing. */
     CP_TRY(cp_h5_is_group(categories) ? cp_h5_open_values(arena, categories, "values", &labels)
                                       : cp_h5_find_values(arena, categories, NULL, &labels));
-    return read_coded(arena, &codes, &labels, rows, out);
+    CP_TRY(read_coded(arena, &codes, &labels, rows, out));
+    out->categories.ordered = cp_h5_attribute_number(arena, group, "ordered");
+    return CP_OK;
 }
 
 typedef struct {

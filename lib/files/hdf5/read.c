@@ -1,5 +1,6 @@
 #include "hdf5/read.h"
 
+#include "base/overwrite.h"
 #include "hdf5/layouts.h"
 #include "hdf5/watch.h"
 
@@ -30,6 +31,7 @@ cp_status cp_read_hdf5(cp_arena *arena, const char *path, const cp_read_options 
                        cp_dataset *out)
 {
     cp_h5 root;
+    CP_TRY(cp_protect_input(path));
     cp_h5_watcher.begin_file(arena, path);
     CP_TRY(cp_h5_open_file(arena, path, &root));
     *out = (cp_dataset){.path = path};

@@ -246,6 +246,14 @@ cp_status cp_h5_attribute_text(cp_arena *arena, cp_h5 node, const char *name, co
     return CP_OK;
 }
 
+int64_t cp_h5_attribute_number(cp_arena *arena, cp_h5 node, const char *name)
+{
+    hid_t id;
+    int64_t count, value = 0;
+    const bool single = open_attribute(arena, node, name, &id, &count) == CP_OK && count == 1;
+    return single && H5Aread(id, H5T_NATIVE_INT64, &value) >= 0 ? value : 0;
+}
+
 cp_status cp_h5_attribute_shape(cp_arena *arena, cp_h5 node, const char *name, int64_t shape[2])
 {
     hid_t id;

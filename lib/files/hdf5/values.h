@@ -41,6 +41,8 @@ const char **cp_h5_repeat(cp_arena *arena, const char *text, int64_t count);
 cp_status cp_h5_attribute_words(cp_arena *arena, cp_h5 node, const char *name, cp_words *out);
 /* The first of them, or "". */
 cp_status cp_h5_attribute_text(cp_arena *arena, cp_h5 node, const char *name, const char **out);
+/* An attribute of one integer or flag; 0 if it is absent or holds something else. */
+int64_t cp_h5_attribute_number(cp_arena *arena, cp_h5 node, const char *name);
 /* An attribute that must hold two integers. */
 cp_status cp_h5_attribute_shape(cp_arena *arena, cp_h5 node, const char *name, int64_t shape[2]);
 

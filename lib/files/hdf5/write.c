@@ -199,11 +199,10 @@ void cp_h5_put_flags(cp_h5_writer *writer, hid_t parent, const char *name, const
 }
 
 void cp_h5_put_categorical(cp_h5_writer *writer, hid_t parent, const char *name,
-                           const cp_labels *labels)
+                           const cp_labels *labels, bool ordered)
 {
     const hid_t group = cp_h5_put_group(writer, parent, name, "categorical", "0.2.0");
-    cp_h5_put_attribute(writer, group, "ordered",
-                        list_of(writer->flag_type, &(bool){false}, CP_H5_NONE));
+    cp_h5_put_attribute(writer, group, "ordered", list_of(writer->flag_type, &ordered, CP_H5_NONE));
     cp_h5_data codes = list_of(H5T_NATIVE_INT32, labels->code, labels->count);
     if (labels->levels < INT8_MAX)
         codes.stored = H5T_NATIVE_INT8;

@@ -54,7 +54,7 @@ void cp_h5_put_strings(cp_h5_writer *writer, hid_t parent, const char *name,
 void cp_h5_put_flags(cp_h5_writer *writer, hid_t parent, const char *name, const bool *flag,
                      int64_t count);
 void cp_h5_put_categorical(cp_h5_writer *writer, hid_t parent, const char *name,
-                           const cp_labels *labels);
+                           const cp_labels *labels, bool ordered);
 /* Whole numbers; nullable if any is NaN. */
 void cp_h5_put_integers(cp_h5_writer *writer, hid_t parent, const char *name, const double *value,
                         int64_t count);

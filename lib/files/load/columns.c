@@ -1,5 +1,6 @@
 #include "load/columns.h"
 
+#include "base/log.h"
 #include "base/number.h"
 
 #include <ctype.h>
@@ -31,7 +32,7 @@ static const char *flag_text(bool flag)
 cp_column cp_column_take(cp_arena *arena, const cp_column *column, const int32_t *row,
                          int64_t count)
 {
-    cp_column out = {.name = column->name};
+    cp_column out = {.name = column->name, .categories = column->categories};
     bool gaps = false;
     for (int64_t i = 0; i < count; i++)
         gaps |= row[i] < 0;
@@ -53,13 +54,24 @@ cp_column cp_column_take(cp_arena *arena, const cp_column *column, const int32_t
     return out;
 }
 
+bool cp_is_chosen_order(const cp_categories *categories)
+{
+    return categories->ordered || (!cp_is_sorted(&categories->names, strverscmp) &&
+                                   !cp_is_sorted(&categories->names, strcmp));
+}
+
 cp_frame *cp_put_column(cp_block *block, const char *frame, const cp_column *column, int64_t count)
 {
     if (column->number)
         return cp_put_doubles(block, frame, column->number, count, 1);
     if (column->flag)
         return cp_put_flags(block, frame, column->flag, count);
-    return cp_put_text(block, frame, column->text, count);
+    cp_frame *made = cp_put_text(block, frame, column->text, count);
+    const cp_categories *order = &column->categories;
+    if (!cp_frame_set_categories(block->arena, made, order) && cp_is_chosen_order(order))
+        cp_note("%s: the order of \"%s\" is not kept: its categories are too many, or hold tabs",
+                block->name, column->name);
+    return made;
 }
 
 uint32_t cp_embedding_origin(const cp_embedding *embedding)

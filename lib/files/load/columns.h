@@ -15,6 +15,8 @@ const char *cp_column_frame(cp_arena *arena, const char *place, const char *name
 /* Flags with gaps become text. */
 cp_column cp_column_take(cp_arena *arena, const cp_column *column, const int32_t *row,
                          int64_t count);
+/* False for the sorted order that pandas and R give when nobody states one. */
+bool cp_is_chosen_order(const cp_categories *categories);
 cp_frame *cp_put_column(cp_block *block, const char *frame, const cp_column *column, int64_t count);
 
 /* Identifies the space, so that a merge can tell the parts of one embedding from strangers. */

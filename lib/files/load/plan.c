@@ -76,21 +76,23 @@ static cp_status join(cp_arena *arena, const cp_dataset *first, cp_part *part)
     return CP_OK;
 }
 
-/* The first cell column of that name as text, or NULL. Adds the names passed to `others`. */
-static const char **find_column(cp_arena *arena, const cp_plan *plan, const char *name,
-                                cp_words *others)
+/* The first cell column of that name; its text is NULL if there is none. Adds the names passed to
+ * `others`. */
+static cp_column find_column(cp_arena *arena, const cp_plan *plan, const char *name,
+                             cp_words *others)
 {
     for (const cp_part *part = plan->part; part < plan->part + plan->parts; part++) {
         for (int64_t c = 0; c < part->data->cell_columns.count; c++) {
             const cp_column *column = &part->data->cell_columns.item[c];
             if (strcmp(column->name, name) == 0) {
                 const cp_column taken = cp_column_take(arena, column, part->row, plan->cells);
-                return cp_column_text(arena, &taken, plan->cells);
+                return (cp_column){.text = cp_column_text(arena, &taken, plan->cells),
+                                   .categories = taken.categories};
             }
             cp_words_add(arena, others, column->name);
         }
     }
-    return NULL;
+    return (cp_column){0};
 }
 
 static bool is_paired(const cp_plan *plan, int64_t cell)
@@ -104,7 +106,7 @@ static bool is_paired(const cp_plan *plan, int64_t cell)
 /* `save` calls a cell BATCH_BARCODE, and keeps the barcode in a column. */
 static void restore_barcodes(cp_arena *arena, const char *const *label, cp_plan *plan)
 {
-    const char **own = find_column(arena, plan, "barcode", &(cp_words){0});
+    const char **own = find_column(arena, plan, "barcode", &(cp_words){0}).text;
     for (int64_t i = 0; own && i < plan->cells; i++) {
         const char *joined = plan->barcode[i];
         const size_t length = strlen(label[i]);
@@ -119,7 +121,8 @@ static cp_status split(cp_arena *arena, const char *column, const char *only, cp
 {
     const char *path = plan->part->data->path;
     cp_words others = {0};
-    const char **label = find_column(arena, plan, column, &others);
+    const cp_column found = find_column(arena, plan, column, &others);
+    const char **label = found.text;
     if (!label)
         return cp_fail("%s: no cell column \"%s\" to make batches of; it has %s", path, column,
                        others.count ? cp_words_summary(arena, &others, 12) : "none");
@@ -131,13 +134,17 @@ static cp_status split(cp_arena *arena, const char *column, const char *only, cp
             return cp_fail("%s: cell \"%s\" has no value in column \"%s\", and so no batch", path,
                            plan->barcode[i], column);
     }
-    plan->batches = cp_labels_from_text(arena, label, plan->cells, CP_FIRST_SEEN);
+    plan->batches = cp_is_chosen_order(&found.categories)
+                        ? cp_labels_in_order(arena, label, plan->cells, &found.categories.names)
+                        : cp_labels_from_text(arena, label, plan->cells, CP_FIRST_SEEN);
     const int32_t levels = plan->batches.levels;
+    if (levels > CP_MAX_BATCHES)
+        return cp_fail("%s: column \"%s\" would make %d batches; the limit is %d", path, column,
+                       levels, CP_MAX_BATCHES);
     if (cp_too_many_batches(levels, plan->cells))
-        return cp_fail("%s: column \"%s\" would make %d batches of %" PRId64
-                       " cells; name a column "
-                       "of samples, of which there may be %d at most",
-                       path, column, levels, plan->cells, CP_MAX_BATCHES);
+        return cp_fail("%s: column \"%s\" would make %d batches of %" PRId64 " cells, fewer than "
+                       "five cells a batch; name a column of samples",
+                       path, column, levels, plan->cells);
     if (!only)
         return CP_OK;
     const cp_words names = {plan->batches.name, levels, 0};

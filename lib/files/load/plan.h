@@ -16,7 +16,7 @@ typedef struct {
     int parts;
     int64_t cells;
     const char **barcode;
-    cp_labels batches; /* in order of first appearance; a cell that is left out has code -1 */
+    cp_labels batches; /* a cell that is left out has code -1 */
     cp_members members;
 } cp_plan;
 

@@ -88,6 +88,16 @@ static cp_status keep_one(cp_arena *arena, const char *path, const char *only, c
     return CP_OK;
 }
 
+static cp_column in_order_of_rows(cp_arena *arena, const cp_table *sheet, int64_t number)
+{
+    cp_column column = cp_table_column(arena, sheet, number);
+    if (column.text) {
+        const cp_labels seen = cp_labels_from_text(arena, column.text, sheet->rows, CP_FIRST_SEEN);
+        column.categories.names = (cp_words){seen.name, seen.levels, 0};
+    }
+    return column;
+}
+
 cp_status cp_read_sheet(cp_arena *arena, const char *path, const char *only, cp_samples *out)
 {
     cp_table sheet;
@@ -111,6 +121,6 @@ cp_status cp_read_sheet(cp_arena *arena, const char *path, const char *only, cp_
     }
     for (int64_t c = 0; c < sheet.cols; c++)
         if (c != paths && c != proteins && c != names && *sheet.name[c])
-            cp_columns_add(arena, &out->columns, cp_table_column(arena, &sheet, c));
+            cp_columns_add(arena, &out->columns, in_order_of_rows(arena, &sheet, c));
     return CP_OK;
 }

@@ -1,5 +1,7 @@
 #include "text/bytes.h"
 
+#include "base/overwrite.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <isa-l/igzip_lib.h>
@@ -123,6 +125,8 @@ cp_status cp_bytes_open(cp_arena *arena, const cp_file *file, cp_bytes **out)
             return cp_fail("%s: %s", file->path, strerror(errno));
         cp_arena_defer(arena, close_file, bytes);
     }
+    if (!file->spooled)
+        CP_TRY(cp_protect_open_input(bytes->descriptor, bytes->file.path));
     CP_TRY(read_stored(bytes, bytes->head, HEAD, &bytes->head_size));
     return cp_bytes_match(bytes, 0, "\x1f\x8b") ? start_inflating(arena, bytes) : CP_OK;
 }

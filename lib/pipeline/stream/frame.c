@@ -11,15 +11,38 @@ cp_frame *cp_frame_new(cp_arena *arena, const char *name, cp_kind kind, int64_t 
     return frame;
 }
 
+static cp_words copy_words(cp_arena *arena, const cp_words *words)
+{
+    cp_words copy = {0};
+    for (int64_t i = 0; i < words->count; i++)
+        cp_words_add(arena, &copy, cp_format(arena, "%s", words->item[i]));
+    return copy;
+}
+
+bool cp_frame_set_categories(cp_arena *arena, cp_frame *frame, const cp_categories *categories)
+{
+    const cp_categories given = *categories;
+    int64_t room = 1 << 19; /* half of the longest line */
+    frame->categories = (cp_categories){0};
+    for (int64_t i = 0; i < given.names.count; i++) {
+        room -= (int64_t)sizeof "\tcategory=";
+        for (const char *at = given.names.item[i]; *at; at++, room--)
+            if ((unsigned char)*at < ' ')
+                return false;
+    }
+    if (room >= 0)
+        frame->categories = (cp_categories){copy_words(arena, &given.names), given.ordered};
+    return room >= 0;
+}
+
 void cp_frame_inherit(cp_arena *arena, cp_frame *frame, const cp_frame *model)
 {
     frame->role = cp_format(arena, "%s", model->role);
     frame->by = model->by ? cp_format(arena, "%s", model->by) : NULL;
     frame->user_supplied = model->user_supplied;
     frame->origin = model->origin;
-    frame->from = (cp_words){0};
-    for (int64_t i = 0; i < model->from.count; i++)
-        cp_words_add(arena, &frame->from, cp_format(arena, "%s", model->from.item[i]));
+    frame->from = copy_words(arena, &model->from);
+    cp_frame_set_categories(arena, frame, &model->categories);
 }
 
 cp_frame *cp_frame_share(cp_arena *arena, const cp_frame *frame)
@@ -62,7 +85,8 @@ cp_piece cp_piece_store(cp_arena *arena, cp_piece piece, const void *bytes, int6
 cp_axis cp_frame_axis(const cp_frame *frame)
 {
     if (cp_starts_with(frame->name, "X/") || cp_starts_with(frame->name, "obs/") ||
-        cp_starts_with(frame->name, "obsm/") || cp_starts_with(frame->name, "obsp/"))
+        cp_starts_with(frame->name, "obsm/") || cp_starts_with(frame->name, "obsp/") ||
+        cp_starts_with(frame->name, "layers/"))
         return CP_CELL_AXIS;
     if (cp_starts_with(frame->name, "var/") || cp_starts_with(frame->name, "varm/"))
         return CP_FEATURE_AXIS;
@@ -71,7 +95,8 @@ cp_axis cp_frame_axis(const cp_frame *frame)
 
 const char *cp_frame_modality(cp_arena *arena, const cp_frame *frame)
 {
-    if (cp_frame_axis(frame) != CP_FEATURE_AXIS && !cp_starts_with(frame->name, "X/"))
+    if (cp_frame_axis(frame) != CP_FEATURE_AXIS && !cp_starts_with(frame->name, "X/") &&
+        !cp_starts_with(frame->name, "layers/"))
         return "";
     const char *rest = strchr(frame->name, '/') + 1;
     return cp_format(arena, "%.*s", (int)strcspn(rest, "/"), rest);
@@ -158,4 +183,12 @@ uint32_t cp_crc(uint32_t crc, const void *bytes, int64_t size)
 bool cp_starts_with(const char *text, const char *prefix)
 {
     return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool cp_is_sorted(const cp_words *words, int (*compare)(const char *, const char *))
+{
+    for (int64_t i = 1; i < words->count; i++)
+        if (compare(words->item[i - 1], words->item[i]) > 0)
+            return false;
+    return true;
 }

@@ -22,6 +22,14 @@ typedef enum { CP_CELL_AXIS, CP_FEATURE_AXIS, CP_NO_AXIS } cp_axis;
 #define CP_ROLE_MODEL "model"         /* uns: still true when cells are removed */
 #define CP_ROLE_LOG1P "log1p"         /* obs/size_MOD: a count x stands for ln(1 + x / size) */
 #define CP_ROLE_CLR "clr"             /* obs/size_MOD: for ln(1 + x) - size */
+#define CP_ROLE_DETECTED "detected"   /* var/MOD/id: a feature that is not listed counted 0 */
+
+/* The order of a text column's values, as in an R factor or a pandas categorical. With no names it
+ * is the natural one. Some names may be unused, and values that are not named come last. */
+typedef struct {
+    cp_words names;
+    bool ordered; /* the values form a scale, such as time, which starts at the first */
+} cp_categories;
 
 /* A run of whole rows. */
 typedef struct {
@@ -42,6 +50,7 @@ typedef struct {
     bool user_supplied; /* the user's own: loaded or annotated, and so never dropped as stale */
     cp_words from;      /* the frames that it was made from */
     uint32_t origin;    /* shared by the parts of one result, however it is split; 0 until signed */
+    cp_categories categories;
     cp_piece *piece;
     int64_t pieces, piece_capacity;
     bool unread; /* the filter did not ask for its data */
@@ -52,8 +61,11 @@ typedef struct {
 cp_frame *cp_frame_new(cp_arena *arena, const char *name, cp_kind kind, int64_t rows, int64_t cols);
 /* A frame with the same header and data. The payloads are shared, so `frame` must outlive it. */
 cp_frame *cp_frame_share(cp_arena *arena, const cp_frame *frame);
-/* Gives `frame` the role, maker, origin and sources of `model`. */
+/* Gives `frame` the role, categories, maker, origin and sources of `model`. */
 void cp_frame_inherit(cp_arena *arena, cp_frame *frame, const cp_frame *model);
+/* Copies the categories, which are distinct and not empty. They travel in a header line, so if they
+ * are too many or hold a control character, it sets none and returns false. */
+bool cp_frame_set_categories(cp_arena *arena, cp_frame *frame, const cp_categories *categories);
 /* The piece's rows follow those so far. */
 void cp_frame_append(cp_arena *arena, cp_frame *frame, const cp_piece *piece);
 /* `piece`, whose count and types are set, with a copy of its encoded bytes. Any thread may call
@@ -83,5 +95,6 @@ cp_type cp_narrowest_type(int64_t least, int64_t most);
 const char *cp_kind_name(cp_kind kind);
 uint32_t cp_crc(uint32_t crc, const void *bytes, int64_t size);
 bool cp_starts_with(const char *text, const char *prefix);
+bool cp_is_sorted(const cp_words *words, int (*compare)(const char *, const char *));
 
 #endif

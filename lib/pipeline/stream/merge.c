@@ -4,6 +4,7 @@
 #include "base/limits.h"
 #include "base/log.h"
 #include "stream/merging.h"
+#include "stream/subset.h"
 
 #include <string.h>
 
@@ -23,6 +24,8 @@ static cp_status name_batches(const cp_merge *merge)
             batch[cell++] = own.name[own.code[i]];
     }
     cp_frame *frame = cp_put_text(merge->merged, CP_OBS_BATCH, batch, merge->merged->cells);
+    cp_frame_set_categories(merge->merged->arena, frame,
+                            &(cp_categories){*cp_index_names(seen), false});
     frame->by = "pool";
     frame->user_supplied = true;
     return CP_OK;
@@ -50,7 +53,9 @@ static cp_status qualify_clusters(const cp_merge *merge, const cp_namesakes *par
             text[i] = own.code[i] < 0 ? "" : own.name[own.code[i]];
     }
     const char *name = CP_NAME(merge->merged, "obs/batch_%s", parts->name + strlen("obs/"));
-    cp_merge_put(merge, parts, name, &all)->role = "";
+    cp_frame *frame = cp_merge_put(merge, parts, name, &all);
+    frame->role = "";
+    frame->categories = (cp_categories){0};
     return CP_OK;
 }
 
@@ -107,24 +112,49 @@ static cp_status stack_cell_frame(const cp_merge *merge, const cp_namesakes *par
     return CP_OK;
 }
 
-/* For a table with a row for each batch. */
-static cp_status stack_table_column(const cp_merge *merge, const cp_namesakes *parts)
+/* Where each block's rows of a table go. The parts of a split share the rows of their old batch,
+ * which only the first then gives. */
+static cp_status place_batch_rows(const cp_merge *merge, const cp_namesakes *key,
+                                  const int32_t **place, int32_t *rows)
 {
-    const int32_t **place = CP_NEW(merge->scratch, const int32_t *, merge->blocks);
-    const cp_namesakes key = cp_merge_find(merge, CP_UNS_QC "/batch");
-    int32_t rows = 0;
+    cp_index *given = cp_index_new(merge->scratch);
     for (int64_t b = 0; b < merge->blocks; b++) {
-        if (parts->frame[b] && (!key.frame[b] || !parts->same_shape))
-            return CP_OK;
-        const int64_t count = key.frame[b] ? key.frame[b]->rows : 0;
-        int32_t *to = CP_RAW(merge->scratch, int32_t, count);
-        for (int64_t r = 0; r < count; r++)
-            to[r] = rows++;
+        cp_array batch;
+        if (!key->frame[b])
+            continue;
+        CP_TRY(cp_array_decode(merge->scratch, key->frame[b], &batch));
+        const char **name = cp_array_convert(merge->scratch, &batch, CP_UTF8).data;
+        const int64_t earlier = cp_index_names(given)->count;
+        int32_t *to = CP_RAW(merge->scratch, int32_t, batch.rows);
+        for (int64_t r = 0; r < batch.rows; r++)
+            to[r] = cp_index_add(given, name[r]) < earlier ? -1 : (*rows)++;
         place[b] = to;
     }
-    cp_array all;
-    CP_TRY(cp_merge_arrays(merge, parts, place, rows, &all));
-    cp_merge_put(merge, parts, parts->name, &all);
+    return CP_OK;
+}
+
+/* `table` is "uns/NAME/". */
+static cp_status stack_batch_table(const cp_merge *merge, const char *table)
+{
+    const int32_t **place = CP_NEW(merge->scratch, const int32_t *, merge->blocks);
+    const cp_namesakes key = cp_merge_find(merge, cp_format(merge->scratch, "%sbatch", table));
+    int32_t rows = 0;
+    CP_TRY(place_batch_rows(merge, &key, place, &rows));
+    const cp_words *columns = cp_merge_names(merge, table);
+    for (int64_t c = 0; c < columns->count; c++) {
+        cp_namesakes parts = cp_merge_find(merge, columns->item[c]);
+        bool keyed = parts.same_shape;
+        parts.everywhere = true;
+        for (int64_t b = 0; b < merge->blocks; b++) {
+            keyed &= key.frame[b] || !parts.frame[b];
+            parts.everywhere &= parts.frame[b] || !key.frame[b];
+        }
+        cp_array all;
+        if (!keyed)
+            continue;
+        CP_TRY(cp_merge_arrays(merge, &parts, place, rows, &all));
+        cp_merge_put(merge, &parts, parts.name, &all);
+    }
     return CP_OK;
 }
 
@@ -163,10 +193,13 @@ static cp_status join_other_frame(const cp_merge *merge, const cp_namesakes *par
 {
     if (!strcmp(parts->name, CP_UNS_HISTORY))
         return join_histories(merge, parts);
+    if (cp_is_batch_table(parts->name)) {
+        const int length = (int)(strchr(parts->name + strlen("uns/"), '/') + 1 - parts->name);
+        const char *table = cp_format(merge->scratch, "%.*s", length, parts->name);
+        return cp_block_list(merge->merged, table).count ? CP_OK : stack_batch_table(merge, table);
+    }
     if (parts->joint)
         cp_block_add(merge->merged, cp_frame_share(merge->merged->arena, parts->first));
-    else if (cp_starts_with(parts->name, CP_UNS_QC "/"))
-        return stack_table_column(merge, parts);
     return CP_OK;
 }
 

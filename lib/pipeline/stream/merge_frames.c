@@ -61,9 +61,10 @@ cp_status cp_merge_arrays(const cp_merge *merge, const cp_namesakes *parts,
             part = cp_array_convert(arena, &part, type);
             for (int64_t r = 0; r < part.rows; r++) {
                 const int64_t to = place ? place[b][r] : first + r;
-                if (!given[to])
-                    cp_array_copy_row(out, to, &part, r);
-                left -= !given[to];
+                if (to < 0 || given[to])
+                    continue;
+                cp_array_copy_row(out, to, &part, r);
+                left--;
                 given[to] = true;
             }
             if (type != CP_UTF8)
@@ -75,12 +76,59 @@ cp_status cp_merge_arrays(const cp_merge *merge, const cp_namesakes *parts,
     return CP_OK;
 }
 
+/* Puts each name that is new just before the next one that is known, or else at the end. Returns
+ * false if the known ones come in another order. */
+static bool weave(cp_arena *arena, cp_words *all, const cp_words *more)
+{
+    cp_index *known = cp_index_new(arena);
+    cp_words woven = {0};
+    for (int64_t i = 0; i < all->count; i++)
+        cp_index_add(known, all->item[i]);
+    bool agree = true;
+    int64_t taken = 0;
+    for (int64_t i = 0, fresh = 0; i <= more->count; i++) {
+        const int64_t at = i < more->count ? cp_index_find(known, more->item[i]) : all->count;
+        if (at < 0)
+            continue;
+        agree &= at >= taken;
+        for (; taken < at; taken++)
+            cp_words_add(arena, &woven, all->item[taken]);
+        for (; fresh < i; fresh++)
+            cp_words_add(arena, &woven, more->item[fresh]);
+        fresh = i + 1;
+    }
+    *all = woven;
+    return agree;
+}
+
+/* The result is a scale only if the blocks agree on it. */
+static cp_categories join_categories(const cp_merge *merge, const cp_namesakes *parts)
+{
+    cp_categories all = {.ordered = true};
+    bool natural = true;
+    for (int64_t b = 0; b < merge->blocks; b++) {
+        const cp_categories *own = parts->frame[b] ? &parts->frame[b]->categories : NULL;
+        if (!own || own->names.count == 0)
+            continue;
+        all.ordered &= weave(merge->scratch, &all.names, &own->names) && own->ordered;
+        natural &= cp_is_sorted(&own->names, strverscmp);
+    }
+    if (natural)
+        all.names.item =
+            cp_labels_from_text(merge->scratch, all.names.item, all.names.count, CP_NATURAL_ORDER)
+                .name;
+    all.ordered &= all.names.count > 0;
+    return all;
+}
+
 void cp_merge_inherit(const cp_merge *merge, const cp_namesakes *parts, cp_frame *frame)
 {
     cp_frame_inherit(merge->merged->arena, frame, parts->first);
     frame->from.count = 0;
     frame->user_supplied = parts->user_supplied;
     frame->origin = parts->joint ? frame->origin : 0;
+    const cp_categories categories = join_categories(merge, parts);
+    cp_frame_set_categories(merge->merged->arena, frame, &categories);
 }
 
 cp_frame *cp_merge_put(const cp_merge *merge, const cp_namesakes *parts, const char *name,

@@ -37,6 +37,10 @@ static void print_piece(FILE *out, const cp_frame *frame, const cp_piece *piece)
     fprintf(out, "\torigin=%08" PRIx32, frame->origin);
     for (int64_t i = 0; i < frame->from.count; i++)
         fprintf(out, "\tfrom=%s", frame->from.item[i]);
+    for (int64_t i = 0; i < frame->categories.names.count; i++)
+        fprintf(out, "\tcategory=%s", frame->categories.names.item[i]);
+    if (frame->categories.ordered)
+        fputs("\tordered=1", out);
 }
 
 const char *cp_record_format(cp_arena *arena, const cp_record *record)
@@ -85,6 +89,16 @@ static const char *text_of(fields *line, const char *key, const char *fallback)
             return value_if(line->field.item[i], key);
     line->faulty |= !fallback;
     return fallback ? fallback : "";
+}
+
+/* For a field that may be repeated. */
+static cp_words every_value(cp_arena *arena, const fields *line, const char *key)
+{
+    cp_words values = {0};
+    for (int64_t i = 0; i < line->field.count; i++)
+        if (value_if(line->field.item[i], key))
+            cp_words_add(arena, &values, value_if(line->field.item[i], key));
+    return values;
 }
 
 static int64_t parse_number(fields *line, const char *text, int base, int64_t most)
@@ -144,9 +158,12 @@ static void parse_piece(cp_arena *arena, fields *line, cp_record *out)
     frame->by = text_of(line, "by", "unknown");
     frame->user_supplied = parse_number(line, text_of(line, "brought", "0"), 10, 1);
     frame->origin = (uint32_t)parse_number(line, text_of(line, "origin", "0"), 16, UINT32_MAX);
-    for (int64_t i = 0; i < line->field.count; i++)
-        if (value_if(line->field.item[i], "from"))
-            cp_words_add(arena, &frame->from, value_if(line->field.item[i], "from"));
+    frame->from = every_value(arena, line, "from");
+    frame->categories.names = every_value(arena, line, "category");
+    line->faulty |= cp_words_find(&frame->categories.names, "") >= 0 ||
+                    (frame->categories.names.count > 1 &&
+                     cp_first_repeat(frame->categories.names.item, frame->categories.names.count));
+    frame->categories.ordered = parse_number(line, text_of(line, "ordered", "0"), 10, 1);
 
     cp_piece *piece = &out->piece;
     piece->type = type_of(line, "type");

@@ -15,12 +15,36 @@ static int32_t *flagged(cp_arena *arena, const bool *keep, int64_t count, int64_
     return row;
 }
 
-static cp_status keep_array_rows(cp_block *block, const cp_frame *frame, const int32_t *row,
+/* A column of a few groups records them before cells go, so that each keeps its colour. */
+static void record_groups(cp_block *block, cp_frame *frame, const cp_array *column)
+{
+    enum { MOST_GROUPS = 250 };
+    if (column->type != CP_UTF8 || frame->categories.names.count > 0 ||
+        !cp_starts_with(frame->name, "obs/"))
+        return;
+    cp_arena *scratch = cp_arena_new(block->scratch);
+    cp_index *seen = cp_index_new(scratch);
+    const cp_words *names = cp_index_names(seen);
+    for (int64_t i = 0; i < column->rows && names->count <= MOST_GROUPS; i++)
+        cp_index_add(seen, ((const char **)column->data)[i]);
+    if (names->count <= MOST_GROUPS && names->count < column->rows &&
+        strcmp(frame->name, CP_OBS_BARCODE) != 0) {
+        const cp_labels groups = cp_labels_from_text(
+            scratch, names->item, names->count,
+            strcmp(frame->name, CP_OBS_BATCH) ? CP_NATURAL_ORDER : CP_FIRST_SEEN);
+        cp_frame_set_categories(block->arena, frame,
+                                &(cp_categories){{groups.name, groups.levels, 0}, false});
+    }
+    cp_arena_free(scratch);
+}
+
+static cp_status keep_array_rows(cp_block *block, cp_frame *frame, const int32_t *row,
                                  int64_t count)
 {
     cp_arena *scratch = cp_arena_new(block->scratch);
     cp_array whole;
     CP_TRY(cp_array_decode(scratch, frame, &whole));
+    record_groups(block, frame, &whole);
     const cp_array part = cp_array_take(scratch, &whole, row, count);
     cp_block_replace(block, cp_array_encode(block->arena, frame->name, &part));
     cp_arena_free(scratch);
@@ -35,13 +59,24 @@ static cp_status replace_matrix(cp_block *block, const cp_frame *frame, const cp
     return CP_OK;
 }
 
+bool cp_is_batch_table(const char *frame)
+{
+    static const char *const tables[] = {CP_UNS_QC "/",        "uns/qc_cells/", "uns/droplets/",
+                                         "uns/barcode_ranks/", "uns/doublets/", "uns/hashtags/",
+                                         "uns/removed/"};
+    for (int i = 0; i < CP_LENGTH(tables); i++)
+        if (cp_starts_with(frame, tables[i]))
+            return true;
+    return false;
+}
+
 /* True of graphs and tables, which hold only for the cells that they were made from. */
 static bool summarises_cells(const cp_frame *frame)
 {
     if (cp_frame_axis(frame) != CP_NO_AXIS)
         return cp_starts_with(frame->name, "obsp/");
     return !frame->user_supplied && !cp_frame_has_role(frame, CP_ROLE_MODEL) &&
-           strcmp(frame->name, CP_UNS_HISTORY) != 0 && !cp_starts_with(frame->name, CP_UNS_QC "/");
+           strcmp(frame->name, CP_UNS_HISTORY) != 0 && !cp_is_batch_table(frame->name);
 }
 
 cp_status cp_keep_cells(cp_block *block, const bool *keep)
@@ -51,7 +86,7 @@ cp_status cp_keep_cells(cp_block *block, const bool *keep)
     if (count == block->cells)
         return CP_OK;
     for (int64_t f = block->frames - 1; count && f >= 0; f--) {
-        const cp_frame *frame = block->frame[f];
+        cp_frame *frame = block->frame[f];
         if (summarises_cells(frame))
             cp_block_remove(block, frame);
         else if (cp_frame_axis(frame) == CP_CELL_AXIS && frame->kind != CP_SPARSE)
@@ -75,7 +110,7 @@ cp_status cp_keep_features(cp_block *block, const char *modality, const bool *ke
         return CP_OK;
     const char *sizes = CP_NAME(block, CP_OBS_SIZE("%s"), modality);
     for (int64_t f = block->frames - 1; f >= 0; f--) {
-        const cp_frame *frame = block->frame[f];
+        cp_frame *frame = block->frame[f];
         const bool own = !strcmp(cp_frame_modality(block->scratch, frame), modality);
         if (!count && (own || !strcmp(frame->name, sizes)))
             cp_block_remove(block, frame);
@@ -112,7 +147,7 @@ static cp_status split_rows(const cp_chunk *chunk, void *context)
     return CP_OK;
 }
 
-static cp_status split_frame(cp_arena *scratch, const cp_frame *frame, split *into)
+static cp_status split_frame(cp_arena *scratch, cp_block *block, cp_frame *frame, split *into)
 {
     const int32_t groups = into->groups->levels;
     const bool by_cell = cp_frame_axis(frame) == CP_CELL_AXIS, sparse = frame->kind == CP_SPARSE;
@@ -122,6 +157,7 @@ static cp_status split_frame(cp_arena *scratch, const cp_frame *frame, split *in
     if (by_cell)
         CP_TRY(sparse ? cp_rows_scan(cp_sparse_decode(scratch, frame), split_rows, into)
                       : cp_array_decode(scratch, frame, &whole));
+    record_groups(block, frame, &whole);
 
     for (int32_t g = 0; g < groups; g++) {
         cp_block *part = into->part[g];
@@ -156,7 +192,7 @@ cp_status cp_split_block(cp_arena *arena, cp_block *block, const cp_labels *grou
         /* The parts must share one origin, so it cannot wait until they are signed. */
         frame->origin = frame->origin ? frame->origin : cp_frame_digest(frame) | 1;
         cp_arena *scratch = cp_arena_new(arena);
-        CP_TRY(split_frame(scratch, frame, &into));
+        CP_TRY(split_frame(scratch, block, frame, &into));
         cp_arena_free(scratch);
     }
     *parts = into.part;

@@ -4,6 +4,10 @@
 
 #include "stream/block.h"
 
+/* True of the columns of the tables that record how each batch was cleaned. They outlast the
+ * removal of cells, and a merge stacks them by their column "batch". */
+bool cp_is_batch_table(const char *frame);
+
 /* Keeps the flagged cells. If any go, so do the graphs and the tables that summarised them. */
 cp_status cp_keep_cells(cp_block *block, const bool *keep);
 /* Keeps the flagged features. A modality with none left is removed. */

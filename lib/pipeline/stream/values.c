@@ -1,5 +1,6 @@
 #include "stream/values.h"
 
+#include "base/order.h"
 #include "stream/sparse.h"
 
 #include <math.h>
@@ -87,12 +88,46 @@ cp_status cp_get_text(cp_block *block, const char *name, const char ***out)
     return CP_OK;
 }
 
+cp_labels cp_labels_in_order(cp_arena *arena, const char *const *text, int64_t count,
+                             const cp_words *order)
+{
+    cp_labels labels = cp_labels_from_text(arena, text, count, CP_NATURAL_ORDER);
+    if (cp_is_sorted(order, strverscmp))
+        return labels;
+    cp_arena *scratch = cp_arena_new(arena);
+    cp_index *rank = cp_index_new(scratch);
+    for (int64_t i = 0; i < order->count; i++)
+        cp_index_add(rank, order->item[i]);
+    double *key = CP_RAW(scratch, double, labels.levels);
+    for (int32_t l = 0; l < labels.levels; l++)
+        key[l] = cp_index_add(rank, labels.name[l]);
+    const int32_t *old = cp_order(scratch, key, labels.levels);
+    const char **name = CP_COPY(scratch, const char *, labels.name, labels.levels);
+    const int64_t *size = CP_COPY(scratch, int64_t, labels.size, labels.levels);
+    int32_t *level = CP_RAW(scratch, int32_t, labels.levels);
+    for (int32_t l = 0; l < labels.levels; l++) {
+        level[old[l]] = l;
+        labels.name[l] = name[old[l]];
+        labels.size[l] = size[old[l]];
+    }
+    for (int64_t i = 0; i < count; i++)
+        labels.code[i] = labels.code[i] < 0 ? -1 : level[labels.code[i]];
+    cp_arena_free(scratch);
+    return labels;
+}
+
+cp_categories cp_get_categories(const cp_block *block, const char *column)
+{
+    const cp_frame *frame = cp_block_find(block, CP_NAME(block, "obs/%s", column));
+    return frame ? frame->categories : (cp_categories){0};
+}
+
 cp_status cp_get_labels(cp_block *block, const char *name, cp_labels *out)
 {
     const char **text;
     CP_TRY(cp_get_text(block, name, &text));
-    const int64_t rows = cp_block_find(block, name)->rows;
-    *out = cp_labels_from_text(block->scratch, text, rows, CP_NATURAL_ORDER);
+    const cp_frame *frame = cp_block_find(block, name);
+    *out = cp_labels_in_order(block->scratch, text, frame->rows, &frame->categories.names);
     return CP_OK;
 }
 
@@ -166,5 +201,10 @@ cp_frame *cp_put_labels(cp_block *block, const char *name, const cp_labels *labe
         text[i] = labels->code[i] < 0 ? "" : labels->name[labels->code[i]];
     cp_frame *frame = cp_put_text(block, name, text, labels->count);
     cp_release(text);
+    const cp_labels distinct =
+        cp_labels_from_text(block->scratch, labels->name, labels->levels, CP_FIRST_SEEN);
+    const cp_categories order = {{distinct.name, distinct.levels, 0}, false};
+    if (!cp_is_sorted(&order.names, strverscmp))
+        cp_frame_set_categories(block->arena, frame, &order);
     return frame;
 }

@@ -20,8 +20,15 @@ cp_status cp_get_flags(cp_block *block, const char *name, bool **out);
 cp_status cp_get_dense(cp_block *block, const char *name, cp_dense *out);
 /* Any single column: numbers are printed, and flags are "true" or "false". */
 cp_status cp_get_text(cp_block *block, const char *name, const char ***out);
-/* Any single column, as groups in natural order. */
+/* Any single column, as groups in the order of its categories, or else in natural order. No group
+ * is empty. */
 cp_status cp_get_labels(cp_block *block, const char *name, cp_labels *out);
+/* The categories of a cell column; none if it has no order of its own, or is absent. */
+cp_categories cp_get_categories(const cp_block *block, const char *column);
+/* Text as groups: first those in `order` that occur, then the others. If `order` is the
+ * natural one, they all are in that. */
+cp_labels cp_labels_in_order(cp_arena *arena, const char *const *text, int64_t count,
+                             const cp_words *order);
 /* A sparse frame, in chunks or whole. */
 cp_status cp_get_rows(cp_block *block, const char *name, const cp_rows **out);
 cp_status cp_get_sparse(cp_block *block, const char *name, cp_sparse *out);
@@ -34,6 +41,7 @@ cp_frame *cp_put_ints(cp_block *block, const char *name, const int32_t *values, 
 cp_frame *cp_put_flags(cp_block *block, const char *name, const bool *values, int64_t rows);
 cp_frame *cp_put_dense(cp_block *block, const char *name, const cp_dense *matrix);
 cp_frame *cp_put_text(cp_block *block, const char *name, const char *const *values, int64_t rows);
+/* The order of the levels is kept, as the frame's categories if it is not the natural one. */
 cp_frame *cp_put_labels(cp_block *block, const char *name, const cp_labels *labels);
 /* Rows must be tidy (see cp_sparse_tidy). */
 cp_frame *cp_put_sparse(cp_block *block, const char *name, const cp_sparse *matrix);
