@@ -26,6 +26,8 @@ static void print_piece(FILE *out, const cp_frame *frame, const cp_piece *piece)
     fprintf(out, "\trows=%" PRId64 "\tcols=%" PRId64, frame->rows, frame->cols);
     fprintf(out, "\tfirst=%" PRId64 "\tcount=%" PRId64, piece->first, piece->count);
     fprintf(out, "\tbytes=%" PRId64 "\tcrc=%08" PRIx32, piece->payload.bytes, piece->crc);
+    if (piece->payload.shared)
+        fprintf(out, "\tat=%" PRId64, piece->payload.offset);
     if (piece->first > 0)
         return;
     if (*frame->role)
@@ -172,6 +174,8 @@ static void parse_piece(cp_arena *arena, fields *line, cp_record *out)
     piece->count = number_of(line, "count", INT32_MAX);
     piece->crc = (uint32_t)parse_number(line, text_of(line, "crc", NULL), 16, UINT32_MAX);
     piece->payload = (cp_payload){.bytes = number_of(line, "bytes", CP_MAX_PAYLOAD), .file = -1};
+    piece->payload.shared = *text_of(line, "at", "");
+    piece->payload.offset = parse_number(line, text_of(line, "at", "0"), 10, INT64_MAX / 2);
     line->faulty |= strcmp(kind_name, cp_kind_name(kind)) != 0 || !size_agrees(frame, piece);
     out->frame = frame;
 }
