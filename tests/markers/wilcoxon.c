@@ -1,5 +1,6 @@
 #include "markers/wilcoxon.h"
 #include "base/random.h"
+#include "markers/binned.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -16,11 +17,13 @@ START_TEST(negative_values_zeros_and_ties_are_ranked)
     cp_group_sums sums;
     ck_assert_ok(cp_sum_groups(test_arena, rows, group, 2, CP_SIGNED_VALUES, &sums));
     for (int64_t budget = 1; budget <= 1000; budget *= 1000) {
-        double *z;
-        ck_assert_ok(cp_wilcoxon(test_arena, rows, group, &sums, budget, &z));
-        ck_assert_double_eq_tol(z[0], -2 / sqrt(4.95), 1e-12);
-        ck_assert_double_eq(z[2], -z[0]);
-        ck_assert_double_eq(z[1], 0);
+        cp_ranking ranks;
+        ck_assert_ok(cp_rank_exactly(test_arena, rows, group, &sums, budget, &ranks));
+        const cp_rank_test first = cp_wilcoxon(&ranks, &sums, 0, 0);
+        ck_assert_double_eq_tol(first.z, -2 / sqrt(4.95), 1e-12);
+        ck_assert_double_eq_tol(first.auc, 2.0 / 9, 1e-12);
+        ck_assert_double_eq(cp_wilcoxon(&ranks, &sums, 1, 0).z, -first.z);
+        ck_assert_double_eq(cp_wilcoxon(&ranks, &sums, 0, 1).z, 0);
     }
 }
 END_TEST
@@ -64,17 +67,47 @@ START_TEST(agrees_with_a_count_of_all_pairs)
     cp_group_sums sums;
     ck_assert_ok(cp_sum_groups(test_arena, rows, group, groups, CP_SIGNED_VALUES, &sums));
     for (int64_t budget = 2000; budget <= 200000; budget *= 100) {
-        double *z;
-        ck_assert_ok(cp_wilcoxon(test_arena, rows, group, &sums, budget, &z));
+        cp_ranking ranks;
+        ck_assert_ok(cp_rank_exactly(test_arena, rows, group, &sums, budget, &ranks));
         for (int32_t g = 0; g < 3 * spacing; g += spacing)
             for (int f = 0; f < FEATURES; f++)
-                ck_assert_double_eq_tol(z[g * FEATURES + f], z_by_pairs(&x, group, g, f), 1e-12);
+                ck_assert_double_eq_tol(cp_wilcoxon(&ranks, &sums, g, f).z,
+                                        z_by_pairs(&x, group, g, f), 1e-12);
     }
+}
+END_TEST
+
+/* Quarters from -7 to 7 fall in bins of their own, so nothing is lost. */
+START_TEST(bins_agree_with_a_count_of_all_pairs)
+{
+    enum { CELLS = 40, FEATURES = 600 }; /* more than one run of either */
+    const cp_value_scale scale = _i ? CP_SIGNED_VALUES : CP_LOG1P_VALUES;
+    cp_random random = cp_random_seed(0, "a");
+    cp_sparse x = cp_sparse_new(test_arena, CELLS + 1, FEATURES, (CELLS + 1L) * FEATURES);
+    int32_t group[CELLS + 1];
+    for (int e = 0; e < (CELLS + 1) * FEATURES; e++) {
+        const int sign = _i && e % 7 < 2 ? -1 : 1;
+        x.index[e] = e % FEATURES;
+        x.value[e] = (float)(sign * cp_random_below(&random, 2 + x.index[e] % 28)) / 4;
+        x.start[e / FEATURES + 1] = e + 1;
+        group[e / FEATURES] = e / FEATURES < CELLS ? e / FEATURES % 3 : -1;
+    }
+    cp_group_sums sums;
+    cp_ranking ranks;
+    ck_assert_ok(
+        cp_rank_in_bins(test_arena, cp_rows_of(test_arena, &x), group, 3, scale, &sums, &ranks));
+    cp_sparse labelled = x;
+    labelled.rows = CELLS;
+    for (int32_t g = 0; g < 3; g++)
+        for (int f = 0; f < FEATURES; f++)
+            ck_assert_double_eq_tol(cp_wilcoxon(&ranks, &sums, g, f).z,
+                                    z_by_pairs(&labelled, group, g, f), 1e-12);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
+    tcase_add_loop_test(tests, bins_agree_with_a_count_of_all_pairs, 0, 2);
     tcase_add_loop_test(tests, agrees_with_a_count_of_all_pairs, 0, 3);
     tcase_add_test(tests, negative_values_zeros_and_ties_are_ranked);
 }

@@ -5,9 +5,10 @@ import pandas as pd
 import pytest
 from pytest import approx
 from scipy import stats
-from support import INTEGRATE, planted, refusal, run, table, write_planted, write_tenx
+from support import INTEGRATE, planted, public_data, refusal, run, table, write_planted, write_tenx
 
-COLUMNS = "cluster id name modality log2_fold_change share_in share_out statistic p p_adjusted"
+COLUMNS = """cluster id name modality log2_fold_change share_in share_out statistic p p_adjusted
+    auc specificity closest log2_fold_closest"""
 
 
 def write_groups(groups):
@@ -45,7 +46,7 @@ def benjamini_hochberg(p):
 def test_wilcoxon_equals_scipys(groups, against):
     x = values_of(len(groups))
     option = f"--against {against}" if against else ""
-    got = table(f"markers --all {option} in.cells | show markers")
+    got = table(f"markers --all --rank statistic {option} in.cells | show markers")
     assert list(got.columns) == COLUMNS.split()
     assert len(got) == 65 * (2 if against else 3)
     for (cluster, modality), rows in got.groupby(["cluster", "modality"]):
@@ -56,6 +57,7 @@ def test_wilcoxon_equals_scipys(groups, against):
         assert rows.p[varies].to_numpy() == approx(p, rel=1e-9, abs=0)
         assert (rows.p[~varies] == 1).all()
         assert (rows.statistic[varies] * (u - len(a) * len(b) / 2) >= 0).all()
+        assert rows.auc[varies].to_numpy() == approx(u / len(a) / len(b))
         adjusted = benjamini_hochberg(rows.p.to_numpy())
         assert rows.p_adjusted.to_numpy() == approx(adjusted, rel=1e-9, abs=0)
         assert rows.share_in.to_numpy() == approx((a > 0).mean(0))
@@ -64,6 +66,76 @@ def test_wilcoxon_equals_scipys(groups, against):
         fold = (level(a) - level(b)) / np.log(2)
         assert rows.log2_fold_change.to_numpy() == approx(fold, abs=1e-5)
         assert rows.statistic.is_monotonic_decreasing
+
+
+@pytest.mark.parametrize("kinds", [2, 5, 6])
+def test_specificity_follows_its_formula(groups, kinds):
+    kind = np.random.default_rng(3).integers(kinds, size=len(groups))
+    pd.DataFrame({"barcode": [f"c{i}" for i in range(len(kind))], "kind": kind}).to_csv("k.csv")
+    x = values_of(len(groups))
+    level = x.clip(lower=0).groupby(kind).mean()
+    got = table("annotate k.csv in.cells | markers --by kind --all | show markers")
+    for row in got[got.id != "g0"].itertuples():
+        own = level.at[row.cluster, row.id]
+        gain = own - x[row.id].clip(lower=0)[kind != row.cluster].mean()
+        others = level[row.id].drop(row.cluster).sort_values(ascending=gain < 0)
+        close = others.iloc[: kinds // 2].mean()
+        low, high = (close, own) if gain > 0 else (own, close)
+        assert row.specificity == approx(gain * (1 - low / high) if low < high else 0, abs=1e-5)
+        assert others[row.closest] == approx(others.iloc[0], abs=1e-6)
+        if row.modality == "rna":
+            mean = np.exp(x[row.id]).groupby(kind).mean()
+            fold = np.log2(mean[row.cluster] / mean[row.closest])
+            assert row.log2_fold_closest == approx(fold, abs=1e-4)
+    for _, rows in got.groupby(["cluster", "modality"]):
+        assert rows.specificity.is_monotonic_decreasing
+
+
+def test_blood_types_get_textbook_markers_and_not_ribosomal_ones():
+    textbook = {
+        "CD4 T cells": "IL7R CCR7 LTB SELL LDHB CD3D",
+        "CD8 T cells": "CD8A CD8B CCL5",
+        "NK cells": "GNLY NKG7 GZMB",
+        "B cells": "MS4A1 CD79A CD74",
+        "CD14+ Monocytes": "CD14 S100A8 S100A9 LYZ CCL2",
+        "FCGR3A+ Monocytes": "FCGR3A MS4A7",
+    }
+    path = public_data("kang_ctrl_8donors")
+    line = "load {}/donor* | annotate {} | normalize | pool | markers --by label --top 5"
+    got = table(f"{line} | show markers", path, path / "cells.tsv")
+    assert got.name.str.match(r"RP[LS]\d").groupby(got.cluster).sum().max() <= 1
+    for kind, genes in textbook.items():
+        assert set(got.name[got.cluster == kind]) & set(genes.split()), kind
+
+
+def test_ranks_from_bins_are_within_the_stated_tolerance():
+    line = "simulate --batches 1 --cells 21000 --genes 300 --proteins 10 --depth 1000 | normalize"
+    run(f"{line} -o many.cells")
+    line = "markers --by type --all {} many.cells | show markers"
+    binned, exact = (
+        table(line.format(way)).set_index(["cluster", "id"]).sort_index() for way in ("", "--exact")
+    )
+    assert 0 < (binned.auc - exact.auc).abs().max() < 0.01
+    assert binned.statistic.to_numpy() == approx(exact.statistic.to_numpy(), rel=0.03, abs=0.5)
+    assert binned.specificity.equals(exact.specificity)
+    assert len({run(line.format(f"--threads {n}")).stdout for n in (1, 3)}) == 1
+
+
+def test_the_stream_says_what_was_tested(groups):
+    run("markers --against c --direction both in.cells -o out.cells")
+    test = table("show markers_test out.cells").iloc[0]
+    assert list(test[["by", "reference", "direction"]]) == ["cluster", "c", "both"]
+    share = (values_of(len(groups)) > 0).groupby(groups).mean().drop("").max()
+    tested = table("show features out.cells").set_index("id").marker_tested
+    assert 0 < tested.sum() < len(tested) and tested.to_dict() == (share >= 0.1).to_dict()
+
+
+def test_the_newest_clusters_stand_in_for_a_missing_column():
+    line = "load {} | normalize | hvg | pca | snn | leiden --as fine | leiden -k 2 --as broad"
+    run(f"{line} -o named.cells", write_planted("A"))
+    assert table("markers named.cells | show markers").cluster.nunique() == 2
+    line = "leiden -k 3 named.cells | leiden -k 2 --as last | markers | show markers_test"
+    assert list(table(line).by) == ["cluster"]
 
 
 def log_likelihood(values):
@@ -94,7 +166,8 @@ def test_limits_select_rows_and_change_none(groups):
     down = table("markers --direction down --max-p 1e-4 in.cells | show markers")
     lower = every.query("p_adjusted <= 1e-4 and log2_fold_change <= -0.25 and share_out >= 0.1")
     assert sorted(down.cluster + down.id) == sorted(lower.cluster + lower.id)
-    both = table("markers --direction both --group a --modality rna in.cells | show markers")
+    line = "markers --direction both --rank statistic --group a --modality rna in.cells"
+    both = table(f"{line} | show markers")
     assert both.p.is_monotonic_increasing and both.statistic.min() < 0 < both.statistic.max()
 
 

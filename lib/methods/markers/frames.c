@@ -2,6 +2,7 @@
 
 #include "base/groups.h"
 #include "base/log.h"
+#include "graph/frames.h"
 #include "stream/features.h"
 #include "stream/structs.h"
 
@@ -19,6 +20,10 @@ static const cp_field columns[] = {
     CP_FIELD(cp_marker, statistic),
     CP_FIELD(cp_marker, p),
     CP_FIELD(cp_marker, p_adjusted),
+    CP_FIELD(cp_marker, auc),
+    CP_FIELD(cp_marker, specificity),
+    CP_FIELD(cp_marker, closest),
+    CP_FIELD(cp_marker, log2_fold_closest),
     {0},
 };
 
@@ -41,7 +46,8 @@ static cp_status choose_modalities(cp_block *block, const cp_words *wanted, cp_w
     return CP_OK;
 }
 
-static cp_status get_assay(cp_block *block, const char *modality, cp_marker_assay *out)
+static cp_status get_assay(cp_block *block, const char *modality, cp_marker_assay *out,
+                           const bool **measured)
 {
     cp_features features;
     CP_TRY(cp_find_modality(block, modality, &modality));
@@ -56,6 +62,7 @@ static cp_status get_assay(cp_block *block, const char *modality, cp_marker_assa
                              .name = features.name,
                              .scale = log1p ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
                              .doubling = counts ? M_LN2 : 1};
+    *measured = features.keep;
     return cp_get_expression(block, modality, features.keep, &out->values);
 }
 
@@ -72,7 +79,8 @@ static cp_status get_contrasts(cp_block *block, const cp_marker_request *request
                             : CP_OK;
 }
 
-static void put_lists(cp_block *block, const cp_contrasts *contrasts, const cp_marker_list *lists)
+static void put_lists(cp_block *block, const char *column, const cp_contrasts *contrasts,
+                      const cp_marker_list *lists)
 {
     const cp_labels *groups = contrasts->groups;
     int64_t count = 0, tested = 0;
@@ -91,31 +99,64 @@ static void put_lists(cp_block *block, const cp_contrasts *contrasts, const cp_m
         cp_release(lists[g].item);
     }
     cp_put_structs(block, CP_UNS_MARKERS, columns, rows, count);
-    cp_note("%s: %lld marker%s for %lld group%s%s%s", block->name, (long long)count,
-            cp_plural(count), (long long)tested, cp_plural(tested), bare.count ? "; none for " : "",
+    cp_note("%s: %lld marker%s for %lld group%s of \"%s\"%s%s", block->name, (long long)count,
+            cp_plural(count), (long long)tested, cp_plural(tested), column,
+            bare.count ? "; none for " : "",
             bare.count ? cp_words_summary(block->scratch, &bare, 8) : "");
 }
 
-cp_status cp_put_markers(cp_block *block, const cp_marker_request *request)
+static void put_test(cp_block *block, const cp_marker_request *request)
 {
+    static const char *const tests[] = {"wilcoxon", "bimodal"};
+    static const char *const ranks[] = {"specificity", "statistic"};
+    static const char *const directions[] = {"up", "down", "both"};
+    const char *const reference = request->against ? request->against : "rest";
+    cp_put_text(block, CP_UNS_MARKERS_TEST "/by", &request->by, 1);
+    cp_put_text(block, CP_UNS_MARKERS_TEST "/reference", &reference, 1);
+    cp_put_text(block, CP_UNS_MARKERS_TEST "/test", &tests[request->options.test], 1);
+    cp_put_text(block, CP_UNS_MARKERS_TEST "/rank", &ranks[request->options.rank], 1);
+    cp_put_text(block, CP_UNS_MARKERS_TEST "/direction", &directions[request->options.direction],
+                1);
+}
+
+static cp_status test_modality(cp_block *block, const char *modality, const cp_contrasts *contrasts,
+                               const cp_marker_options *options, cp_marker_list *lists)
+{
+    cp_marker_assay assay;
+    const bool *measured;
+    CP_TRY(get_assay(block, modality, &assay, &measured));
+    bool *tested = CP_NEW(block->scratch, bool, assay.values->cols);
+    CP_TRY(cp_find_markers(block->scratch, &assay, contrasts, options, lists, tested));
+    const int64_t features = cp_block_find(block, CP_NAME(block, CP_VAR_ID("%s"), modality))->rows;
+    bool *flag = CP_RAW(block->scratch, bool, features);
+    for (int64_t f = 0, column = 0; f < features; f++)
+        flag[f] = measured[f] && tested[column++];
+    cp_put_flags(block, CP_NAME(block, CP_VAR_MARKER_TESTED("%s"), modality), flag, features);
+    return CP_OK;
+}
+
+cp_status cp_put_markers(cp_block *block, const cp_marker_request *asked)
+{
+    cp_marker_request request = *asked;
+    request.by = cp_cluster_column(block, asked->by);
     cp_labels groups;
     cp_contrasts contrasts;
     cp_words modalities;
-    CP_TRY(cp_get_groups(block, request->by, &groups));
-    CP_TRY(get_contrasts(block, request, &groups, &contrasts));
-    CP_TRY(choose_modalities(block, &request->modalities, &modalities));
+    CP_TRY(cp_get_groups(block, request.by, &groups));
+    CP_TRY(get_contrasts(block, &request, &groups, &contrasts));
+    CP_TRY(choose_modalities(block, &request.modalities, &modalities));
+    put_test(block, &request);
     if (groups.levels < 2) {
-        cp_warn("%s: no markers, since column \"%s\" has fewer than two groups", block->name,
-                request->by);
+        /* One cluster is an answer, but a named column of one value may be a slip. */
+        (asked->by ? cp_warn
+                   : cp_note)("%s: no markers, since column \"%s\" has fewer than two groups",
+                              block->name, request.by);
         cp_put_structs(block, CP_UNS_MARKERS, columns, NULL, 0);
         return CP_OK;
     }
     cp_marker_list *lists = CP_NEW(block->scratch, cp_marker_list, groups.levels);
-    for (int64_t m = 0; m < modalities.count; m++) {
-        cp_marker_assay assay;
-        CP_TRY(get_assay(block, modalities.item[m], &assay));
-        CP_TRY(cp_find_markers(block->scratch, &assay, &contrasts, &request->options, lists));
-    }
-    put_lists(block, &contrasts, lists);
+    for (int64_t m = 0; m < modalities.count; m++)
+        CP_TRY(test_modality(block, modalities.item[m], &contrasts, &request.options, lists));
+    put_lists(block, request.by, &contrasts, lists);
     return CP_OK;
 }

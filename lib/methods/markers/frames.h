@@ -5,14 +5,19 @@
 #include "markers/markers.h"
 #include "stream/block.h"
 
+/* One row that says what was compared, and how. */
+#define CP_UNS_MARKERS_TEST "uns/markers_test"
+/* Flags the features that could have been listed. */
+#define CP_VAR_MARKER_TESTED(modality) "var/" modality "/marker_tested"
+
 typedef struct {
-    const char *by;      /* the cell column of the groups */
+    const char *by;      /* the cell column of the groups, or NULL for the clusters */
     cp_words groups;     /* to test; none means all */
     const char *against; /* a group, or NULL for the rest */
     cp_words modalities; /* none means all that are normalised, but for unmapped features */
     cp_marker_options options;
 } cp_marker_request;
 
-cp_status cp_put_markers(cp_block *block, const cp_marker_request *request);
+cp_status cp_put_markers(cp_block *block, const cp_marker_request *asked);
 
 #endif

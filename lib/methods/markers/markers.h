@@ -7,15 +7,19 @@
 
 enum { CP_WILCOXON_TEST, CP_BIMODAL_TEST };
 enum { CP_HIGHER, CP_LOWER, CP_EITHER };
+enum { CP_BY_SPECIFICITY, CP_BY_STATISTIC };
+/* Past this many cells, values are ranked in bins: sorting takes kilobytes for each cell. */
+enum { CP_MOST_SORTED_CELLS = 20000 };
 
 typedef struct {
-    int test, direction;
+    int test, direction, rank;
     double least_share; /* of the cells on the higher side */
     double least_fold;  /* log2 */
     double most_p;      /* adjusted */
     bool all;           /* ignore the four limits above */
     int top;            /* the most to list for a group; 0 for no limit */
-    int megabytes;      /* for ranking; 0 for a default that grows with the cells */
+    bool exact;         /* sort the values however many cells there are */
+    int megabytes;      /* for sorting; 0 for a default that grows with the cells */
 } cp_marker_options;
 
 #define CP_MARKER_DEFAULTS                                                                         \
@@ -38,6 +42,9 @@ typedef struct {
 typedef struct {
     const char *cluster, *id, *name, *modality;
     double log2_fold_change, share_in, share_out, statistic, p, p_adjusted;
+    double auc, specificity;
+    const char *closest; /* see markers/specificity.h */
+    double log2_fold_closest;
 } cp_marker;
 
 /* Start from {0}. */
@@ -46,11 +53,13 @@ typedef struct {
     int64_t count, capacity;
 } cp_marker_list;
 
-/* Appends each wanted group's markers to lists[group], by falling strength: the statistic, taken
- * as negative where it points against the direction asked for. P-values are two-sided, and are
- * adjusted within a group over all the assay's features, whatever the limits. */
+/* Appends each wanted group's markers to lists[group], by falling specificity and then statistic,
+ * or by the statistic alone. Either is taken as negative where it points against the direction
+ * asked for. P-values are two-sided, and are adjusted within a group over all the assay's features,
+ * whatever the limits. Sets tested[f] if feature f is expressed widely enough, in some group, that
+ * it could have been listed. */
 cp_status cp_find_markers(cp_arena *arena, const cp_marker_assay *assay,
                           const cp_contrasts *contrasts, const cp_marker_options *options,
-                          cp_marker_list *lists);
+                          cp_marker_list *lists, bool *tested);
 
 #endif

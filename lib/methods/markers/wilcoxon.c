@@ -92,35 +92,25 @@ static void split_chunk(const cp_chunk *chunk, void *context)
     cp_release(at);
 }
 
-static double z_score(double excess, double inside, double cells, double ties)
-{
-    if (fabs(excess) <= 0.5)
-        return 0;
-    const double variance =
-        inside * (cells - inside) / 12 * (cells + 1 - ties / (cells * (cells - 1)));
-    return (excess - copysign(0.5, excess)) / sqrt(variance);
-}
-
-/* U - E U is half the sum, over a group's cells, of the cells below less the cells above. This
- * brings the zeros into that count. Every term is a whole number, so nothing is rounded. */
-static void test_feature(const cp_group_sums *sums, int64_t f, const int64_t *lead,
-                         const int32_t *negative, double ties, double *z)
+/* Brings the zeros into the leads. Every term is a whole number, so nothing is rounded. */
+static void add_zeros(const cp_group_sums *sums, int64_t f, const int64_t *lead,
+                      const int32_t *negative, double ties, const cp_ranking *out)
 {
     const double cells = sums->total->cells, positives = sums->total[f].expressed;
     double negatives = 0;
     for (int32_t g = 0; g < sums->groups; g++)
         negatives += negative[g];
     const double zeros = cells - positives - negatives;
-    ties += zeros * (zeros * zeros - 1);
+    out->ties[f] = ties + zeros * (zeros * zeros - 1);
     for (int32_t g = 0; g < sums->groups; g++) {
         const cp_sums *own = cp_sums_of(sums, g) + f;
-        const double twice = (double)lead[g] + zeros * (own->expressed - negative[g]) +
-                             (own->cells - own->expressed - negative[g]) * (negatives - positives);
-        z[g * sums->features + f] = z_score(twice / 2, own->cells, cells, ties);
+        out->lead[g * sums->features + f] =
+            (double)lead[g] + zeros * (own->expressed - negative[g]) +
+            (own->cells - own->expressed - negative[g]) * (negatives - positives);
     }
 }
 
-static void test_slab(const slab *s, const cp_group_sums *sums, double *z)
+static void rank_slab(const slab *s, const cp_group_sums *sums, const cp_ranking *out)
 {
     const bucketing *buckets = s->buckets;
 #pragma omp parallel for schedule(dynamic) if (s->end - s->first > 1)
@@ -131,14 +121,14 @@ static void test_slab(const slab *s, const cp_group_sums *sums, double *z)
         const cp_rank_sums ranks = cp_sum_ranks(scratch, s->entries + from, s->filled[b] - from,
                                                 end - first, buckets->group_bits);
         for (int32_t f = first; f < end; f++)
-            test_feature(sums, f, ranks.lead + buckets->slot[f], ranks.negative + buckets->slot[f],
-                         ranks.ties[f - first], z);
+            add_zeros(sums, f, ranks.lead + buckets->slot[f], ranks.negative + buckets->slot[f],
+                      ranks.ties[f - first], out);
         cp_arena_free(scratch);
     }
 }
 
-cp_status cp_wilcoxon(cp_arena *arena, const cp_rows *values, const int32_t *group,
-                      const cp_group_sums *sums, int64_t budget, double **z)
+cp_status cp_rank_exactly(cp_arena *arena, const cp_rows *values, const int32_t *group,
+                          const cp_group_sums *sums, int64_t budget, cp_ranking *out)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const int64_t features = sums->features;
@@ -153,7 +143,8 @@ cp_status cp_wilcoxon(cp_arena *arena, const cp_rows *values, const int32_t *gro
         cut_into_buckets(scratch, entries, features, sums->groups, CP_MIN(room, BUCKET_ENTRIES));
     room = CP_MAX(CP_MIN(room, buckets.before[buckets.count]), values->rows);
 
-    *z = CP_NEW(arena, double, features * sums->groups);
+    *out = (cp_ranking){CP_NEW(arena, double, features * sums->groups),
+                        CP_NEW(arena, double, features)};
     slab s = {.buckets = &buckets,
               .group = group,
               .entries = CP_RAW(scratch, cp_ranked, room),
@@ -163,9 +154,23 @@ cp_status cp_wilcoxon(cp_arena *arena, const cp_rows *values, const int32_t *gro
         for (; s.end < buckets.count && buckets.before[s.end + 1] - base <= room; s.end++)
             atomic_init(&s.filled[s.end], buckets.before[s.end] - base);
         CP_TRY(cp_rows_each(values, split_chunk, &s));
-        test_slab(&s, sums, *z);
+        rank_slab(&s, sums, out);
         cp_progress("ranking features", buckets.first[s.end], features);
     }
     cp_arena_free(scratch);
     return CP_OK;
+}
+
+cp_rank_test cp_wilcoxon(const cp_ranking *ranking, const cp_group_sums *sums, int32_t group,
+                         int64_t feature)
+{
+    const double cells = sums->total->cells, inside = cp_sums_of(sums, group)->cells;
+    const double pairs = inside * (cells - inside);
+    const double excess = ranking->lead[group * sums->features + feature] / 2;
+    const double auc = pairs > 0 ? 0.5 + excess / pairs : 0.5;
+    if (fabs(excess) <= 0.5)
+        return (cp_rank_test){0, auc};
+    const double variance =
+        pairs / 12 * (cells + 1 - ranking->ties[feature] / (cells * (cells - 1)));
+    return (cp_rank_test){(excess - copysign(0.5, excess)) / sqrt(variance), auc};
 }
