@@ -196,6 +196,11 @@ static bool fits_cells(const cp_block *block, const cp_frame *frame)
         return frame->kind == CP_SPARSE && !strchr(name + 2, '/') &&
                has_names(block, CP_NAME(block, CP_VAR_ID("%s"), name + 2), frame->cols) &&
                has_names(block, CP_NAME(block, CP_VAR_NAME("%s"), name + 2), frame->cols);
+    if (cp_starts_with(name, "layers/")) {
+        const char *modality = cp_frame_modality(block->scratch, frame);
+        return frame->kind == CP_SPARSE && strchr(name + strlen("layers/"), '/') &&
+               has_names(block, CP_NAME(block, CP_VAR_ID("%s"), modality), frame->cols);
+    }
     if (cp_starts_with(name, "obsp/"))
         return frame->kind == CP_SPARSE && frame->cols == block->cells;
     if (cp_starts_with(name, "obsm/"))

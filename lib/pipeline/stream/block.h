@@ -5,6 +5,7 @@
  *     var/MOD/COLUMN    a value for each feature      obsm/NAME         a row for each cell
  *     varm/MOD/NAME     a row for each feature        obsp/NAME         a graph of the cells
  *     uns/TABLE/COLUMN  a column of a table           uns/NAME          anything else
+ *     layers/MOD/NAME   a further matrix of a modality
  * stream/schema.h lists the names in use. A pattern may hold * as a wildcard. */
 #ifndef CP_STREAM_BLOCK_H
 #define CP_STREAM_BLOCK_H

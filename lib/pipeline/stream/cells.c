@@ -73,7 +73,10 @@ cp_status cp_find_modality(const cp_block *block, const char *wanted, const char
     for (int i = 0; !wanted && found < 0 && i < CP_LENGTH(preferred); i++)
         found = cp_words_find(&present, preferred[i]);
     for (int64_t i = 0; !wanted && found < 0 && i < present.count; i++)
-        found = strcmp(present.item[i], "unmapped") != 0 ? i : -1;
+        if (strcmp(present.item[i], "unmapped") != 0 && strcmp(present.item[i], "hashtag") != 0)
+            found = i;
+    if (!wanted && found < 0)
+        found = cp_words_find(&present, "hashtag");
     if (found >= 0) {
         *modality = present.item[found];
         return CP_OK;

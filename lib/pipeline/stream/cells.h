@@ -16,7 +16,8 @@ cp_status cp_find_embedding(const cp_block *block, const char *wanted, const cha
 cp_status cp_get_embedding(cp_block *block, const char *wanted, cp_dense *out);
 
 /* The modality to analyse: `wanted` if not NULL, else the one that `hvg` ranked last, else the
- * first present of kmers, activity, rna, peaks and protein, else any other but unmapped. */
+ * first present of kmers, activity, rna, peaks and protein, else any other but unmapped, and
+ * hashtag last. */
 cp_status cp_find_modality(const cp_block *block, const char *wanted, const char **modality);
 
 /* Raw counts. Log values are refused. */
