@@ -24,7 +24,7 @@ static cp_trajectory trace_fork(const bool *is_end, double *truth)
     clusters.size[6]--;
     const cp_curve_options options = CP_CURVE_DEFAULTS;
     cp_trajectory found;
-    ck_assert_ok(cp_trace_lineages(test_arena, &points, &clusters, 0, is_end, &options, &found));
+    ck_assert_ok(cp_trace_lineages(test_arena, &points, &clusters, 0, is_end, 0, &options, &found));
     return found;
 }
 

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-static cp_lineage path_to(cp_arena *arena, const cp_cluster_tree *t, int32_t leaf,
+static cp_lineage path_to(cp_arena *arena, const cp_lineage_tree *t, int32_t leaf,
                           const cp_labels *clusters)
 {
     cp_lineage l = {0};
@@ -75,16 +75,16 @@ static double *mean_times(cp_arena *arena, const cp_trajectory *found, int64_t c
 }
 
 cp_status cp_trace_lineages(cp_arena *arena, const cp_dense *points, const cp_labels *clusters,
-                            int32_t root, const bool *is_end, const cp_curve_options *options,
-                            cp_trajectory *out)
+                            int32_t root, const bool *is_end, double least_continuity,
+                            const cp_curve_options *options, cp_trajectory *out)
 {
     const int32_t n = clusters->levels;
-    cp_cluster_tree tree;
-    CP_TRY(cp_span_clusters(arena, points, clusters, root, is_end, &tree));
+    cp_lineage_tree tree;
+    CP_TRY(cp_span_clusters(arena, points, clusters, root, is_end, least_continuity, &tree));
     const int32_t *by_depth = cp_order(arena, tree.depth, n);
     *out = (cp_trajectory){.lineage = CP_RAW(arena, cp_lineage, n)};
     for (int32_t i = n - 1; i >= 0; i--) {
-        if (tree.has_child[by_depth[i]])
+        if (tree.has_child[by_depth[i]] || tree.parent[by_depth[i]] < 0)
             continue;
         cp_lineage *l = &out->lineage[out->count++];
         *l = path_to(arena, &tree, by_depth[i], clusters);

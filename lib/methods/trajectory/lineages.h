@@ -18,14 +18,14 @@ typedef struct {
 typedef struct {
     int32_t count;
     cp_lineage *lineage; /* the longest path first */
-    double *time;        /* of each cell: the mean over its lineages, or NaN if it has no cluster */
+    double *time;        /* of each cell: the mean over its lineages, or NaN if it is on none */
 } cp_trajectory;
 
 /* Each path from the root to a leaf of the clusters' tree (see tree.h) is a lineage, and a
- * principal curve is fitted to the cells of its clusters. There must be at least two clusters,
- * and the root is not an end. */
+ * principal curve is fitted to the cells of its clusters. The root is not an end. If no
+ * continuum links it to another cluster, there is no lineage. */
 cp_status cp_trace_lineages(cp_arena *arena, const cp_dense *points, const cp_labels *clusters,
-                            int32_t root, const bool *is_end, const cp_curve_options *options,
-                            cp_trajectory *out);
+                            int32_t root, const bool *is_end, double least_continuity,
+                            const cp_curve_options *options, cp_trajectory *out);
 
 #endif

@@ -8,41 +8,48 @@
 enum { MOST_DIMS = 100 };
 
 cp_labels cp_absorb_small(cp_arena *arena, const cp_dense *points, const cp_labels *clusters,
-                          double least, const cp_words *spared)
+                          double least, double least_continuity, const cp_words *spared)
 {
     cp_labels kept = {.count = clusters->count,
                       .code = CP_RAW(arena, int32_t, clusters->count),
                       .name = CP_RAW(arena, const char *, clusters->levels),
                       .size = CP_NEW(arena, int64_t, clusters->levels)};
     int32_t *number = CP_RAW(arena, int32_t, clusters->levels);
+    int32_t *original = CP_RAW(arena, int32_t, clusters->levels);
     for (int32_t c = 0; c < clusters->levels; c++) {
         number[c] = -1;
         if ((double)clusters->size[c] >= least || cp_words_find(spared, clusters->name[c]) >= 0) {
+            original[kept.levels] = c;
             number[c] = kept.levels++;
             kept.name[number[c]] = clusters->name[c];
         }
     }
     if (kept.levels < 2 || kept.levels == clusters->levels)
         return *clusters;
-    for (int64_t i = 0; i < kept.count; i++)
-        kept.code[i] = clusters->code[i] < 0 ? -1 : number[clusters->code[i]];
-    const cp_dense centres = cp_group_means(arena, points, kept.code, kept.levels);
+    const cp_clustered_points all = cp_cluster_points(arena, points, clusters);
+    const cp_dense centres = cp_dense_take(arena, &all.centres, original, kept.levels);
     int32_t *nearest = CP_RAW(arena, int32_t, kept.count);
+    int32_t *host = CP_RAW(arena, int32_t, clusters->levels);
+    bool *joins = CP_NEW(arena, bool, clusters->levels);
     cp_nearest_centre(points, &centres, nearest);
-    for (int64_t i = 0; i < kept.count; i++)
-        if (clusters->code[i] >= 0) {
-            kept.code[i] = kept.code[i] < 0 ? nearest[i] : kept.code[i];
+    cp_nearest_centre(&all.centres, &centres, host);
+    for (int32_t c = 0; c < clusters->levels; c++)
+        joins[c] = number[c] < 0 && cp_continuity(&all, c, original[host[c]]) >= least_continuity;
+    for (int64_t i = 0; i < kept.count; i++) {
+        const int32_t c = clusters->code[i];
+        kept.code[i] = c < 0 ? -1 : joins[c] ? nearest[i] : number[c];
+        if (kept.code[i] >= 0)
             kept.size[kept.code[i]]++;
-        }
+    }
     return kept;
 }
 
 /* A row for each cluster, which holds its dims by dims matrix. */
-static cp_dense covariances(cp_arena *arena, const cp_dense *points, const cp_labels *clusters,
-                            const cp_dense *centres, int64_t dims)
+static cp_dense covariances(cp_arena *arena, const cp_clustered_points *cells,
+                            const cp_labels *clusters, int64_t dims)
 {
-    const cp_members members =
-        cp_group_members(arena, clusters->code, points->rows, clusters->levels);
+    const cp_dense *points = cells->points, *centres = &cells->centres;
+    const cp_members members = cells->members;
     const cp_dense all = cp_dense_new(arena, clusters->levels, dims * dims);
     double *pooled = CP_NEW(arena, double, dims *dims);
     for (int32_t c = 0; c < clusters->levels; c++) {
@@ -83,7 +90,7 @@ static cp_status separation(const cp_dense *centres, const cp_dense *covariance,
     return CP_OK;
 }
 
-static void attach(const cp_cluster_tree *tree, int32_t cluster)
+static void attach(const cp_lineage_tree *tree, int32_t cluster)
 {
     const int32_t parent = tree->parent[cluster];
     const float squared = cp_squared_distance(cp_row(&tree->centres, cluster),
@@ -94,20 +101,21 @@ static void attach(const cp_cluster_tree *tree, int32_t cluster)
 
 /* Prim's method. The ends join last, and nothing joins through them. */
 cp_status cp_span_clusters(cp_arena *arena, const cp_dense *points, const cp_labels *clusters,
-                           int32_t root, const bool *is_end, cp_cluster_tree *out)
+                           int32_t root, const bool *is_end, double least_continuity,
+                           cp_lineage_tree *out)
 {
     const int32_t n = clusters->levels;
     const int64_t dims = CP_MIN(points->cols, MOST_DIMS);
-    *out = (cp_cluster_tree){cp_group_means(arena, points, clusters->code, n),
-                             CP_RAW(arena, int32_t, n), CP_NEW(arena, double, n),
+    const cp_clustered_points cells = cp_cluster_points(arena, points, clusters);
+    *out = (cp_lineage_tree){cells.centres, CP_RAW(arena, int32_t, n), CP_NEW(arena, double, n),
                              CP_NEW(arena, bool, n)};
     cp_arena *scratch = cp_arena_new(arena);
-    const cp_dense covariance = covariances(scratch, points, clusters, &out->centres, dims);
+    const cp_dense covariance = covariances(scratch, &cells, clusters, dims);
     double *least = CP_NEW(scratch, double, n), *room = CP_RAW(scratch, double, dims *dims);
     bool *joined = CP_NEW(scratch, bool, n);
     for (int32_t c = 0; c < n; c++)
         out->parent[c] = -1;
-    for (int32_t newest = root, left = n - 1; left > 0; left--) {
+    for (int32_t newest = root; newest >= 0;) {
         joined[newest] = true;
         int32_t next = -1;
         for (int32_t c = 0; c < n; c++) {
@@ -118,14 +126,18 @@ cp_status cp_span_clusters(cp_arena *arena, const cp_dense *points, const cp_lab
                 CP_TRY(separation(&out->centres, &covariance, dims, newest, c, room, &apart));
             apart -= (double)dims / 2 *
                      (1 / (double)clusters->size[c] + 1 / (double)clusters->size[newest]);
-            if (out->parent[c] < 0 || apart < least[c]) {
+            if (!is_end[newest] && (out->parent[c] < 0 || apart < least[c]) &&
+                cp_continuity(&cells, newest, c) >= least_continuity) {
                 out->parent[c] = newest;
                 least[c] = apart;
             }
+            if (out->parent[c] < 0)
+                continue;
             if (next < 0 || (is_end[c] == is_end[next] ? least[c] < least[next] : is_end[next]))
                 next = c;
         }
-        attach(out, next);
+        if (next >= 0)
+            attach(out, next);
         newest = next;
     }
     cp_arena_free(scratch);
