@@ -1,3 +1,4 @@
+#include "graph/frames.h"
 #include "program/filter.h"
 #include "trajectory/frames.h"
 #include "trajectory/tree.h"
@@ -84,7 +85,9 @@ static const char *untimed_text(cp_block *block, const cp_trajectory *found,
 static cp_status order_cells(cp_job *job, cp_block *block, void *context)
 {
     (void)job;
-    const settings *s = context;
+    settings own = *(const settings *)context;
+    own.by = cp_cluster_column(block, own.by);
+    const settings *s = &own;
     cp_dense points;
     cp_labels clusters;
     CP_TRY(cp_get_embedding(block, s->embedding, &points));
@@ -119,8 +122,7 @@ static cp_status order_cells(cp_job *job, cp_block *block, void *context)
 
 int main(int argc, char **argv)
 {
-    settings s = {.by = "cluster",
-                  .column = "pseudotime",
+    settings s = {.column = "pseudotime",
                   .least_cells = 10,
                   .least_share = 0.01,
                   .least_continuity = CP_LEAST_CONTINUITY,
@@ -129,7 +131,8 @@ int main(int argc, char **argv)
     const cp_option options[] = {
         {"root", 0, CP_TEXT(&s.root, "NAME"), "the cluster where the process starts"},
         {"end", 0, CP_LIST(&s.ends, "NAME"), "a cluster known to end a lineage"},
-        {"by", 0, CP_TEXT(&s.by, "COLUMN"), "the cell column that holds the clusters"},
+        {"by", 0, CP_TEXT(&s.by, "COLUMN"),
+         "the cell column that holds the clusters (default cluster)"},
         {"embedding", 0, CP_TEXT(&s.embedding, "NAME"), "use this embedding, not the newest"},
         {"as", 0, CP_NEW_COLUMN(&s.column), "the cell column to write"},
         {"min-cells", 0, CP_WHOLE(&s.least_cells), "dissolve smaller clusters, unless named"},

@@ -121,4 +121,4 @@ def test_what_cannot_be_traced_is_refused():
     assert "separate cell types" in refusal("pseudotime --root 0 base.cells")
     bridged = table("pseudotime --root 0 --min-density 0 base.cells | show cells")
     assert bridged["pseudotime"].notna().all()
-    assert "run leiden" in refusal("snn base.cells | pseudotime --root 0")
+    assert "run leiden" in refusal(f"load A | {EMBED} | pseudotime --root 0")
