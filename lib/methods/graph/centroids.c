@@ -35,6 +35,7 @@ cp_centroid *cp_centroids(cp_arena *arena, const cp_dense *points, const float *
         for (int64_t d = 0; d < dimensions; d++) {
             own->x[d] += x[d];
             own->xt[d] += x[d] * t;
+            own->xx += x[d] * x[d];
         }
     }
     return all;
@@ -45,6 +46,7 @@ void cp_centroid_add(cp_centroid *to, const cp_centroid *other)
     to->cells += other->cells;
     to->t += other->t;
     to->tt += other->tt;
+    to->xx += other->xx;
     for (int64_t d = 0; d < to->dimensions; d++) {
         to->x[d] += other->x[d];
         to->xt[d] += other->xt[d];
@@ -58,16 +60,17 @@ cp_centroid_gap cp_gap_between(const cp_centroid *a, const cp_centroid *b)
     /* The groups weigh alike, whatever their sizes. */
     const double variance = a->tt * per_a - ta * ta + b->tt * per_b - tb * tb;
     const double step = variance > 1e-9 ? (ta - tb) / variance : 0;
-    double gaps = 0, both = 0, shifts = 0;
+    double gaps = 0, both = 0, shifts = 0, spread = a->xx * per_a + b->xx * per_b;
     for (int64_t d = 0; d < a->dimensions; d++) {
         const double xa = a->x[d] * per_a, xb = b->x[d] * per_b, gap = xa - xb;
         const double shift = step * (a->xt[d] * per_a - xa * ta + b->xt[d] * per_b - xb * tb);
         gaps += gap * gap;
+        spread -= xa * xa + xb * xb;
         both += gap * shift;
         shifts += shift * shift;
     }
     if (both <= 0)
-        return (cp_centroid_gap){sqrt(gaps), 0};
+        return (cp_centroid_gap){sqrt(gaps), spread, 0};
     const double stretch = fmin(both / shifts, most_stretch);
-    return (cp_centroid_gap){sqrt(gaps), stretch * (2 * both - stretch * shifts) / gaps};
+    return (cp_centroid_gap){sqrt(gaps), spread, stretch * (2 * both - stretch * shifts) / gaps};
 }

@@ -8,7 +8,7 @@
 /* Sums over a group's cells, of their points x and their log depths t. */
 typedef struct {
     int64_t dimensions;
-    double cells, t, tt;
+    double cells, t, tt, xx;
     double *x, *xt;
 } cp_centroid;
 
@@ -19,6 +19,7 @@ void cp_centroid_add(cp_centroid *to, const cp_centroid *other);
 
 typedef struct {
     double distance; /* between the two means */
+    double spread;   /* the variance of one group's points plus that of the other's */
     /* The share of its square that goes when one mean is moved to the depth of the other, along
      * the regression of x on t within the groups. */
     double by_depth;

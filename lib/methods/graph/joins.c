@@ -49,6 +49,14 @@ static int64_t pair(const forest *f, int32_t a, int32_t b)
     return (int64_t)a * f->places + b;
 }
 
+/* Between -1 and 1: see least_touch. */
+static double nearness(const cp_centroid_gap *gap, double large, double small, bool touch)
+{
+    const double squared = gap->distance * gap->distance;
+    const double ward = squared * large * small / fmax(large + small, 1);
+    return touch ? 1 / (2 + squared + gap->spread) : -ward / (1 + ward);
+}
+
 /* The evidence on joining two places. Priorities rise with the verdict, then with its strength.
  * Pairs with no link come below those with one, the farthest last. */
 static cp_join judge(const forest *f, int32_t a, int32_t b, double *priority)
@@ -63,7 +71,9 @@ static cp_join judge(const forest *f, int32_t a, int32_t b, double *priority)
                                     : mixing > f->options.most_mixing      ? CP_MIXED
                                     : gap.by_depth > f->options.most_depth ? CP_DEPTH_ONLY
                                                                            : CP_DISTINCT;
-    const double strength = links > 0 ? mixing : -gap.distance / (1 + gap.distance);
+    double strength = links > 0 ? mixing : -gap.distance / (1 + gap.distance);
+    if (verdict == CP_DISTINCT && f->options.least_touch > 0)
+        strength = nearness(&gap, f->centroid[large].cells, cells, mixing > f->options.least_touch);
     *priority = 2.0 * verdict + strength;
     return (cp_join){.left = f->node[large],
                      .right = f->node[small],

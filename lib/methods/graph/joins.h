@@ -22,6 +22,12 @@ typedef struct {
     double most_depth;
     int least_cells; /* of a cluster; 0 for half a neighbourhood, and at least 5 */
     int neighbours;  /* k; 0 for the default of cp_snn_neighbours_for */
+    /* Above 0, distinct groups are joined by where they lie and not by their mixing, which changes
+     * only the cuts coarser than the default. Pairs that mix more than this go first, by the mean
+     * squared distance between their cells, so that two states of a large type meet before a rare
+     * type is lost. The rest follow by Ward's rule, which gives up a clump of doublets before it
+     * joins two large types. */
+    double least_touch;
 } cp_join_options;
 
 #define CP_JOIN_DEFAULTS ((cp_join_options){.most_mixing = 0.065, .most_depth = 0.9})
