@@ -1,7 +1,11 @@
 #include "select/pick.h"
+#include "clean/frames.h"
 #include "program/filter.h"
 #include "sketch/sketch.h"
 #include "stream/subset.h"
+
+#include <string.h>
+#include <strings.h>
 
 typedef struct {
     cp_words where, feature_where;
@@ -23,6 +27,17 @@ static cp_status prepare(cp_job *job, void *context)
     return cp_parse_conditions(job->arena, &options->feature_where, &options->feature_conditions);
 }
 
+/* Dropping doublets is a step of cleaning. Other picks only continue a record that is there. */
+static cp_status record(cp_block *block, const cp_conditions *where, const bool *keep)
+{
+    if (where->count == 1 && !strcmp(where->item->column, "doublet") &&
+        !strcasecmp(where->item->value, where->item->relation == CP_IS ? "false" : "true"))
+        return cp_record_removal(block, "doublets", keep);
+    if (cp_block_find(block, CP_UNS_REMOVED "/batch") && memchr(keep, 0, (size_t)block->cells))
+        return cp_record_removal(block, "pick", keep);
+    return CP_OK;
+}
+
 static cp_status pick(cp_job *job, cp_block *block, void *context)
 {
     settings *options = context;
@@ -37,6 +52,7 @@ static cp_status pick(cp_job *job, cp_block *block, void *context)
     }
     if (options->sample)
         cp_thin_flags(keep, cells, options->sample, cp_job_random(job, block));
+    CP_TRY(record(block, &options->cell_conditions, keep));
     CP_TRY(cp_pick_features(block, &options->modalities, &options->features,
                             &options->feature_conditions, &features));
     const int64_t frames = cp_pick_frames(block, &options->frames), before = block->frames;
@@ -91,6 +107,9 @@ int main(int argc, char **argv)
             "conditions on one column are alternatives; all others must hold together. Removing "
             "cells drops the graphs, matches and other tables that were made from them. A batch "
             "with no cell left is dropped.\n\n"
+            "In place of a column, name a gene or an antibody, as in CD3D>1. That tests the "
+            "normalised value if normalize has run, and otherwise the count. Where a gene and an "
+            "antibody share a name, the gene is meant: write protein:CD4 for the antibody.\n\n"
             "A geometric sketch covers the embedding with equal boxes and keeps a cell from each, "
             "so it thins common types and spares rare ones. Its shares of the types are not "
             "those of the data.\n\n"
@@ -99,6 +118,7 @@ int main(int argc, char **argv)
             "X_pca or markers; matrix stands for the counts. The names of cells and features "
             "always stay, and so does the feature column measured. Every option may be repeated.",
         .example = "pick --where 'type=CD4 T' --where 'type=CD8 T' --where 'percent_mito<10'\n"
+                   "normalize cite.cells | pick --where 'CD3D>1' --where 'protein:CD8<0.5'\n"
                    "pick --sketch 5000 joint.cells | snn | umap\n"
                    "pick --drop-features 'HTO*,*_control'\n"
                    "pick --drop matrix,snn,distances joint.cells > reference.cells",

@@ -1,10 +1,12 @@
 #include "base/number.h"
-#include "expression/quality.h"
+#include "clean/frames.h"
+#include "clean/limits.h"
 #include "linalg/moments.h"
 #include "program/filter.h"
 #include "stream/structs.h"
 #include "stream/subset.h"
 
+#include <math.h>
 #include <string.h>
 
 static const struct {
@@ -20,15 +22,16 @@ static const struct {
 
 typedef struct {
     double limit[CP_QUALITY_LIMITS];
+    bool no_auto;
     int min_cells;
     const char *modality;
 } settings;
 
 typedef struct {
-    const char *name;
-    const int32_t *cell;
-    int32_t cells, kept, failed[CP_QUALITY_LIMITS];
+    cp_capture of;
+    int32_t kept, spared, rare, failed[CP_QUALITY_LIMITS];
     double limit[CP_QUALITY_LIMITS];
+    bool unfiltered;
 } batch;
 
 /* A sample sheet's columns become cell columns, and so can give each batch its own limits. */
@@ -39,33 +42,29 @@ static cp_status take_own_limits(cp_block *block, int l, batch *batches, int32_t
         return CP_OK;
     CP_TRY(cp_get_text(block, name, &text));
     for (batch *own = batches; own < batches + count; own++) {
-        const char *first = text[own->cell[0]];
+        const char *first = text[own->of.cell[0]];
         bool sound = !*first || cp_parse_number(first, &own->limit[l]);
-        for (int32_t i = 1; i < own->cells; i++)
-            sound &= !strcmp(text[own->cell[i]], first);
+        for (int32_t i = 1; i < own->of.cells; i++)
+            sound &= !strcmp(text[own->of.cell[i]], first);
         if (!sound)
             return cp_fail("column %s must hold one number for all of batch \"%s\"",
-                           limits[l].column, own->name);
+                           limits[l].column, own->of.name);
     }
     return CP_OK;
 }
 
-/* Merged batches are still judged one by one. */
-static cp_status get_batches(cp_block *block, const settings *options, batch **out, int32_t *count)
+static cp_status get_batches(cp_block *block, const char *modality, const settings *options,
+                             batch **out, int32_t *count)
 {
-    cp_labels labels;
-    CP_TRY(cp_get_batches(block, &labels));
-    const cp_members members =
-        cp_group_members(block->scratch, labels.code, labels.count, labels.levels);
-    batch *batches = *out = CP_NEW(block->scratch, batch, *count = labels.levels);
-    for (int32_t b = 0; b < labels.levels; b++) {
-        batches[b] = (batch){.name = labels.name[b],
-                             .cell = members.item + members.start[b],
-                             .cells = (int32_t)labels.size[b]};
+    cp_capture *captures;
+    CP_TRY(cp_get_captures(block, modality, &captures, count));
+    batch *batches = *out = CP_NEW(block->scratch, batch, *count);
+    for (int32_t b = 0; b < *count; b++) {
+        batches[b].of = captures[b];
         memcpy(batches[b].limit, options->limit, sizeof options->limit);
     }
     for (int l = 0; l < CP_QUALITY_LIMITS; l++)
-        CP_TRY(take_own_limits(block, l, batches, labels.levels));
+        CP_TRY(take_own_limits(block, l, batches, *count));
     return CP_OK;
 }
 
@@ -83,7 +82,7 @@ static cp_status flag_rare(cp_block *block, const char *modality, int min_cells,
 }
 
 static cp_status measure(cp_block *block, const char *modality, const batch *batches, int32_t count,
-                         cp_quality *out)
+                         const char ***names, cp_quality *out)
 {
     bool by_mito = false, by_total = false;
     for (const batch *own = batches; own < batches + count; own++) {
@@ -91,11 +90,10 @@ static cp_status measure(cp_block *block, const char *modality, const batch *bat
         by_total |= own->limit[CP_MIN_COUNTS] > 0 || own->limit[CP_MAX_COUNTS] >= 0;
     }
     const cp_rows *counts;
-    const char **names;
     CP_TRY(by_mito || by_total ? cp_get_counts(block, modality, &counts)
                                : cp_get_rows(block, CP_NAME(block, "X/%s", modality), &counts));
-    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), &names));
-    CP_TRY(cp_measure_quality(block->scratch, counts, names, out));
+    CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), names));
+    CP_TRY(cp_measure_quality(block->scratch, counts, *names, out));
     if (by_mito && !out->mito_features)
         cp_warn("%s: no gene's name starts with MT- or mt:, so the mitochondrial limit drops "
                 "nothing",
@@ -116,31 +114,107 @@ static const char *causes(cp_arena *arena, const batch *own)
     return text;
 }
 
-static cp_status judge(cp_arena *arena, const cp_quality *all, batch *own, bool *keep)
+typedef struct {
+    cp_quality quality;
+    const char **names;
+    bool automatic, logs;
+} measures;
+
+/* Fills in the limits that were not given. --mads stands in for both. */
+static cp_status choose_limits(cp_arena *arena, const measures *all, const cp_quality *quality,
+                               batch *own, bool **small)
+{
+    double *limit = own->limit;
+    if (!all->automatic || limit[CP_MAX_MADS] > 0)
+        return CP_OK;
+    const cp_automatic_limits found = cp_find_limits(arena, quality, own->of.counts->cols);
+    own->unfiltered = found.unfiltered;
+    if (limit[CP_MAX_MITO] < 0 && !all->logs)
+        limit[CP_MAX_MITO] = found.max_mito;
+    if (limit[CP_MIN_GENES] >= 0)
+        return CP_OK;
+    limit[CP_MIN_GENES] = found.min_genes;
+    /* Empty droplets in their thousands would pass for a type. */
+    return found.unfiltered ? CP_OK
+                            : cp_find_small_cells(arena, own->of.counts, all->names, quality,
+                                                  found.min_genes, small);
+}
+
+static cp_status judge(cp_arena *arena, const measures *all, batch *own, bool *keep)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    const cp_quality quality = cp_quality_take(scratch, all, own->cell, own->cells);
-    const bool *passes = cp_judge_quality(scratch, &quality, own->limit, own->failed);
-    for (int32_t i = 0; i < own->cells; i++)
-        own->kept += keep[own->cell[i]] = passes[i];
+    const cp_quality quality = cp_quality_take(scratch, &all->quality, own->of.cell, own->of.cells);
+    bool *small = NULL;
+    CP_TRY(choose_limits(scratch, all, &quality, own, &small));
+    const bool *passes = cp_judge_quality(scratch, &quality, small, own->limit, own->failed);
+    for (int32_t i = 0; i < own->of.cells; i++) {
+        own->kept += keep[own->of.cell[i]] = passes[i];
+        own->spared += small && small[i] && passes[i];
+    }
     cp_arena_free(scratch);
     if (!own->kept)
-        return cp_fail("no cell of batch \"%s\" passes%s", own->name, causes(arena, own));
+        return cp_fail("no cell of batch \"%s\" passes%s", own->of.name, causes(arena, own));
     return CP_OK;
 }
 
-static void put_table(cp_block *block, const batch *batches, int32_t count, int32_t rare)
+static void report(cp_arena *arena, const batch *own, int min_cells)
 {
-    cp_field fields[3 + CP_QUALITY_LIMITS + 1] = {
-        {"batch", CP_UTF8, offsetof(batch, name), sizeof(batch)},
-        {"cells_in", CP_I32, offsetof(batch, cells), sizeof(batch)},
+    const char *spared =
+        own->spared ? cp_format(arena, "; spared %d of a small-celled type", own->spared) : "";
+    cp_note("%s: kept %d of %d cells%s%s; flagged %d feature%s seen in under %d cells",
+            own->of.name, own->kept, own->of.cells, causes(arena, own), spared, own->rare,
+            cp_plural(own->rare), min_cells);
+    if (own->unfiltered)
+        cp_warn("%s: most barcodes are empty droplets; run droplets before qc", own->of.name);
+    else if (own->of.cells - own->kept > own->of.cells / 5)
+        cp_warn("%s: lost %.0f%% of its cells; check the limits with plot qc", own->of.name,
+                100 - 100.0 * own->kept / own->of.cells);
+}
+
+static void put_table(cp_block *block, batch *batches, int32_t count)
+{
+    cp_field fields[4 + 2 * CP_QUALITY_LIMITS] = {
+        {"batch", CP_UTF8, offsetof(batch, of.name), sizeof(batch)},
+        {"cells_in", CP_I32, offsetof(batch, of.cells), sizeof(batch)},
         {"cells_kept", CP_I32, offsetof(batch, kept), sizeof(batch)}};
+    cp_field *next = fields + 3;
     for (size_t l = 0; l < CP_QUALITY_LIMITS; l++)
-        fields[3 + l] = (cp_field){limits[l].reason, CP_I32,
-                                   offsetof(batch, failed) + l * sizeof(int32_t), sizeof(batch)};
+        *next++ = (cp_field){limits[l].reason, CP_I32,
+                             offsetof(batch, failed) + l * sizeof(int32_t), sizeof(batch)};
+    *next++ = (cp_field){"rare_features", CP_I32, offsetof(batch, rare), sizeof(batch)};
+    for (size_t l = 0; l < CP_MAX_MADS; l++) {
+        *next++ = (cp_field){limits[l].column, CP_F64, offsetof(batch, limit) + l * sizeof(double),
+                             sizeof(batch)};
+        for (int32_t b = 0; b < count; b++)
+            batches[b].limit[l] = batches[b].limit[l] < 0 ? NAN : batches[b].limit[l];
+    }
     cp_put_structs(block, CP_UNS_QC, fields, batches, count);
-    cp_put_structs(block, CP_UNS_QC, (cp_field[]){{"rare_features", CP_I32, 0, 0}, {0}}, &rare,
-                   count);
+}
+
+/* For plots, which show the removed cells too. Of a raw matrix's millions, a sample is enough. */
+static void put_cells(cp_block *block, const batch *batches, int32_t count, const cp_quality *all,
+                      const bool *keep)
+{
+    const int64_t most_removed = 100000;
+    int32_t *cell = CP_RAW(block->scratch, int32_t, all->cells);
+    const char **name = CP_RAW(block->scratch, const char *, all->cells);
+    bool *kept = CP_RAW(block->scratch, bool, all->cells);
+    int64_t rows = 0;
+    for (const batch *own = batches; own < batches + count; own++) {
+        const int64_t step = (own->of.cells - own->kept - 1) / most_removed + 1;
+        for (int32_t i = 0, removed = 0; i < own->of.cells; i++)
+            if (keep[own->of.cell[i]] || removed++ % step == 0) {
+                cell[rows] = own->of.cell[i];
+                kept[rows] = keep[own->of.cell[i]];
+                name[rows++] = own->of.name;
+            }
+    }
+    const cp_quality some = cp_quality_take(block->scratch, all, cell, rows);
+    cp_put_text(block, CP_UNS_QC_CELLS "/batch", name, rows);
+    cp_put_doubles(block, CP_UNS_QC_CELLS "/total_counts", some.total, rows, 1);
+    cp_put_ints(block, CP_UNS_QC_CELLS "/n_features", some.genes, rows, 1);
+    cp_put_doubles(block, CP_UNS_QC_CELLS "/percent_mito", some.mito_percent, rows, 1);
+    cp_put_flags(block, CP_UNS_QC_CELLS "/kept", kept, rows);
 }
 
 static cp_status filter_cells(cp_job *job, cp_block *block, void *context)
@@ -149,21 +223,25 @@ static cp_status filter_cells(cp_job *job, cp_block *block, void *context)
     const settings *options = context;
     const char *modality;
     batch *batches;
-    cp_quality quality;
     int32_t count, rare = 0;
-    CP_TRY(get_batches(block, options, &batches, &count));
     CP_TRY(cp_find_modality(block, options->modality, &modality));
-    CP_TRY(measure(block, modality, batches, count, &quality));
+    CP_TRY(get_batches(block, modality, options, &batches, &count));
+    const cp_frame *matrix = cp_block_find(block, CP_NAME(block, "X/%s", modality));
+    measures all = {.automatic = !options->no_auto,
+                    .logs = cp_frame_has_role(matrix, CP_ROLE_GIVEN)};
+    CP_TRY(measure(block, modality, batches, count, &all.names, &all.quality));
     bool *keep = CP_NEW(block->scratch, bool, block->cells);
     for (int32_t b = 0; b < count; b++)
-        CP_TRY(judge(block->scratch, &quality, &batches[b], keep));
+        CP_TRY(judge(block->scratch, &all, &batches[b], keep));
+    CP_TRY(cp_record_removal(block, "qc", keep));
     CP_TRY(cp_keep_cells(block, keep));
     CP_TRY(flag_rare(block, modality, options->min_cells, &rare));
-    put_table(block, batches, count, rare);
-    for (const batch *own = batches; own < batches + count; own++)
-        cp_note("%s: kept %d of %d cells%s; flagged %d feature%s seen in under %d cells", own->name,
-                own->kept, own->cells, causes(block->scratch, own), rare, cp_plural(rare),
-                options->min_cells);
+    for (batch *own = batches; own < batches + count; own++) {
+        own->rare = rare;
+        report(block->scratch, own, options->min_cells);
+    }
+    put_table(block, batches, count);
+    put_cells(block, batches, count, &all.quality, keep);
     return CP_OK;
 }
 
@@ -180,17 +258,20 @@ static cp_status check_limits(cp_job *job, void *context)
 
 int main(int argc, char **argv)
 {
-    settings chosen = {.limit = {200, -1, 0, -1, -1, -1}, .min_cells = 3};
+    settings chosen = {.limit = {-1, -1, -1, -1, -1, -1}, .min_cells = 3};
     double *limit = chosen.limit;
     const cp_option options[] = {
-        {"min-genes", 0, CP_AMOUNT(&limit[CP_MIN_GENES]), "drop cells with fewer genes detected"},
+        {"min-genes", 0, CP_AMOUNT(&limit[CP_MIN_GENES]),
+         "drop cells with fewer genes detected (default: from the data)"},
         {"max-genes", 0, CP_AMOUNT(&limit[CP_MAX_GENES]), "drop cells with more genes detected"},
         {"min-counts", 0, CP_AMOUNT(&limit[CP_MIN_COUNTS]), "drop cells with a lower total count"},
         {"max-counts", 0, CP_AMOUNT(&limit[CP_MAX_COUNTS]), "drop cells with a higher total count"},
         {"max-mito", 0, CP_REAL(&limit[CP_MAX_MITO], 0, 100),
-         "drop cells with a higher percentage of mitochondrial counts"},
+         "drop cells with a higher percentage of mitochondrial counts (default: from the data)"},
+        {"no-auto", 0, CP_FLAG(&chosen.no_auto), "apply only the limits that are given"},
         {"mads", 0, CP_REAL(&limit[CP_MAX_MADS], 0.1, 100),
-         "then drop cells this many median absolute deviations from their batch's median in log "
+         "in place of the automatic limits, drop cells this many median absolute deviations from "
+         "their batch's median in log "
          "total or log genes, or above it in mitochondrial share; 5 is usual"},
         {"min-cells", 0, CP_WHOLE(&chosen.min_cells), "flag genes seen in fewer cells as rare"},
         {"modality", 0, CP_TEXT(&chosen.modality, "NAME"),
@@ -201,20 +282,27 @@ int main(int argc, char **argv)
         .name = "qc",
         .summary = "drop poor cells, and flag rare genes",
         .description =
-            "Cells outside a limit are removed. Rare genes are only flagged, in the feature "
-            "column rare, and hvg passes over them: their counts stay, since a gene that is rare "
-            "in one batch may mark a type in another.\n\n"
-            "qc writes the cell columns total_counts, n_features and percent_mito, and the table "
-            "qc, which counts each batch's dropped cells under the first limit that they broke. "
-            "Mitochondrial genes are those whose names start with MT- or mt:, in any case.\n\n"
+            "qc drops the cells that have too few genes or too high a mitochondrial share for "
+            "their batch. Both limits come from the batch's own cells, so they suit a gene panel "
+            "or ATAC as well as whole transcriptomes. Small cells with genes of their own, such "
+            "as platelets and neutrophils, are kept. A limit that you give replaces the "
+            "automatic one, and holds for every cell.\n\n"
+            "qc writes the cell columns total_counts, n_features and percent_mito. The table qc "
+            "gives each batch's limits, and counts its dropped cells under the first that they "
+            "broke; plot qc draws them. Mitochondrial genes are those whose names start with MT- "
+            "or mt:, in any case. Rare genes keep their counts, since one may mark a type in "
+            "another batch: they are flagged in the feature column rare, and hvg passes over "
+            "them.\n\n"
             "A sample sheet can give each sample its own limits: the columns min_genes, "
             "max_genes, min_counts, max_counts, max_mito and mads override the options. Batches "
             "that have been merged are still judged one by one.",
-        .example = "load ctrl/ stim/ | qc --max-mito 10 --mads 5 | show qc",
+        .example = "load ctrl/ stim/ | qc | show qc\n"
+                   "load heart/ | qc --max-mito 50 > heart.cells",
         .options = options,
+        .paper = "--no-auto --min-genes 200",
         .reads = CP_FRAMES("*"),
         .writes = CP_FRAMES(CP_OBS_TOTAL_COUNTS, CP_OBS_N_FEATURES, CP_OBS_PERCENT_MITO,
-                            CP_VAR_RARE("*"), CP_UNS_QC "/*"),
+                            CP_VAR_RARE("*"), CP_UNS_QC "/*", CP_UNS_QC_CELLS "/*"),
         .prepare = check_limits,
         .each_block_parallel = filter_cells,
         .context = &chosen,

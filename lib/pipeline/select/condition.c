@@ -89,7 +89,7 @@ cp_status cp_apply_conditions(cp_arena *arena, cp_conditions *conditions, cp_col
         if (done[first])
             continue;
         cp_array column;
-        CP_TRY(source(context, conditions->item[first].column, &column));
+        CP_TRY(source(context, &conditions->item[first], &column));
         bool *any = CP_NEW(arena, bool, rows);
         for (int64_t c = first; c < conditions->count; c++) {
             cp_condition *condition = &conditions->item[c];

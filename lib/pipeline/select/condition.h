@@ -20,8 +20,8 @@ typedef struct {
 
 cp_status cp_parse_conditions(cp_arena *arena, const cp_words *texts, cp_conditions *out);
 
-/* Supplies a column. One of a single row stands for all rows. */
-typedef cp_status (*cp_column_source)(void *context, const char *column, cp_array *out);
+/* Supplies the column that a condition tests. One of a single row stands for all rows. */
+typedef cp_status (*cp_column_source)(void *context, const cp_condition *condition, cp_array *out);
 
 /* Clears keep[] for the rows that fail. The "=" conditions on one column are alternatives; all
  * others must hold together. Text is compared exactly, and numbers by value. A missing value

@@ -82,7 +82,7 @@ cp_status cp_add_feature(cp_feature_list *list, const char *name, const char *mo
     if (modality)
         CP_TRY(cp_find_modality(list->block, modality, &modality));
     CP_TRY(read_names(list));
-    for (int i = 0; i < CP_LENGTH(comparisons); i++)
+    for (int i = 0; i < (list->exact_case ? 1 : CP_LENGTH(comparisons)); i++)
         for (const feature_names *names = list->names; names->modality; names++) {
             if (modality && strcmp(modality, names->modality) != 0)
                 continue;

@@ -13,6 +13,8 @@ typedef struct {
 typedef struct {
     cp_block *block;
     bool measured_only; /* refuse a named feature that some batch did not measure */
+    bool exact_case;    /* never match a name in another letter case */
+    bool counts_if_raw; /* give the counts of a modality that is not normalised, and no error */
     cp_feature *item;
     int64_t count, capacity;
     struct cp_feature_names *names; /* of each modality, once read */

@@ -50,7 +50,12 @@ static cp_status read_modality(const cp_feature_list *list, const char *modality
     if (kept == 0)
         return CP_OK;
     const cp_rows *rows;
-    CP_TRY(cp_get_expression(block, modality, keep, &rows));
+    if (list->counts_if_raw && !cp_is_normalized(block, modality)) {
+        CP_TRY(cp_get_counts(block, modality, &rows));
+        rows = cp_rows_keep_columns(block->scratch, rows, keep);
+    } else {
+        CP_TRY(cp_get_expression(block, modality, keep, &rows));
+    }
     return cp_rows_scan(rows, read_chunk, &self);
 }
 

@@ -1,8 +1,10 @@
 #include "select/pick.h"
 
 #include "base/log.h"
+#include "select/feature_list.h"
 #include "stream/subset.h"
 
+#include <math.h>
 #include <string.h>
 
 static bool *all_set(cp_arena *arena, int64_t count)
@@ -10,12 +12,37 @@ static bool *all_set(cp_arena *arena, int64_t count)
     return memset(CP_RAW(arena, bool, count), true, (size_t)count);
 }
 
-static cp_status cell_column(void *context, const char *column, cp_array *out)
+/* Letter case counts, or a missing column such as "set" would be taken for the gene SET. */
+static cp_status feature_values(cp_block *block, const char *name, cp_array *out)
+{
+    cp_feature_list list = {
+        .block = block, .measured_only = true, .exact_case = true, .counts_if_raw = true};
+    int64_t place;
+    float **values;
+    CP_TRY(cp_add_feature(&list, name, NULL, &place));
+    CP_TRY(cp_get_feature_values(&list, &values));
+    const char *modality = list.item[place].modality;
+    cp_note("%s: testing %s by its %s (%s)", block->name, name,
+            cp_is_normalized(block, modality) ? cp_value_unit(block, modality) : "raw counts",
+            modality);
+    *out = (cp_array){CP_F32, block->cells, 1, values[place]};
+    return CP_OK;
+}
+
+static cp_status cell_column(void *context, const cp_condition *condition, cp_array *out)
 {
     cp_block *block = context;
-    if (block->pooled || strcmp(column, "batch") != 0)
-        return cp_get_array(block, CP_NAME(block, "obs/%s", column), out);
-    *out = (cp_array){CP_UTF8, 1, 1, &block->name};
+    if (!block->pooled && !strcmp(condition->column, "batch")) {
+        *out = (cp_array){CP_UTF8, 1, 1, &block->name};
+        return CP_OK;
+    }
+    const char *name = CP_NAME(block, "obs/%s", condition->column);
+    cp_frame *frame;
+    if (cp_block_need(block, name, &frame) == CP_OK || isnan(condition->number))
+        return cp_get_array(block, name, out);
+    const char *no_column = CP_NAME(block, "%s", cp_error());
+    if (feature_values(block, condition->column, out) != CP_OK)
+        return cp_fail("%s; and %s", no_column, CP_NAME(block, "%s", cp_error()));
     return CP_OK;
 }
 
@@ -109,11 +136,15 @@ typedef struct {
     const char *modality;
 } feature_table;
 
-static cp_status feature_column(void *context, const char *column, cp_array *out)
+static cp_status feature_column(const feature_table *table, const char *column, cp_array *out)
 {
-    const feature_table *table = context;
     return cp_get_array(table->block, CP_NAME(table->block, "var/%s/%s", table->modality, column),
                         out);
+}
+
+static cp_status tested_column(void *table, const cp_condition *condition, cp_array *out)
+{
+    return feature_column(table, condition->column, out);
 }
 
 static cp_status filter_features(feature_table *table, cp_patterns *features, cp_conditions *where,
@@ -137,7 +168,7 @@ static cp_status filter_features(feature_table *table, cp_patterns *features, cp
         if (!cp_block_find(block, CP_NAME(block, "var/%s/%s", table->modality, column)))
             return CP_OK;
     }
-    return cp_apply_conditions(block->scratch, where, feature_column, table, keep, count);
+    return cp_apply_conditions(block->scratch, where, tested_column, table, keep, count);
 }
 
 cp_status cp_pick_features(cp_block *block, cp_patterns *modalities, cp_patterns *features,

@@ -25,7 +25,8 @@ void cp_prepare_patterns(cp_arena *arena, cp_patterns *patterns);
  * warning. `kind` is what they name. */
 cp_status cp_check_patterns(const cp_patterns *patterns, const char *kind);
 
-/* Flags the cells that meet the conditions. */
+/* Flags the cells that meet the conditions. One with a number may name a feature in place of a
+ * column: it then tests the normalised values, or the counts if there are none. */
 cp_status cp_choose_cells(cp_block *block, cp_conditions *where, bool **keep);
 /* Leaves at most `most` of the flags set, at random. */
 void cp_thin_flags(bool *keep, int64_t count, int64_t most, cp_random random);

@@ -1,6 +1,6 @@
 /* Judging cells by their counts. */
-#ifndef CP_EXPRESSION_QUALITY_H
-#define CP_EXPRESSION_QUALITY_H
+#ifndef CP_CLEAN_QUALITY_H
+#define CP_CLEAN_QUALITY_H
 
 #include "linalg/rows.h"
 
@@ -31,11 +31,19 @@ cp_status cp_measure_quality(cp_arena *arena, const cp_rows *counts, const char 
 cp_quality cp_quality_take(cp_arena *arena, const cp_quality *all, const int32_t *cell,
                            int64_t count);
 
-/* Flags the cells within every limit; a negative limit is none. failed[] counts each other cell
+typedef struct {
+    double median, deviation; /* the median absolute one, scaled to match a normal's */
+} cp_spread;
+
+/* Overwrites `values`; count > 0. */
+cp_spread cp_robust_spread(double *values, int64_t count);
+
+/* Flags the cells within every limit; a negative limit is none, and CP_MIN_GENES is none for the
+ * cells that `small` flags, unless that is NULL. failed[] counts each other cell
  * under the first limit that it breaks. CP_MAX_MADS is applied last, among the cells left: their
  * log total and log number of genes may lie that many scaled median absolute deviations from the
  * median, and their mitochondrial share that many above it. */
-bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality,
+bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality, const bool *small,
                        const double limit[CP_QUALITY_LIMITS], int32_t failed[CP_QUALITY_LIMITS]);
 
 #endif

@@ -1,4 +1,4 @@
-#include "expression/quality.h"
+#include "clean/quality.h"
 
 #include "base/order.h"
 #include "linalg/moments.h"
@@ -43,12 +43,19 @@ cp_quality cp_quality_take(cp_arena *arena, const cp_quality *all, const int32_t
     return some;
 }
 
+cp_spread cp_robust_spread(double *values, int64_t count)
+{
+    const double normal_scale = 1.4826, median = cp_quantile(values, count, 0.5);
+    for (int64_t i = 0; i < count; i++)
+        values[i] = fabs(values[i] - median);
+    return (cp_spread){median, normal_scale * cp_quantile(values, count, 0.5)};
+}
+
 /* Flags the kept cells whose value is too far from the kept cells' median. A measure on which
  * most cells agree exactly has no spread, and flags none. */
 static void flag_outliers(cp_arena *arena, const double *value, const bool *keep, int64_t cells,
                           double mads, bool both_sides, bool *outlier)
 {
-    const double normal_scale = 1.4826;
     double *work = CP_RAW(arena, double, cells);
     int64_t count = 0;
     for (int64_t i = 0; i < cells; i++)
@@ -56,10 +63,8 @@ static void flag_outliers(cp_arena *arena, const double *value, const bool *keep
             work[count++] = value[i];
     if (!count)
         return;
-    const double median = cp_quantile(work, count, 0.5);
-    for (int64_t i = 0; i < count; i++)
-        work[i] = fabs(work[i] - median);
-    const double allowed = mads * normal_scale * cp_quantile(work, count, 0.5);
+    const cp_spread spread = cp_robust_spread(work, count);
+    const double median = spread.median, allowed = mads * spread.deviation;
     for (int64_t i = 0; allowed > 0 && i < cells; i++)
         outlier[i] |=
             keep[i] && (both_sides ? fabs(value[i] - median) : value[i] - median) > allowed;
@@ -85,7 +90,7 @@ static int32_t drop_outliers(cp_arena *arena, const cp_quality *quality, double 
     return dropped;
 }
 
-bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality,
+bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality, const bool *small,
                        const double limit[CP_QUALITY_LIMITS], int32_t failed[CP_QUALITY_LIMITS])
 {
     bool *keep = CP_NEW(arena, bool, quality->cells);
@@ -97,7 +102,8 @@ bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality,
         for (int l = 0; keep[i] && l < CP_MAX_MADS; l++) {
             const bool floor = l == CP_MIN_GENES || l == CP_MIN_COUNTS;
             const bool off = floor ? limit[l] <= 0 : limit[l] < 0;
-            keep[i] = off || (floor ? value[l] >= limit[l] : value[l] <= limit[l]);
+            keep[i] = off || (l == CP_MIN_GENES && small && small[i]) ||
+                      (floor ? value[l] >= limit[l] : value[l] <= limit[l]);
             failed[l] += !keep[i];
         }
     }
