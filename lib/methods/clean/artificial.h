@@ -8,7 +8,7 @@
 /* The columns of cp_artificial.features. The expression profile is the square root of each gene's
  * share of the cell. */
 enum {
-    CP_PROFILE_COMPONENTS = 12,              /* its principal components come first */
+    CP_PROFILE_COMPONENTS = 10,              /* its principal components come first */
     CP_LOG_RESIDUAL = CP_PROFILE_COMPONENTS, /* of the variance that they leave */
     CP_LOG_TOTAL,
     CP_LOG_DETECTED,

@@ -6,7 +6,7 @@
 
 #include <math.h>
 
-enum { ROUNDS = 3, LEAST_ARTIFICIAL = 1000, ENOUGH_ARTIFICIAL = 8000 };
+enum { ROUNDS = 2, LEAST_ARTIFICIAL = 1000, ENOUGH_ARTIFICIAL = 8000 };
 
 /* 10x Genomics' figure is 0.8% for each 1,000 cells recovered. */
 static double usual_rate(int64_t cells)
