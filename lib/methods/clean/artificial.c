@@ -159,21 +159,7 @@ static void make_tile(const cp_sparse *cells, const profile_space *space, const 
     cp_arena_free(scratch);
 }
 
-static double heterotypic_share(const cp_artificial *all, const cp_neighbours *nearest)
-{
-    const float far = 2.5f; /* neighbourhood radii; cells that differ by noise alone are closer */
-    int64_t count = 0;
-    for (int64_t d = 0; d < all->doublets; d++) {
-        const int64_t a = all->parent[d][0], b = all->parent[d][1];
-        const float *radius = nearest->distance + NEAR;
-        const float reach = far * (radius[a * nearest->k] + radius[b * nearest->k]) / 2;
-        count += cp_squared_distance(cp_row(&all->features, a), cp_row(&all->features, b),
-                                     CP_PROFILE_COMPONENTS) > reach * reach;
-    }
-    return (double)count / (double)all->doublets;
-}
-
-static void add_neighbour_shares(cp_arena *arena, cp_artificial *all)
+static void add_neighbour_shares(cp_arena *arena, const cp_artificial *all)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const cp_dense points = cp_dense_new(scratch, all->features.rows, CP_PROFILE_COMPONENTS);
@@ -189,7 +175,6 @@ static void add_neighbour_shares(cp_arena *arena, cp_artificial *all)
         }
         feature[CP_WIDE_SHARE] /= (float)nearest.k;
     }
-    all->heterotypic = heterotypic_share(all, &nearest);
     cp_arena_free(scratch);
 }
 
@@ -203,7 +188,7 @@ cp_status cp_make_artificial(cp_arena *arena, const cp_rows *counts, int genes, 
     CP_TRY(fit_space(scratch, &cells, cp_random_fork(&random, 0), &space));
     *out = (cp_artificial){cells.rows, doublets,
                            cp_dense_new(arena, cells.rows + doublets, CP_DOUBLET_FEATURES),
-                           cp_alloc(arena, doublets, sizeof *out->parent), 0};
+                           cp_alloc(arena, doublets, sizeof *out->parent)};
     const cp_random pairs = cp_random_fork(&random, 1);
 #pragma omp parallel
     {

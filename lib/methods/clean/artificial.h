@@ -21,7 +21,6 @@ typedef struct {
     int64_t cells, doublets;
     cp_dense features;    /* the cells, then the artificial doublets */
     int32_t (*parent)[2]; /* of each artificial doublet */
-    double heterotypic;   /* the share of those whose parents are far from being neighbours */
 } cp_artificial;
 
 /* Adds up random pairs of cells, on the `genes` with the most counts. Two cells in one droplet

@@ -8,6 +8,9 @@
 
 enum { ROUNDS = 2, LEAST_ARTIFICIAL = 1000, ENOUGH_ARTIFICIAL = 8000 };
 
+/* What the rate may reach where the data cannot give it, unless more is expected. */
+static const double usual_most = 0.05;
+
 /* 10x Genomics' figure is 0.8% for each 1,000 cells recovered. */
 static double usual_rate(int64_t cells)
 {
@@ -20,12 +23,18 @@ typedef struct {
     int64_t cells, doublets;
 } ranking;
 
-static ranking rank_values(cp_arena *arena, const cp_artificial *all, const double *value)
+/* Of the points that `among` flags, or of all if it is NULL. */
+static ranking rank_values(cp_arena *arena, const cp_artificial *all, const double *value,
+                           const bool *among)
 {
-    double *sorted = CP_COPY(arena, double, value, all->features.rows);
-    cp_sort(sorted, all->cells);
-    cp_sort(sorted + all->cells, all->doublets);
-    return (ranking){sorted, sorted + all->cells, all->cells, all->doublets};
+    ranking ranks = {CP_RAW(arena, double, all->cells), CP_RAW(arena, double, all->doublets), 0, 0};
+    for (int64_t i = 0; i < all->features.rows; i++)
+        if (!among || among[i])
+            *(i < all->cells ? ranks.real + ranks.cells++ : ranks.artificial + ranks.doublets++) =
+                value[i];
+    cp_sort(ranks.real, ranks.cells);
+    cp_sort(ranks.artificial, ranks.doublets);
+    return ranks;
 }
 
 static double count_above(const double *sorted, int64_t count, double limit)
@@ -45,17 +54,29 @@ static void count_among_clearest(const ranking *ranks, double *found, double *po
                 (double)ranks->doublets;
 }
 
+static double *feature_column(cp_arena *arena, const cp_artificial *all, int column)
+{
+    double *value = CP_RAW(arena, double, all->features.rows);
+    for (int64_t i = 0; i < all->features.rows; i++)
+        value[i] = cp_row(&all->features, i)[column];
+    return value;
+}
+
 /* Within one cell type, or along one trajectory, artificial doublets fall among the real cells and
- * differ only in size. Large cells then pass for doublets, so the data are trusted to raise the
- * expected rate, or to name suspects, only where few cells have the profile of a doublet. */
+ * differ only in size. Large cells then pass for doublets, and the data cannot give their rate.
+ * So this asks if the profiles of small artificial doublets stand apart from those of cells of the
+ * same size, few of which are doublets at any rate. */
 static bool profiles_reveal_doublets(cp_arena *arena, const cp_artificial *all)
 {
-    double *share = CP_RAW(arena, double, all->features.rows), found, possible;
+    const double *total = feature_column(arena, all, CP_LOG_TOTAL);
+    const double *sorted = rank_values(arena, all, total, NULL).artificial;
+    bool *alike = CP_RAW(arena, bool, all->features.rows);
     for (int64_t i = 0; i < all->features.rows; i++)
-        share[i] = cp_row(&all->features, i)[CP_WIDE_SHARE];
-    const ranking ranks = rank_values(arena, all, share);
+        alike[i] = total[i] >= sorted[all->doublets / 20] && total[i] <= sorted[all->doublets / 3];
+    const ranking ranks = rank_values(arena, all, feature_column(arena, all, CP_WIDE_SHARE), alike);
+    double found, possible;
     count_among_clearest(&ranks, &found, &possible);
-    return found < fmax(0.1, all->heterotypic / 5) * possible;
+    return found <= possible / 3;
 }
 
 /* The posterior mean under an exponential prior. */
@@ -106,8 +127,10 @@ cp_status cp_score_doublets(cp_arena *arena, const cp_rows *counts,
     double *log_odds = CP_NEW(scratch, double, all.features.rows), limit = INFINITY, rate = 0;
     for (int round = 0; round < ROUNDS; round++) {
         train_round(scratch, &all, model, limit, log_odds);
-        const ranking ranks = rank_values(scratch, &all, log_odds);
-        rate = expected > 0 ? estimate_rate(&ranks, expected, revealed ? 0.5 : expected) : 0;
+        const ranking ranks = rank_values(scratch, &all, log_odds, NULL);
+        rate = expected > 0
+                   ? estimate_rate(&ranks, expected, revealed ? 0.5 : fmax(expected, usual_most))
+                   : 0;
         limit = revealed ? suspect_limit(&ranks, rate) : INFINITY;
     }
 
