@@ -67,10 +67,12 @@ static cp_join judge(const forest *f, int32_t a, int32_t b, double *priority)
     const double cells = f->centroid[small].cells, links = f->links[pair(f, a, b)];
     const double share = links > 0 ? links / f->volume[small] : 0;
     const double mixing = share * cells / (cells + half_size * f->options.neighbours);
-    const cp_join_verdict verdict = cells < f->options.least_cells         ? CP_TOO_FEW
-                                    : mixing > f->options.most_mixing      ? CP_MIXED
-                                    : gap.by_depth > f->options.most_depth ? CP_DEPTH_ONLY
-                                                                           : CP_DISTINCT;
+    const bool leaks =
+        links > 0 && f->links[pair(f, small, small)] < f->options.least_inside * f->volume[small];
+    const cp_join_verdict verdict = cells < f->options.least_cells             ? CP_TOO_FEW
+                                    : mixing > f->options.most_mixing || leaks ? CP_MIXED
+                                    : gap.by_depth > f->options.most_depth     ? CP_DEPTH_ONLY
+                                                                               : CP_DISTINCT;
     double strength = links > 0 ? mixing : -gap.distance / (1 + gap.distance);
     if (verdict == CP_DISTINCT && f->options.least_touch > 0)
         strength = nearness(&gap, f->centroid[large].cells, cells, mixing > f->options.least_touch);
@@ -139,6 +141,7 @@ static void unite(forest *f, int32_t to, int32_t from, int32_t node)
     f->node[to] = node;
     f->node[from] = -1;
     f->volume[to] += f->volume[from];
+    f->links[pair(f, to, to)] += f->links[pair(f, from, from)] + 2 * f->links[pair(f, to, from)];
     cp_centroid_add(&f->centroid[to], &f->centroid[from]);
     for (int32_t other = 0; other < f->places; other++) {
         if (f->node[other] < 0 || other == to)

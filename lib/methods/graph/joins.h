@@ -22,6 +22,10 @@ typedef struct {
     double most_depth;
     int least_cells; /* of a cluster; 0 for half a neighbourhood, and at least 5 */
     int neighbours;  /* k; 0 for the default of cp_snn_neighbours_for */
+    /* A group that keeps less than this share of its edge weight within itself is mixed with any
+     * that it has links to. Small pieces of one cloud spread their links over so many others that
+     * no pair reaches most_mixing. */
+    double least_inside;
     /* Above 0, distinct groups are joined by where they lie and not by their mixing, which changes
      * only the cuts coarser than the default. Pairs that mix more than this go first, by the mean
      * squared distance between their cells, so that two states of a large type meet before a rare
