@@ -49,6 +49,8 @@ static cp_writer *stream_writer(cp_job *job, int file)
     cp_driver *driver = job->driver;
     if (!driver->writer)
         driver->writer = cp_writer_new(job->arena, file, job->output ? job->output : "the output");
+    if (!job->output)
+        cp_writer_use_references(driver->writer);
     return driver->writer;
 }
 

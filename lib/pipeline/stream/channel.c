@@ -211,8 +211,10 @@ bool cp_source_lend(cp_stream_source *source, cp_payload *payload)
         source->lends = false;
     }
     if (source->lends)
-        *payload = (cp_payload){.bytes = payload->bytes, .file = source->kept,
-                                .offset = read_to - (source->end - source->next), .in_input = true};
+        *payload = (cp_payload){.bytes = payload->bytes,
+                                .file = source->kept,
+                                .offset = read_to - (source->end - source->next),
+                                .in_input = true};
     return source->lends;
 }
 

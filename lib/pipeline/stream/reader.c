@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "stream/record.h"
+#include "stream/shared_file.h"
 
 #include <string.h>
 
@@ -109,6 +110,33 @@ static cp_status keep_payload(cp_reader *reader, cp_block *block, cp_payload *pa
     return onward ? cp_sink_payload(onward, payload) : CP_OK;
 }
 
+/* For a payload that follows its header. */
+static cp_status receive_payload(cp_reader *reader, cp_block *block, cp_piece *piece)
+{
+    cp_sink *onward = NULL;
+    if (reader->frame->sent)
+        CP_TRY(cp_writer_pass(reader->route->writer, block, reader->frame, piece, &onward));
+    if (reader->fate == CP_KEEP || reader->fate == CP_SHARE)
+        return keep_payload(reader, block, &piece->payload, onward);
+    return onward ? cp_source_send(reader->source, onward, piece->payload.bytes)
+                  : cp_source_skip(reader->source, piece->payload.bytes);
+}
+
+/* For one that is in the shared file, or is to be. */
+static cp_status receive_reference(cp_reader *reader, const cp_block *block, cp_piece *piece)
+{
+    cp_sink file;
+    if (piece->payload.shared) {
+        CP_TRY(cp_shared_file_find(&piece->payload));
+    } else {
+        CP_TRY(cp_shared_file_reserve(&piece->payload, &file));
+        CP_TRY(cp_source_send(reader->source, &file, piece->payload.bytes));
+    }
+    return reader->frame->sent
+               ? cp_writer_pass_held(reader->route->writer, block, reader->frame, piece)
+               : CP_OK;
+}
+
 static cp_status read_piece(cp_reader *reader, cp_block *block, const cp_record *record)
 {
     if (!reader->frame)
@@ -116,15 +144,11 @@ static cp_status read_piece(cp_reader *reader, cp_block *block, const cp_record 
     if (!continues(reader, record))
         return damaged("the pieces of a frame do not follow each other");
     cp_piece piece = record->piece;
-    cp_sink *onward = NULL;
-    if (reader->frame->sent)
-        CP_TRY(cp_writer_pass(reader->route->writer, block, reader->frame, &piece, &onward));
-    if (reader->fate == CP_KEEP || reader->fate == CP_SHARE)
-        CP_TRY(keep_payload(reader, block, &piece.payload, onward));
-    else if (onward)
-        CP_TRY(cp_source_send(reader->source, onward, piece.payload.bytes));
-    else
-        CP_TRY(cp_source_skip(reader->source, piece.payload.bytes));
+    const bool by_reference =
+        piece.payload.shared ||
+        (reader->frame->sent && cp_writer_refers_to(reader->route->writer, &piece.payload));
+    CP_TRY(by_reference ? receive_reference(reader, block, &piece)
+                        : receive_payload(reader, block, &piece));
     cp_frame_append(block->arena, reader->frame, &piece);
     return CP_OK;
 }

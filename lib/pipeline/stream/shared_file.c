@@ -24,7 +24,8 @@ cp_status cp_shared_file_reserve(cp_payload *payload, cp_sink *sink)
     const int64_t end = lseek(descriptor(), payload->bytes, SEEK_CUR);
     if (end < 0)
         return cp_temporary_file_failed();
-    *payload = (cp_payload){.bytes = payload->bytes, .offset = end - payload->bytes, .shared = true};
+    *payload =
+        (cp_payload){.bytes = payload->bytes, .offset = end - payload->bytes, .shared = true};
     *sink = (cp_sink){descriptor(), payload->offset, NULL};
     return cp_shared_file_find(payload);
 }

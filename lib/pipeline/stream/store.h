@@ -16,7 +16,7 @@ typedef struct {
     int file;              /* negative if it could not be stored */
     int64_t offset;
     bool in_input; /* the file is the one that it came in */
-    bool shared; /* the file is that of stream/shared_file.h */
+    bool shared;   /* the file is that of stream/shared_file.h */
 } cp_payload;
 
 /* Sets aside room, in memory or in the file, until `arena` is freed. Any thread may call it. */

@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "stream/record.h"
+#include "stream/shared_file.h"
 
 #include <string.h>
 
@@ -14,7 +15,7 @@ struct cp_writer {
     cp_arena *arena;
     cp_sink sink;
     cp_index *names; /* of the blocks so far */
-    bool opened, in_block;
+    bool by_reference, opened, in_block;
     int64_t pieces; /* since the last block line, or the last block's end */
 };
 
@@ -24,6 +25,16 @@ cp_writer *cp_writer_new(cp_arena *arena, int file, const char *name)
     *writer = (cp_writer){.arena = arena, .sink = {file, -1, name}, .names = cp_index_new(arena)};
     cp_widen_pipe(file);
     return writer;
+}
+
+void cp_writer_use_references(cp_writer *writer)
+{
+    writer->by_reference = true;
+}
+
+bool cp_writer_refers_to(const cp_writer *writer, const cp_payload *payload)
+{
+    return writer->by_reference && cp_shared_file_takes(payload->bytes);
 }
 
 static cp_status write_record(cp_writer *writer, const cp_record *record)
@@ -74,6 +85,27 @@ cp_status cp_writer_pass(cp_writer *writer, const cp_block *block, const cp_fram
     return start_piece(writer, frame, piece);
 }
 
+/* A payload reaches the shared file before the header that refers to it leaves. */
+static cp_status write_piece(cp_writer *writer, const cp_frame *frame, cp_piece piece)
+{
+    const cp_payload own = piece.payload;
+    cp_sink file;
+    piece.payload.shared = cp_writer_refers_to(writer, &own);
+    if (piece.payload.shared && !own.shared) {
+        CP_TRY(cp_shared_file_reserve(&piece.payload, &file));
+        CP_TRY(cp_sink_payload(&file, &own));
+    }
+    CP_TRY(start_piece(writer, frame, &piece));
+    return piece.payload.shared ? CP_OK : cp_sink_payload(&writer->sink, &own);
+}
+
+cp_status cp_writer_pass_held(cp_writer *writer, const cp_block *block, const cp_frame *frame,
+                              const cp_piece *piece)
+{
+    CP_TRY(start_block(writer, block));
+    return write_piece(writer, frame, *piece);
+}
+
 /* Discards adjoining pieces from *kept on, up to `most` bytes, and returns how many that was. */
 static int64_t discard_run(const cp_frame *frame, int64_t *kept, int64_t most)
 {
@@ -95,8 +127,7 @@ static cp_status write_frame(cp_writer *writer, const cp_frame *frame)
         bytes += frame->piece[p].payload.bytes;
     const bool large = bytes > LEAST_DISCARDED && cp_starts_with(frame->name, "X/");
     for (int64_t p = 0, kept = 0, behind = 0; p < frame->pieces; p++) {
-        CP_TRY(start_piece(writer, frame, &frame->piece[p]));
-        CP_TRY(cp_sink_payload(&writer->sink, &frame->piece[p].payload));
+        CP_TRY(write_piece(writer, frame, frame->piece[p]));
         behind += frame->piece[p].payload.bytes;
         while (large && behind - frame->piece[kept].payload.bytes > 2L * IN_PIPES)
             behind -= discard_run(frame, &kept, IN_PIPES);
