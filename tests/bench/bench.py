@@ -62,7 +62,8 @@ def steps(batches, cells):
         ("show cells", "align", "show-cells"),
         ("annotate --columns type show-cells", "align", "annotate"),
         *[(command, "joint-markers", command.split()[0]) for command in [
-            "metrics --label type", "compare", "aggregate", "pseudotime --root 0",
+            "metrics --label type", "compare", "aggregate",
+            "pseudotime --min-density 0 --root 0",
             "plot --format png", "report"]],
         ("save result.h5ad", "joint-markers", "result.h5ad"),
         (f"simulate brem --batches 1 --cells {batches * cells}", None, "cite"),

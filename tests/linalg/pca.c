@@ -149,9 +149,32 @@ START_TEST(threads_do_not_change_a_bit)
 }
 END_TEST
 
+/* Of 100,000 rows, the last 100 stand out on four columns, and every second one on four others. */
+START_TEST(a_sample_finds_a_rare_type_and_places_every_row)
+{
+    enum { ROWS = 100000, RARE = 100, COLS = 24 };
+    cp_random random = cp_random_seed(1, "");
+    const cp_dense x = cp_dense_new(test_arena, ROWS, COLS);
+    for (int64_t r = 0; r < ROWS; r++)
+        for (int c = 0; c < COLS; c++)
+            cp_row(&x, r)[c] =
+                (float)(cp_random_normal(&random) + 40 * (c < 4 && r >= ROWS - RARE) +
+                        4 * (c >= COLS - 4 && r % 2));
+    const cp_pca_result pca = pca_of(&x, (cp_pca_options){.components = 2});
+    /* By hand: 1 + 4 * 4^2 / 4, and 1 + 4 * 40^2 * 0.001 * 0.999. */
+    ck_assert_double_eq_tol(pca.variance[0], 17, 0.2);
+    ck_assert_double_eq_tol(pca.variance[1], 7.39, 0.15);
+    int64_t misplaced = 0;
+    for (int64_t r = 0; r < ROWS; r++)
+        misplaced += (fabsf(cp_row(&pca.scores, r)[1]) > 40) != (r >= ROWS - RARE);
+    ck_assert_int_eq(misplaced, 0);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_loop_test(tests, equals_the_dense_svd, 0, CP_LENGTH(cases));
+    tcase_add_test(tests, a_sample_finds_a_rare_type_and_places_every_row);
     tcase_add_test(tests, constant_genes_have_no_say);
     tcase_add_loop_test(tests, few_cells_give_few_components_that_hold_everything, 0, 3);
     tcase_add_test(tests, threads_do_not_change_a_bit);

@@ -198,7 +198,7 @@ def test_the_manual_lists_every_frame_that_is_written(matched):
     names = {name for line in [
         "cat matched.cells",
         "eigcorrect matched.cells | align | snn | leiden | umap --epochs 5 | markers |"
-        "metrics --label type | compare --by batch | pseudotime --root 0",
+        "metrics --label type | compare --by batch | pseudotime --min-density 0 --root 0",
         f"{brem} -k 2:3", f"{brem} -k 2 --mcmc --sweeps 10",
     ] for name in table(f"{line} | show").frame if "/" in name}
     general = {re.sub(r"_\d+$", "_N", re.sub("rna|protein", "MOD", name)) for name in names}

@@ -9,6 +9,8 @@
 #include <string.h>
 
 enum { LANES = 16, LEAST_ENTRIES_IN_LANE = 1 << 17 };
+/* This many rows fix the loadings of any type that is common enough to earn a component. */
+enum { SAMPLED_ROWS = 40000 };
 
 typedef float panel_row __attribute__((vector_size(CP_PANEL * sizeof(float))));
 
@@ -225,6 +227,25 @@ static cp_dense room_for_parts(cp_arena *arena, const cp_runs *x)
     return cp_panel_new(arena, CP_MAX(1, CP_MIN(LANES, entries / least / 2 * 2)) * x->cols);
 }
 
+static double effort_of(const cp_pca_options *options)
+{
+    return options->effort > 0 ? options->effort : 1;
+}
+
+/* One row at random from each of `count` equal stretches, so that every batch has its share. */
+static const cp_rows *sample_rows(cp_arena *arena, const cp_rows *matrix, int64_t count,
+                                  cp_random random)
+{
+    if (matrix->rows <= count)
+        return matrix;
+    bool *keep = CP_NEW(arena, bool, matrix->rows);
+    for (int64_t s = 0; s < count; s++) {
+        const int64_t first = s * matrix->rows / count, end = (s + 1) * matrix->rows / count;
+        keep[first + cp_random_below(&random, end - first)] = true;
+    }
+    return cp_rows_keep_rows(arena, matrix, keep);
+}
+
 static cp_status find_loadings(cp_arena *arena, const centred_matrix *matrix,
                                const cp_pca_options *options, const cp_dense *avoided,
                                cp_random random, cp_pca_result *out)
@@ -242,8 +263,7 @@ static cp_status find_loadings(cp_arena *arena, const centred_matrix *matrix,
 
     /* Components that stand clear of the noise converge long before this depth. Those inside it
      * fall a few percent short of their variance. */
-    const double effort = options->effort > 0 ? options->effort : 1;
-    const int64_t panels = (int64_t)ceil(effort * (double)(2 * count + 96) / CP_PANEL);
+    const int64_t panels = (int64_t)ceil(effort_of(options) * (double)(2 * count + 96) / CP_PANEL);
     const int64_t depth = CP_MIN(dimensions, CP_MAX(count, panels * CP_PANEL));
     const cp_operator scatter = {cols, active, multiply_by_scatter, matrix};
     const restricted_operator within = {&scatter, avoided, cp_panel_new(arena, cols),
@@ -269,13 +289,20 @@ cp_status cp_pca_avoiding(cp_arena *arena, const cp_rows *matrix, const cp_pca_o
 {
     cp_arena *scratch = cp_arena_new(arena);
     centred_matrix scaled;
-    CP_TRY(cp_rows_hold(scratch, matrix, &scaled.x));
+    const cp_rows *sample =
+        sample_rows(scratch, matrix, (int64_t)(SAMPLED_ROWS * fmax(1, effort_of(options))),
+                    cp_random_fork(&random, 0));
+    const bool whole = sample == matrix;
+    CP_TRY(cp_rows_hold(scratch, sample, &scaled.x));
     CP_TRY(scale_matrix(arena, &scaled, options, out));
     scaled.parts = room_for_parts(scratch, &scaled.x);
     CP_TRY(find_loadings(arena, &scaled, options, avoided, random, out));
-    CP_TRY(project_scaled(arena, cp_rows_of_runs(scratch, &scaled.x), scaled.centre, &out->loadings,
-                          &out->scores));
+    if (whole)
+        CP_TRY(project_scaled(arena, cp_rows_of_runs(scratch, &scaled.x), scaled.centre,
+                              &out->loadings, &out->scores));
     cp_arena_free(scratch);
+    if (!whole)
+        CP_TRY(cp_project(arena, matrix, &out->scaling, &out->loadings, &out->scores));
     out->variance = cp_dense_variances(arena, &out->scores);
     return CP_OK;
 }

@@ -9,7 +9,7 @@ typedef struct {
     int components;
     double power;  /* each column is divided by its standard deviation to this power */
     double cap;    /* scaled values are cut off this far above the mean; 0 for no limit */
-    double effort; /* scales the number of passes over the matrix; 0 counts as 1 */
+    double effort; /* scales the number of passes, and of sampled rows; 0 counts as 1 */
 } cp_pca_options;
 
 #define CP_PCA_DEFAULTS ((cp_pca_options){.components = 40, .power = 1, .cap = 10, .effort = 1})
@@ -29,7 +29,8 @@ typedef struct {
 } cp_pca_result;
 
 /* Gives fewer components than asked if the matrix is too small, but always at least one. The
- * matrix is held in memory, so select the columns first. */
+ * scaling and loadings come from at most 40,000 rows, which are held in memory, so select the
+ * columns first. */
 cp_status cp_pca(cp_arena *arena, const cp_rows *matrix, const cp_pca_options *options,
                  cp_random random, cp_pca_result *out);
 /* The same, among the loadings that are at right angles to the rows of `avoided`. Those are
