@@ -26,6 +26,11 @@ def test_one_type_is_one_cluster(cells, seed):
     assert sizes(line) == [cells]
 
 
+def test_a_cloud_with_no_direction_is_one_cluster():
+    """At one depth, each small piece has a few links to every other."""
+    assert sizes(f"{ONE_TYPE} --cells 1000 --depth-spread 0 --seed 2 | {LINK} | leiden") == [1000]
+
+
 def test_depth_alone_splits_nothing():
     run(f"{ONE_TYPE} --cells 5000 --depth-spread 0.7 | {LINK} | leiden -o one.cells")
     splits = table("show splits one.cells")

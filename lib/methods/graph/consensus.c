@@ -195,8 +195,26 @@ static void add_steps(cp_arena *arena, const groups *block, const int32_t *membe
     }
 }
 
-/* Puts each group after the largest few into the largest one that it agrees with in most
- * partitions, as a first step of the linkage. Leaves the others in `block` and `member`. */
+/* Of the largest groups that have each of these labels, the one that has the most of them. -1 if
+ * a label is in no group yet. `holder` gives each label's largest group, plus 1. */
+static int32_t find_host(const groups *kept, const int32_t *holder, const int32_t *own)
+{
+    int32_t host = -1;
+    for (int p = 0, most = 0; p < kept->partitions; p++) {
+        const int32_t g = holder[own[p]] - 1;
+        if (g < 0)
+            return -1;
+        int agreed = 0;
+        for (int q = 0; q < kept->partitions; q++)
+            agreed += labels_of(kept, g)[q] == own[q];
+        host = agreed > most ? g : host;
+        most = CP_MAX(most, agreed);
+    }
+    return host;
+}
+
+/* Puts each group after the largest few into a larger one, as a first step of the linkage. Leaves
+ * the others, which are at most one more for each label, in `block` and `member`. */
 static void absorb_small_groups(cp_arena *arena, groups *block, int32_t *member, findings *found)
 {
     const groups all = *block;
@@ -208,24 +226,22 @@ static void absorb_small_groups(cp_arena *arena, groups *block, int32_t *member,
     *block = (groups){0, all.partitions, all.labels,
                       CP_RAW(arena, int32_t, (int64_t)all.count * all.partitions),
                       CP_NEW(arena, double, all.count)};
+    int32_t *holder = CP_NEW(arena, int32_t, all.labels);
     for (int32_t i = 0; i < all.count; i++) {
-        const int32_t *own = labels_of(&all, order[i]);
-        int32_t host = i < LARGE_GROUPS ? i : 0;
-        for (; host < block->count; host++) {
-            int agreed = 0;
-            for (int p = 0; p < all.partitions; p++)
-                agreed += labels_of(block, host)[p] == own[p];
-            if (2 * agreed > all.partitions)
-                break;
-        }
-        block->size[host] += all.size[order[i]];
-        if (host < block->count) {
-            add_step(found, member[host], was[order[i]], -1);
+        const int32_t g = order[i], *own = labels_of(&all, g);
+        const int32_t host = i < LARGE_GROUPS ? -1 : find_host(block, holder, own);
+        if (host >= 0) {
+            block->size[host] += all.size[g];
+            add_step(found, member[host], was[g], -1);
             continue;
         }
-        memcpy(block->label + (int64_t)host * all.partitions, own,
-               (size_t)all.partitions * sizeof *own);
-        member[block->count++] = was[order[i]];
+        const int32_t place = block->count++;
+        block->size[place] = all.size[g];
+        member[place] = was[g];
+        for (int p = 0; p < all.partitions; p++) {
+            block->label[(int64_t)place * all.partitions + p] = own[p];
+            holder[own[p]] = holder[own[p]] ? holder[own[p]] : place + 1;
+        }
     }
 }
 

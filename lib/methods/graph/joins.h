@@ -24,7 +24,7 @@ typedef struct {
     int neighbours;  /* k; 0 for the default of cp_snn_neighbours_for */
     /* A group that keeps less than this share of its edge weight within itself is mixed with any
      * that it has links to. Small pieces of one cloud spread their links over so many others that
-     * no pair reaches most_mixing. */
+     * no pair reaches most_mixing. Most such pieces keep under 0.35, and real clusters over 0.6. */
     double least_inside;
     /* Above 0, distinct groups are joined by where they lie and not by their mixing, which changes
      * only the cuts coarser than the default. Pairs that mix more than this go first, by the mean
@@ -34,7 +34,8 @@ typedef struct {
     double least_touch;
 } cp_join_options;
 
-#define CP_JOIN_DEFAULTS ((cp_join_options){.most_mixing = 0.065, .most_depth = 0.9})
+#define CP_JOIN_DEFAULTS                                                                           \
+    ((cp_join_options){.most_mixing = 0.065, .most_depth = 0.9, .least_inside = 0.5})
 
 typedef struct {
     const cp_sparse *graph; /* symmetric, with positive weights */
