@@ -7,7 +7,7 @@
 typedef struct {
     const char *batch;
     int32_t barcodes, cells;
-    double ambient_limit, knee, inflection;
+    double ambient_limit, knee, inflection, retain;
 } summary;
 
 typedef struct {
@@ -29,7 +29,7 @@ static void add_rows(cp_arena *arena, const cp_capture *capture, const cp_drople
     }
     to->summary[to->summaries++] =
         (summary){capture->name, capture->cells,    (int32_t)calls->cells,
-                  ambient_limit, calls->curve.knee, calls->curve.inflection};
+                  ambient_limit, calls->curve.knee, calls->curve.inflection, calls->retain};
 }
 
 static void put_tables(cp_block *block, const tables *made)
@@ -39,7 +39,7 @@ static void put_tables(cp_block *block, const tables *made)
                                   CP_FIELD(summary, cells),
                                   CP_FIELD(summary, ambient_limit),
                                   CP_FIELD(summary, knee),
-                                  CP_FIELD(summary, inflection),
+                                  CP_FIELD(summary, inflection), CP_FIELD(summary, retain),
                                   {0}};
     const cp_field steps[] = {
         CP_FIELD(cp_rank_step, batch),        CP_FIELD(cp_rank_step, rank),
@@ -95,7 +95,7 @@ int main(int argc, char **argv)
         {"ambient-limit", 0, CP_INT(&chosen.ambient_limit, 1, 10000),
          "barcodes with at most this many counts are empty"},
         {"retain", 0, CP_REAL(&chosen.retain, 0, CP_MAX_TESTED_TOTAL),
-         "keep barcodes with this many counts untested (default: the knee)"},
+         "keep barcodes with this many counts untested (default: halfway from the knee to the inflection)"},
         {0},
     };
     const cp_filter filter = {
@@ -103,7 +103,7 @@ int main(int argc, char **argv)
         .summary = "keep the barcodes of a raw matrix that hold a cell",
         .description =
             "Most barcodes of an unfiltered matrix are empty droplets, which hold only ambient "
-            "RNA. droplets keeps those above the knee of the barcode rank plot, and any smaller "
+            "RNA. droplets keeps those on the upper part of the barcode rank plot, and any smaller "
             "one whose genes differ from the ambient RNA (the EmptyDrops test). So it also finds "
             "cells with little RNA. Damaged cells pass too: run qc next.\n\n"
             "A matrix that is already filtered, or is on a log scale, passes unchanged. For a raw "

@@ -65,10 +65,13 @@ cp_status cp_call_droplets(cp_arena *arena, const cp_rows *counts,
     CP_TRY(cp_row_totals(arena, counts, &out->total, NULL));
     out->curve = cp_find_knee(scratch, out->total, counts->rows, options->ambient_limit);
     if (out->curve.unfiltered) {
-        const double retain = options->retain < 0 ? out->curve.knee : options->retain;
+        /* The paper retains from the knee. But the commonest type makes the ambient RNA and so
+         * fails the test, and a quarter of its cells lie below the knee. */
+        const double halfway = ceil(sqrt(out->curve.knee * out->curve.inflection));
+        out->retain = fmin(options->retain < 0 ? halfway : options->retain, CP_MAX_TESTED_TOTAL);
         candidates tested = {.total = out->total,
                              .limit = options->ambient_limit,
-                             .retain = fmin(retain, CP_MAX_TESTED_TOTAL)};
+                             .retain = out->retain};
         CP_TRY(test_candidates(scratch, counts, options, random, &tested));
         const double *fdr = cp_benjamini_hochberg(scratch, tested.p, tested.count);
         for (int64_t n = 0; n < tested.count; n++)

@@ -6,7 +6,10 @@
 #include <math.h>
 #include <string.h>
 
-enum { LEVELS = CP_TAG_LEVELS, AMBIENT = 0, STAINED = 1, MOST_FITTED = 20000, ROUNDS = 20 };
+enum { LEVELS = CP_TAG_LEVELS, AMBIENT = 0, STAINED = 1 };
+
+/* The first rounds of EM need only a few hundred cells for each tag. */
+enum { ROUGH_ROUNDS = 12, ROUGH_CELLS = 300, FINE_ROUNDS = 4, FINE_CELLS = 20000 };
 
 /* Two things that genotypes show and tag counts cannot, and so enter the calls but not the fit:
  * most droplets that seem negative hold a faintly stained cell, and a faint second tag is often
@@ -236,9 +239,10 @@ CP_VECTORISED static void expect(const mixture *model, const uint8_t *bin, poste
     }
 }
 
-static void improve(mixture *model)
+/* One round of EM, on at most `most` evenly spaced cells. */
+static void improve(mixture *model, int64_t most)
 {
-    const int64_t fitted = CP_MIN(model->cells, MOST_FITTED);
+    const int64_t fitted = CP_MIN(model->cells, most);
     double negatives = 1, doublets = 1, same_sample = 0;
     tabulate(model, 0);
     for (tag *own = model->tag; own < model->tag + model->tags; own++) {
@@ -295,9 +299,11 @@ static void retire_unused(const mixture *model)
 static int64_t fit(cp_arena *arena, mixture *model, bool from_zero)
 {
     start(arena, model, from_zero);
-    for (int round = 1; round <= ROUNDS; round++) {
-        improve(model);
-        if (round == ROUNDS * 3 / 4 || round == ROUNDS)
+    for (int round = 0; round < ROUGH_ROUNDS; round++)
+        improve(model, CP_MIN(ROUGH_CELLS * CP_MAX(model->tags, 8), FINE_CELLS));
+    for (int round = 0; round < FINE_ROUNDS; round++) {
+        improve(model, FINE_CELLS);
+        if (round % 2)
             retire_unused(model);
     }
     int64_t used = 0;

@@ -37,7 +37,7 @@ static double find_inflection(const curve *above, double top, double ambient_lim
         }
         total /= step;
     }
-    return inflection;
+    return round(inflection);
 }
 
 /* The point farthest above the chord from rank `first` to the inflection. */
