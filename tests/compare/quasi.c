@@ -10,9 +10,10 @@ enum { FEATURES = 4000, SAMPLES = 6 };
 /* With half a count added to each, the sides have 8 and 2. */
 START_TEST(two_samples_give_a_ratio_and_no_p)
 {
-    const cp_design design = {2, 1, (int32_t[]){0, 1}, (int32_t[]){0, 0}, (double[]){100, 100}};
+    const cp_design design = {
+        2, 1, (int32_t[]){0, 1}, (int32_t[]){0, 0}, (double[]){100, 100}, 1, (double[]){-0.5, 0.5}};
     cp_effect *effects;
-    ck_assert_ok(cp_quasi_test(test_arena, (double[]){7.5, 1.5, 0, 0}, 2, &design, &effects));
+    ck_assert_ok(cp_quasi_test(test_arena, (double[]){7.5, 1.5, 0, 0}, 2, &design, &effects, NULL));
     ck_assert_double_eq_tol(effects[0].log2_fold_change, -2, 1e-6);
     ck_assert_double_eq_tol(effects[1].log2_fold_change, 0, 1e-6);
     ck_assert_double_nan(effects[0].p);
@@ -23,9 +24,13 @@ END_TEST
 START_TEST(p_values_are_uniform_without_an_effect)
 {
     const bool paired = _i;
-    const cp_design design = {SAMPLES, paired ? 3 : 1, (int32_t[]){0, 0, 0, 1, 1, 1},
+    const cp_design design = {SAMPLES,
+                              paired ? 3 : 1,
+                              (int32_t[]){0, 0, 0, 1, 1, 1},
                               paired ? (int32_t[]){0, 1, 2, 0, 1, 2} : (int32_t[SAMPLES]){0},
-                              (double[]){1, 2, 3, 15, 5, 10}};
+                              (double[]){1, 2, 3, 15, 5, 10},
+                              1,
+                              (double[]){-0.5, -0.5, -0.5, 0.5, 0.5, 0.5}};
     cp_random random = cp_random_seed(0, "quasi");
     double *counts = CP_RAW(test_arena, double, (int64_t)FEATURES *SAMPLES);
     for (int f = 0; f < FEATURES; f++) {
@@ -36,7 +41,7 @@ START_TEST(p_values_are_uniform_without_an_effect)
                 &random, mean * design.size[s] * cp_random_gamma(&random, shape) / shape);
     }
     cp_effect *effects;
-    ck_assert_ok(cp_quasi_test(test_arena, counts, FEATURES, &design, &effects));
+    ck_assert_ok(cp_quasi_test(test_arena, counts, FEATURES, &design, &effects, NULL));
     double below_half = 0, below_5_percent = 0, found = 0;
     for (int f = 0; f < FEATURES; f++) {
         below_half += effects[f].p < 0.5;
@@ -56,7 +61,7 @@ START_TEST(a_few_large_changes_do_not_move_the_sizes)
         counts[f][0] = 50;
         counts[f][1] = f < 10 ? 550 : 50;
     }
-    cp_design design = {2, 1, (int32_t[]){0, 1}, (int32_t[]){0, 0}, (double[]){5000, 10000}};
+    cp_design design = {.samples = 2, .size = (double[]){5000, 10000}};
     cp_balance_sizes(test_arena, (double *)counts, 100, &design);
     ck_assert_double_eq_tol(design.size[1] / design.size[0], 1, 1e-9);
 }

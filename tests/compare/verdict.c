@@ -34,13 +34,17 @@ static cp_verdict judge(const lot *lots, int count, bool named)
     }
     x.rows = n;
     cp_study study = {.clusters = cp_labels_from_text(test_arena, cluster, n, CP_NATURAL_ORDER),
-                      .conditions = cp_labels_from_text(test_arena, side, n, CP_NATURAL_ORDER),
+                      .condition.labels =
+                          cp_labels_from_text(test_arena, side, n, CP_NATURAL_ORDER),
                       .named = named,
                       .values = cp_rows_of(test_arena, &x),
                       .counts = true};
-    study.sources = study.conditions;
-    ck_assert_ok(cp_index_study(test_arena, &study));
-    return *cp_judge_clusters(test_arena, &study, (cp_contrast){{0, 1}}, &CP_COMPARE_DEFAULTS);
+    study.source = study.condition;
+    ck_assert_ok(cp_find_samples(test_arena, &study));
+    ck_assert_ok(cp_sum_study(test_arena, &study));
+    const cp_contrast contrast = cp_contrast_levels(test_arena, &study, 0, 1);
+    cp_dense same;
+    return *cp_judge_clusters(test_arena, &study, &contrast, &CP_COMPARE_DEFAULTS, &same);
 }
 
 #define JUDGE(named, ...) judge((lot[]){__VA_ARGS__}, CP_LENGTH(((lot[]){__VA_ARGS__})), named)

@@ -116,8 +116,12 @@ def test_a_type_left_in_two_clusters_is_not_called_specific():
         write_tenx(name, counts)
         rows += [f"{name},c{i},t{t}{name * int(t == 2)}" for i, t in enumerate(kind)]
     Path("cells.csv").write_text("\n".join(rows))
-    line = "load A B | annotate cells.csv | normalize | pool | hvg | pca | compare | show compare"
-    got = table(line)
+    run("load A B | annotate cells.csv | pool > in.cells")
+    got = table("compare in.cells | show compare")
+    assert list(got.status) == ["shared"] * 2 + ["changed state"] * 2 + ["specific"] * 2
+    assert list(got.group) == ["t0", "t1", "t2A+t2B", "t2A+t2B", "t3", "t4"]
+    assert got.log2_fold_change[2] == approx(0, abs=0.01) and got.genes_tested[2] > 900
+    got = table("compare --keep-apart in.cells | show compare")
     assert list(got.status) == ["shared"] * 2 + ["undetermined"] * 2 + ["specific"] * 2
     assert list(got.specific_to[4:]) == ["A", "B"]
 

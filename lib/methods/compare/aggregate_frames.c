@@ -5,6 +5,7 @@
 #include "base/number.h"
 #include "base/tsv.h"
 #include "compare/pseudobulk.h"
+#include "graph/frames.h"
 #include "stream/features.h"
 
 #include <math.h>
@@ -26,8 +27,9 @@ static cp_words choose_columns(cp_block *block, const cp_words *wanted)
             cp_words_add(block->scratch, &by, wanted->item[c]);
     if (wanted->count == 0)
         cp_words_add(block->scratch, &by, "batch");
-    if (wanted->count == 0 && cp_block_find(block, CP_OBS_CLUSTER))
-        cp_words_add(block->scratch, &by, "cluster");
+    const char *clusters = cp_cluster_column(block, NULL);
+    if (wanted->count == 0 && cp_block_find(block, CP_NAME(block, "obs/%s", clusters)))
+        cp_words_add(block->scratch, &by, clusters);
     return by;
 }
 

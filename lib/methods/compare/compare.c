@@ -1,224 +1,164 @@
 #include "compare/compare.h"
 
-#include "base/order.h"
-#include "compare/pseudobulk.h"
-#include "compare/verdict.h"
+#include "compare/depth.h"
+#include "compare/states.h"
 #include "stats/tails.h"
 
 #include <math.h>
 
+/* If one side lost this many times as many cells for their depth, the few that are left no longer
+ * show how shallow it was. */
+#define HEAVY_LOSS 2.0
+
 typedef struct {
     cp_arena *arena;
     const cp_study *study;
-    cp_contrast contrast;
+    const cp_contrast *contrast;
     const cp_compare_options *options;
-} comparison;
+} task;
 
 /* A cluster's cells are counted in each sample as a gene's molecules are, and tested alike. */
-static cp_status test_shares(const comparison *c, cp_cluster_change *rows)
+static cp_status test_shares(const task *t, const cp_sample_sums *sums, cp_effect **effects)
 {
-    const cp_study *study = c->study;
-    const int32_t clusters = study->clusters.levels;
-    double *size = CP_RAW(c->arena, double, study->samples.groups);
-    for (int32_t s = 0; s < study->samples.groups; s++)
-        size[s] = (double)study->samples.size[s];
+    double *size = CP_RAW(t->arena, double, sums->samples);
+    for (int32_t s = 0; s < sums->samples; s++)
+        size[s] = fmax(sums->size[s], 1); /* thinning may leave a sample no cell */
     int32_t *chosen;
-    const cp_design design = cp_design_of(c->arena, study, c->contrast, size, &chosen);
-    if (design.samples == 0)
-        return cp_fail("nothing to pair: no donor has cells in both \"%s\" and \"%s\"",
-                       rows->reference, rows->condition);
-    double *counts = CP_RAW(c->arena, double, (int64_t)clusters *design.samples);
-    for (int32_t k = 0; k < clusters; k++)
+    const cp_design design = cp_design_of(t->arena, t->study, t->contrast, size, &chosen);
+    double *counts = CP_RAW(t->arena, double, (int64_t)sums->clusters *design.samples);
+    for (int32_t k = 0; k < sums->clusters; k++)
         for (int32_t s = 0; s < design.samples; s++)
-            counts[k * design.samples + s] = (double)cp_cells_in(study, k, chosen[s]);
-    cp_effect *effects;
-    CP_TRY(cp_quasi_test(c->arena, counts, clusters, &design, &effects));
-    double *p = CP_RAW(c->arena, double, clusters);
-    for (int32_t k = 0; k < clusters; k++) {
-        rows[k].log2_fold_change = effects[k].log2_fold_change;
-        rows[k].p = p[k] = effects[k].p;
-    }
-    const double *adjusted = cp_benjamini_hochberg(c->arena, p, clusters);
-    for (int32_t k = 0; k < clusters; k++)
-        rows[k].p_adjusted = adjusted[k];
-    return CP_OK;
+            counts[k * design.samples + s] = cp_cells_in(sums, k, chosen[s]);
+    return cp_quasi_test(t->arena, counts, sums->clusters, &design, effects, NULL);
 }
 
-/* One cluster's counts of the genes worth testing. */
-typedef struct {
-    cp_design design;
-    int64_t genes;
-    int32_t *feature;
-    double *counts;
-} count_table;
-
-/* A gene must reach the least count, at the median depth, in as many samples as the smaller side
- * has, or in ten. The rule is blind to the sides, so it does not bias the test. */
-static void choose_genes(cp_arena *arena, const comparison *c, const double *const *sums,
-                         count_table *t)
+/* `like` is NULL, or has the genes to test in each group. */
+static cp_status test_genes(const task *t, const cp_sample_sums *sums, const cp_gene_tests *like,
+                            cp_gene_tests **out)
 {
-    const int32_t samples = t->design.samples, needed = CP_MIN(cp_replicates(&t->design), 10);
-    const int64_t features = needed > 0 ? c->study->values->cols : 0;
-    t->feature = CP_RAW(arena, int32_t, features);
-    t->counts = CP_RAW(arena, double, features *samples);
-    if (needed == 0)
-        return;
-    const double depth = cp_quantile(CP_COPY(arena, double, t->design.size, samples), samples, 0.5);
-    for (int32_t f = 0; f < features; f++) {
-        double *y = t->counts + t->genes * samples;
-        int32_t reached = 0;
-        for (int32_t s = 0; s < samples; s++) {
-            y[s] = sums[s][f];
-            reached += y[s] > 0 && y[s] * depth >= c->options->least_count * t->design.size[s];
-        }
-        t->feature[t->genes] = f;
-        t->genes += reached >= needed;
-    }
-}
-
-static count_table tabulate(cp_arena *arena, const comparison *c, int32_t cluster)
-{
-    const cp_study *study = c->study;
-    double *size = CP_NEW(arena, double, study->samples.groups);
-    for (int32_t s = 0; s < study->samples.groups; s++)
-        if (cp_cells_in(study, cluster, s) >= c->options->least_cells)
-            size[s] = cp_total(cp_sums_in(study, cluster, s), study->values->cols);
-    int32_t *chosen;
-    count_table t = {.design = cp_design_of(arena, study, c->contrast, size, &chosen)};
-    const double **sums = CP_NEW(arena, const double *, t.design.samples);
-    for (int32_t s = 0; s < t.design.samples; s++)
-        sums[s] = cp_sums_in(study, cluster, chosen[s]);
-    choose_genes(arena, c, sums, &t);
-    cp_balance_sizes(arena, t.counts, t.genes, &t.design);
-    return t;
-}
-
-static double per_million(const count_table *t, int64_t gene, int side)
-{
-    double count = 0, size = 0;
-    for (int32_t s = 0; s < t->design.samples; s++)
-        if (t->design.side[s] == side) {
-            count += t->counts[gene * t->design.samples + s];
-            size += t->design.size[s];
-        }
-    return 1e6 * count / size;
-}
-
-static void count_discoveries(const cp_gene_change *genes, double fdr, cp_cluster_change *row)
-{
-    if (row->genes_tested == 0 || isnan(genes->p))
-        return;
-    row->genes_up = row->genes_down = 0;
-    for (const cp_gene_change *g = genes; g < genes + row->genes_tested; g++) {
-        row->genes_up += g->p_adjusted <= fdr && g->statistic > 0;
-        row->genes_down += g->p_adjusted <= fdr && g->statistic < 0;
-    }
-}
-
-static cp_status test_genes(const comparison *c, int32_t cluster, cp_cluster_change *row,
-                            cp_gene_change **genes)
-{
-    cp_arena *scratch = cp_arena_new(c->arena);
-    const count_table t = tabulate(scratch, c, cluster);
-    cp_effect *effects;
-    CP_TRY(cp_quasi_test(scratch, t.counts, t.genes, &t.design, &effects));
-    double *key = CP_RAW(scratch, double, t.genes);
-    for (int64_t g = 0; g < t.genes; g++)
-        key[g] = isnan(effects[g].p) ? 2 + exp2(-fabs(effects[g].log2_fold_change)) : effects[g].p;
-    const int32_t *order = cp_order(scratch, key, t.genes);
-    *genes = CP_RAW(c->arena, cp_gene_change, t.genes);
-    for (int64_t i = 0; i < t.genes; i++) {
-        const int32_t g = order[i];
-        (*genes)[i] = (cp_gene_change){.cluster = row->cluster,
-                                       .id = c->study->id[t.feature[g]],
-                                       .name = c->study->name[t.feature[g]],
-                                       .reference = row->reference,
-                                       .condition = row->condition,
-                                       .log2_fold_change = effects[g].log2_fold_change,
-                                       .cpm_reference = per_million(&t, g, 0),
-                                       .cpm_condition = per_million(&t, g, 1),
-                                       .statistic = effects[g].statistic,
-                                       .p = effects[g].p};
-    }
-    row->genes_tested = (int32_t)t.genes;
-    cp_arena_free(scratch);
-    return CP_OK;
-}
-
-/* Over all clusters at once, since users read the table as one list of findings. */
-static void adjust_genes(const comparison *c, cp_gene_change *genes, int64_t count,
-                         cp_cluster_change *rows)
-{
-    double *p = CP_RAW(c->arena, double, count);
-    for (int64_t g = 0; g < count; g++)
-        p[g] = genes[g].p;
-    const double *adjusted = cp_benjamini_hochberg(c->arena, p, count);
-    for (int64_t g = 0; g < count; g++)
-        genes[g].p_adjusted = adjusted[g];
-    for (int32_t k = 0; k < c->study->clusters.levels; k++) {
-        count_discoveries(genes, c->options->fdr, &rows[k]);
-        genes += rows[k].genes_tested;
-    }
-}
-
-static cp_status append_genes(cp_arena *arena, const comparison *c, cp_cluster_change *rows,
-                              cp_changes *changes)
-{
-    const int32_t clusters = c->study->clusters.levels;
-    cp_gene_change **genes = CP_NEW(c->arena, cp_gene_change *, clusters);
+    cp_gene_tests *tests = *out = CP_NEW(t->arena, cp_gene_tests, sums->clusters);
     int failures = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures)
-    for (int32_t k = 0; k < clusters; k++)
-        failures += test_genes(c, k, &rows[k], &genes[k]) != CP_OK;
-    if (failures > 0)
-        return cp_fail("the genes' variances could not be fitted");
-    const int64_t first = changes->genes;
-    for (int32_t k = 0; k < clusters; k++) {
-        changes->gene = cp_reserve(arena, changes->gene, &changes->gene_capacity,
-                                   changes->genes + rows[k].genes_tested, sizeof **genes);
-        for (int32_t g = 0; g < rows[k].genes_tested; g++)
-            changes->gene[changes->genes++] = genes[k][g];
+    for (int32_t g = 0; g < sums->clusters; g++)
+        if (t->study->counts)
+            failures += cp_test_genes(t->arena, t->study, t->contrast, t->options, sums, g,
+                                      like ? &like[g] : NULL, &tests[g]) != CP_OK;
+    return failures > 0 ? cp_fail("the genes' variances could not be fitted") : CP_OK;
+}
+
+static void adjust(const task *t, cp_comparison *c)
+{
+    int64_t count = 0;
+    for (int32_t g = 0; g < c->groups.levels; g++)
+        count += c->genes[g].count;
+    double *p = CP_RAW(t->arena, double, CP_MAX(count, c->groups.levels)), *next = p;
+    for (int32_t g = 0; g < c->groups.levels; g++)
+        for (int64_t i = 0; i < c->genes[g].count; i++)
+            *next++ = c->genes[g].effect[i].p;
+    c->genes_adjusted = cp_benjamini_hochberg(t->arena, p, count);
+    for (int32_t g = 0; g < c->groups.levels; g++)
+        p[g] = c->share[g].p;
+    c->share_adjusted = cp_benjamini_hochberg(t->arena, p, c->groups.levels);
+    cp_release(p);
+}
+
+/* An effect is only as sure as the weaker of its two tests. `again` may be NULL. */
+static void take_weaker(cp_effect *effect, const cp_effect *again)
+{
+    if (isnan(effect->p))
+        return;
+    if (!again || !(again->statistic * effect->statistic > 0)) {
+        effect->statistic = 0;
+        effect->p = 1;
+    } else if (again->p > effect->p) {
+        effect->statistic = again->statistic;
+        effect->p = again->p;
     }
-    if (changes->genes > first)
-        adjust_genes(c, changes->gene + first, changes->genes - first, rows);
+}
+
+/* Whether a cluster still leans as it did: by half the log ratio that it had, or that made it
+ * specific. A classifier blurs clusters, so the whole cannot be asked for. */
+static bool still_leans(const cp_verdict *before, const cp_verdict *after, double ratio)
+{
+    const int side = before->side;
+    const double limit = sqrt(fmax(before->share[!side] / before->share[side], ratio));
+    return after->cells[side] >= 3 && after->share[!side] <= limit * after->share[side];
+}
+
+/* Flags the groups whose verdict is a finding that does not hold at equal depth. */
+static bool *find_lost_verdicts(const task *t, const cp_comparison *c, const cp_sample_sums *even)
+{
+    const cp_verdict *after = cp_measure_clusters(t->arena, even, t->contrast);
+    bool *lost = CP_NEW(t->arena, bool, c->groups.levels);
+    bool(*leans)[2] = cp_alloc(t->arena, c->groups.levels, sizeof *leans);
+    for (int32_t k = 0; k < c->groups.count; k++) {
+        const cp_verdict *v = &c->verdict[k];
+        if (v->standing != CP_SPECIFIC && v->standing != CP_CHANGED_STATE)
+            continue;
+        bool *seen = leans[c->groups.code[k]];
+        seen[v->side] |= still_leans(v, &after[k], t->options->ratio);
+        lost[c->groups.code[k]] =
+            v->standing == CP_SPECIFIC ? !seen[v->side] : !(seen[0] && seen[1]);
+    }
+    return lost;
+}
+
+static const char *blame_depth(const task *t, cp_depth_gap gap, bool heavy_loss)
+{
+    const double ratio = heavy_loss || gap.counts == 1 ? gap.survival : gap.counts;
+    const char *deep = t->contrast->side_name[ratio > 1];
+    return cp_format(t->arena, "may be due to depth: %s %.1f times %s in %s%s",
+                     ratio == gap.survival ? "qc kept" : "cells have", fmax(ratio, 1 / ratio),
+                     ratio == gap.survival ? "the share of cells" : "the counts", deep,
+                     heavy_loss ? "" : ", and at equal depth the difference is not clear");
+}
+
+static cp_status hold_to_equal_depth(const task *t, cp_depth_gap gap, cp_comparison *c)
+{
+    const bool heavy_loss = fabs(log(gap.survival)) > log(HEAVY_LOSS);
+    cp_sample_sums even;
+    cp_effect *shares;
+    cp_gene_tests *genes;
+    CP_TRY(cp_sum_at_equal_depth(t->arena, t->study, t->contrast, &even));
+    const cp_sample_sums joined = cp_join_sums(t->arena, &even, c->groups.code, c->groups.levels);
+    CP_TRY(test_shares(t, &joined, &shares));
+    CP_TRY(test_genes(t, &joined, c->genes, &genes));
+    for (int32_t g = 0; g < c->groups.levels; g++) {
+        take_weaker(&c->share[g], heavy_loss ? NULL : &shares[g]);
+        for (int64_t i = 0; i < c->genes[g].count; i++)
+            take_weaker(&c->genes[g].effect[i], genes[g].count ? &genes[g].effect[i] : NULL);
+    }
+    const double *before = c->share_adjusted, fdr = t->options->fdr;
+    adjust(t, c);
+
+    const bool *lost = find_lost_verdicts(t, c, &even);
+    for (int32_t k = 0; k < c->groups.count; k++) {
+        const int32_t g = c->groups.code[k];
+        cp_verdict *v = &c->verdict[k];
+        const bool finding = v->standing == CP_SPECIFIC || v->standing == CP_CHANGED_STATE;
+        if (finding ? lost[g] || heavy_loss : before[g] <= fdr && c->share_adjusted[g] > fdr) {
+            v->standing = CP_UNDETERMINED;
+            v->evidence = blame_depth(t, gap, heavy_loss);
+        }
+    }
     return CP_OK;
 }
 
-static cp_cluster_change describe(const comparison *c, int32_t cluster, const cp_verdict *v)
+cp_status cp_compare(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                     const cp_compare_options *options, cp_comparison *out)
 {
-    static const char *const status[] = {
-        [CP_SHARED] = "shared", [CP_SPECIFIC] = "specific", [CP_UNDETERMINED] = "undetermined"};
-    const char *side[] = {c->study->conditions.name[c->contrast.condition[0]],
-                          c->study->conditions.name[c->contrast.condition[1]]};
-    return (cp_cluster_change){.cluster = c->study->clusters.name[cluster],
-                               .status = status[v->standing],
-                               .specific_to = v->standing == CP_SPECIFIC ? side[v->side] : "",
-                               .reference = side[0],
-                               .condition = side[1],
-                               .cells_reference = v->cells[0],
-                               .cells_condition = v->cells[1],
-                               .share_reference = v->share[0],
-                               .share_condition = v->share[1],
-                               .genes_up = NAN,
-                               .genes_down = NAN,
-                               .evidence = v->evidence};
-}
-
-cp_status cp_compare(cp_arena *arena, const cp_study *study, cp_contrast contrast,
-                     const cp_compare_options *options, cp_changes *changes)
-{
-    const comparison c = {cp_arena_new(arena), study, contrast, options};
-    const int32_t clusters = study->clusters.levels;
-    const cp_verdict *verdicts = cp_judge_clusters(arena, study, contrast, options);
-    changes->cluster = cp_reserve(arena, changes->cluster, &changes->cluster_capacity,
-                                  changes->clusters + clusters, sizeof *changes->cluster);
-    cp_cluster_change *rows = changes->cluster + changes->clusters;
-    changes->clusters += clusters;
-    for (int32_t k = 0; k < clusters; k++)
-        rows[k] = describe(&c, k, &verdicts[k]);
-    CP_TRY(test_shares(&c, rows));
-    if (study->counts)
-        CP_TRY(append_genes(arena, &c, rows, changes));
-    cp_arena_free(c.arena);
-    return CP_OK;
+    const task t = {arena, study, contrast, options};
+    cp_dense same;
+    *out = (cp_comparison){.verdict = cp_judge_clusters(arena, study, contrast, options, &same)};
+    out->groups = cp_join_states(arena, study, contrast, &same,
+                                 options->keep_apart ? INFINITY : options->likeness, out->verdict);
+    out->sums = cp_join_sums(arena, &study->sums, out->groups.code, out->groups.levels);
+    CP_TRY(test_shares(&t, &out->sums, &out->share));
+    CP_TRY(test_genes(&t, &out->sums, NULL, &out->genes));
+    adjust(&t, out);
+    if (!study->counts)
+        return CP_OK;
+    const cp_depth_gap gap = cp_find_depth_gap(arena, study, contrast);
+    out->at_equal_depth = gap.counts != 1 || gap.survival != 1;
+    return out->at_equal_depth ? hold_to_equal_depth(&t, gap, out) : CP_OK;
 }

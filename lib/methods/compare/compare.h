@@ -1,33 +1,25 @@
-/* One condition against the reference, cluster by cluster: verdict, share and genes. */
+/* One contrast, cluster by cluster: verdict, share and genes. */
 #ifndef CP_COMPARE_COMPARE_H
 #define CP_COMPARE_COMPARE_H
 
-#include "compare/study.h"
+#include "compare/genes.h"
+#include "compare/verdict.h"
 
+/* Clusters are tested in groups: each alone, or together those that changed state. */
 typedef struct {
-    const char *cluster, *status, *specific_to, *reference, *condition;
-    int32_t cells_reference, cells_condition;
-    double share_reference, share_condition, log2_fold_change, p, p_adjusted;
-    int32_t genes_tested;
-    double genes_up, genes_down; /* NaN without replicates */
-    const char *evidence;
-} cp_cluster_change;
+    cp_verdict *verdict; /* for each cluster */
+    cp_labels groups;    /* for each cluster */
+    cp_sample_sums sums; /* by group */
+    cp_effect *share;    /* for each group */
+    double *share_adjusted;
+    cp_gene_tests *genes;   /* for each group; none unless the study has counts */
+    double *genes_adjusted; /* over all groups, one after another: users read them as one list */
+    bool at_equal_depth;    /* findings had to hold there too */
+} cp_comparison;
 
-typedef struct {
-    const char *cluster, *id, *name, *reference, *condition;
-    double log2_fold_change, cpm_reference, cpm_condition, statistic, p, p_adjusted;
-} cp_gene_change;
-
-/* Start from {0}. */
-typedef struct {
-    cp_cluster_change *cluster;
-    cp_gene_change *gene;
-    int64_t clusters, cluster_capacity, genes, gene_capacity;
-} cp_changes;
-
-/* Appends a row for each cluster, and its genes by rising p or, with no replicates, by falling
- * size of the fold change. Genes are tested only if the study has counts. */
-cp_status cp_compare(cp_arena *arena, const cp_study *study, cp_contrast contrast,
-                     const cp_compare_options *options, cp_changes *changes);
+/* The contrast must have passed cp_check_contrast. If the sides differ in depth, each p-value is
+ * the greater of two: as the cells are, and at equal depth. */
+cp_status cp_compare(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                     const cp_compare_options *options, cp_comparison *out);
 
 #endif

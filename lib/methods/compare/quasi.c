@@ -1,118 +1,18 @@
 #include "compare/quasi.h"
 
 #include "base/order.h"
+#include "base/random.h"
+#include "compare/glm.h"
 #include "compare/pseudobulk.h"
 #include "stats/moderate.h"
 #include "stats/tails.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 /* The squared variation between samples that is assumed where it only sets weights. */
 #define USUAL_DISPERSION 0.05
-/* A fitted count below this is a zero that the model explains exactly. */
-#define NEGLIGIBLE 1e-4
 
-enum { MOST_ROUNDS = 50, GAUGES = 400, LEAST_TO_BALANCE = 50 };
-
-typedef struct {
-    double rate;                    /* exp(level) */
-    double score, weight, crossing; /* sums over the block's samples */
-} block_state;
-
-/* One thread's model of one feature. */
-typedef struct {
-    const cp_design *design;
-    double phi, effect;
-    block_state *block;
-    double *mean;
-} model;
-
-static model new_model(cp_arena *arena, const cp_design *design, double phi)
-{
-    return (model){design, phi, 0, CP_NEW(arena, block_state, design->blocks),
-                   CP_NEW(arena, double, design->samples)};
-}
-
-static void start_levels(model *m, const double *y)
-{
-    const cp_design *d = m->design;
-    for (int32_t b = 0; b < d->blocks; b++)
-        m->block[b] = (block_state){.score = 1e-10};
-    for (int32_t s = 0; s < d->samples; s++) {
-        m->block[d->block[s]].score += y[s];
-        m->block[d->block[s]].weight += d->size[s];
-    }
-    for (int32_t b = 0; b < d->blocks; b++)
-        m->block[b].rate = m->block[b].score / m->block[b].weight;
-    m->effect = 0;
-}
-
-static double damped(double step)
-{
-    return fmax(fmin(step, 1.5), -1.5);
-}
-
-/* One round of Fisher scoring, with the levels eliminated block by block. Returns about the
- * deviance that it saves. */
-static double improve(model *m, const double *y, bool with_effect)
-{
-    const cp_design *d = m->design;
-    const double fold[] = {1, exp(m->effect)};
-    double score = 0, weight = 0, gain = 0;
-    for (int32_t b = 0; b < d->blocks; b++)
-        m->block[b] = (block_state){.rate = m->block[b].rate};
-    for (int32_t s = 0; s < d->samples; s++) {
-        block_state *b = &m->block[d->block[s]];
-        const double mean = m->mean[s] = d->size[s] * b->rate * fold[d->side[s]];
-        const double precision = 1 / (1 + m->phi * mean);
-        b->score += (y[s] - mean) * precision;
-        b->weight += mean * precision;
-        b->crossing += d->side[s] * mean * precision;
-        score += d->side[s] * (y[s] - mean) * precision;
-    }
-    for (const block_state *b = m->block; b < m->block + d->blocks; b++) {
-        score -= b->crossing * b->score / b->weight;
-        weight += b->crossing * (1 - b->crossing / b->weight);
-        gain += b->score * b->score / b->weight;
-    }
-    const double step = with_effect && weight > 1e-12 ? damped(score / weight) : 0;
-    m->effect += step;
-    for (block_state *b = m->block; b < m->block + d->blocks; b++)
-        b->rate *= exp(damped((b->score - b->crossing * step) / b->weight));
-    return gain + step * score;
-}
-
-/* Returns the deviance. */
-static double fit(model *m, const double *y, bool with_effect)
-{
-    start_levels(m, y);
-    for (int round = 0; round < MOST_ROUNDS; round++)
-        if (improve(m, y, with_effect) < 1e-8)
-            break;
-    double deviance = 0;
-    for (int32_t s = 0; s < m->design->samples; s++) {
-        const double mean = m->mean[s], shape = 1 / m->phi;
-        deviance += (y[s] > 0 ? y[s] * log(y[s] / mean) : 0) -
-                    (y[s] + shape) * log1p((y[s] - mean) / (mean + shape));
-    }
-    return fmax(2 * deviance, 0);
-}
-
-/* After a fit with the effect. A side or block of zeros says nothing of the variance. */
-static double residual_degrees(model *m)
-{
-    const cp_design *d = m->design;
-    int32_t counted[2] = {0}, levels = 0;
-    for (int32_t b = 0; b < d->blocks; b++)
-        m->block[b].weight = 0;
-    for (int32_t s = 0; s < d->samples; s++)
-        if (m->mean[s] > NEGLIGIBLE) {
-            counted[d->side[s]]++;
-            levels += m->block[d->block[s]].weight++ == 0;
-        }
-    return CP_MAX(counted[0] + counted[1] - levels - (counted[0] > 0 && counted[1] > 0), 0);
-}
+enum { GAUGES = 400, LEAST_TO_BALANCE = 50 };
 
 /* The phi at which half the well-counted features have a deviance above its expected median. */
 static double common_dispersion(cp_arena *arena, const double *counts, const double *abundance,
@@ -121,15 +21,17 @@ static double common_dispersion(cp_arena *arena, const double *counts, const dou
     const int32_t *order = cp_order(arena, abundance, features);
     const int64_t pool = CP_MAX(features / 4, CP_MIN(features, GAUGES));
     const int64_t gauges = CP_MIN(pool, GAUGES);
-    model m = new_model(arena, design, 0);
+    cp_glm m = cp_glm_new(arena, design, 0);
     double low = 1e-4, high = 10;
     for (int step = 0; step < 10; step++) {
         m.phi = sqrt(low * high);
         int64_t balance = 0;
         for (int64_t g = 0; g < gauges; g++) {
             const int64_t f = order[features - 1 - g * pool / gauges];
-            const double deviance = fit(&m, counts + f * design->samples, true);
-            const double degrees = residual_degrees(&m);
+            const double *y = counts + f * design->samples;
+            cp_glm_start(&m, y);
+            const double deviance = cp_glm_fit(&m, y, design->terms);
+            const double degrees = cp_glm_degrees(&m);
             if (degrees > 0)
                 balance += cp_chi_squared_tail(deviance, degrees) <= 0.5 ? 1 : -1;
         }
@@ -145,27 +47,42 @@ static void estimate_folds(cp_arena *arena, const double *counts, int64_t featur
                            const cp_design *design, double phi, cp_effect *effects)
 {
     const double prior = 0.5 * design->samples / cp_total(design->size, design->samples);
-    model m = new_model(arena, design, phi);
+    cp_glm m = cp_glm_new(arena, design, phi);
     double *y = CP_RAW(arena, double, design->samples);
     for (int64_t f = 0; f < features; f++) {
         for (int32_t s = 0; s < design->samples; s++)
             y[s] = counts[f * design->samples + s] + prior * design->size[s];
-        fit(&m, y, true);
-        effects[f] = (cp_effect){m.effect / M_LN2, NAN, NAN};
+        cp_glm_start(&m, y);
+        cp_glm_fit(&m, y, design->terms);
+        effects[f] = (cp_effect){m.coefficient[design->terms - 1] / M_LN2, NAN, NAN};
+    }
+}
+
+static void add_residuals(const cp_glm *m, const double *y, float *row, int64_t width)
+{
+    cp_random signs = {0};
+    for (int32_t s = 0; s < m->design->samples; s++) {
+        const double mean = m->mean[s], sign = s >= width && cp_random_bits(&signs) % 2 ? -1 : 1;
+        row[s % width] += (float)(sign * (y[s] - mean) / sqrt(mean + m->phi * mean * mean));
     }
 }
 
 static cp_status test_effects(cp_arena *arena, const double *counts, const double *abundance,
-                              int64_t features, model *m, cp_effect *effects)
+                              int64_t features, cp_glm *m, cp_effect *effects,
+                              const cp_dense *residuals)
 {
+    const int32_t terms = m->design->terms;
     double *scale = CP_RAW(arena, double, features), *degrees = CP_RAW(arena, double, features);
     double *saved = CP_RAW(arena, double, features);
     for (int64_t f = 0; f < features; f++) {
         const double *y = counts + f * m->design->samples;
-        const double without = fit(m, y, false), with = fit(m, y, true);
-        saved[f] = copysign(fmax(without - with, 0), m->effect);
-        degrees[f] = residual_degrees(m);
+        cp_glm_start(m, y);
+        const double without = cp_glm_fit(m, y, terms - 1), with = cp_glm_fit(m, y, terms);
+        saved[f] = copysign(fmax(without - with, 0), m->coefficient[terms - 1]);
+        degrees[f] = cp_glm_degrees(m);
         scale[f] = with / fmax(degrees[f], 1);
+        if (residuals)
+            add_residuals(m, y, cp_row(residuals, f), residuals->cols);
     }
     CP_TRY(cp_moderate(arena, scale, degrees, abundance, features));
     for (int64_t f = 0; f < features; f++) {
@@ -178,29 +95,26 @@ static cp_status test_effects(cp_arena *arena, const double *counts, const doubl
     return CP_OK;
 }
 
-int32_t cp_replicates(const cp_design *design)
+bool cp_is_replicated(const cp_design *design)
 {
-    int32_t count[2] = {0};
-    for (int32_t s = 0; s < design->samples; s++)
-        count[design->side[s]]++;
-    return CP_MIN(count[0], count[1]);
+    return cp_replicates(design) > 1 && cp_residual_degrees(NULL, design, NULL) > 0;
 }
 
 cp_status cp_quasi_test(cp_arena *arena, const double *counts, int64_t features,
-                        const cp_design *design, cp_effect **effects)
+                        const cp_design *design, cp_effect **effects, const cp_dense *residuals)
 {
     *effects = CP_NEW(arena, cp_effect, features);
     cp_arena *scratch = cp_arena_new(arena);
     double *abundance = CP_RAW(scratch, double, features);
     for (int64_t f = 0; f < features; f++)
         abundance[f] = cp_total(counts + f * design->samples, design->samples) / design->samples;
-    const bool replicated = cp_replicates(design) > 1;
+    const bool replicated = cp_is_replicated(design);
     const double phi = replicated ? common_dispersion(scratch, counts, abundance, features, design)
                                   : USUAL_DISPERSION;
     estimate_folds(scratch, counts, features, design, phi, *effects);
     if (replicated) {
-        model m = new_model(scratch, design, phi);
-        CP_TRY(test_effects(scratch, counts, abundance, features, &m, *effects));
+        cp_glm m = cp_glm_new(scratch, design, phi);
+        CP_TRY(test_effects(scratch, counts, abundance, features, &m, *effects, residuals));
     }
     cp_arena_free(scratch);
     return CP_OK;

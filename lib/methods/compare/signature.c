@@ -11,19 +11,12 @@
 #define COMMON_RISE 1.5
 
 /* The log values of the cluster's cells on one side, taken together. */
-static void fill_profile(cp_arena *arena, const cp_study *study, cp_contrast contrast,
+static void fill_profile(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
                          int32_t cluster, int side, float *profile)
 {
     const int64_t features = study->values->cols;
-    double *sums = CP_NEW(arena, double, features), cells = 0;
-    for (int32_t s = 0; s < study->samples.groups; s++) {
-        const double *part = cp_sums_in(study, cluster, s);
-        if (!part || cp_side_of(study, contrast, study->samples.first[s]) != side)
-            continue;
-        cells += (double)cp_cells_in(study, cluster, s);
-        for (int64_t f = 0; f < features; f++)
-            sums[f] += part[f];
-    }
+    double *sums = CP_NEW(arena, double, features);
+    const double cells = cp_add_side(&study->sums, cluster, contrast->side, side, sums);
     const double total = fmax(cp_total(sums, features), 1);
     for (int64_t f = 0; f < features; f++)
         profile[f] =
@@ -31,8 +24,8 @@ static void fill_profile(cp_arena *arena, const cp_study *study, cp_contrast con
     cp_release(sums);
 }
 
-cp_dense cp_signatures(cp_arena *arena, const cp_study *study, cp_contrast contrast, int side,
-                       const double *anchorage)
+cp_dense cp_signatures(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                       int side, const double *anchorage)
 {
     const int64_t features = study->values->cols;
     const cp_dense signatures = cp_dense_new(arena, study->clusters.levels, features + 1);

@@ -10,7 +10,7 @@
 
 /* A row of unit length for each cluster. `anchorage` is each cluster's weight in the baseline,
  * and is not all 0. */
-cp_dense cp_signatures(cp_arena *arena, const cp_study *study, cp_contrast contrast, int side,
-                       const double *anchorage);
+cp_dense cp_signatures(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                       int side, const double *anchorage);
 
 #endif

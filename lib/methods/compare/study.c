@@ -1,77 +1,227 @@
 #include "compare/study.h"
 
-#include "compare/pseudobulk.h"
+#include "base/limits.h"
+#include "base/order.h"
 
-enum { MOST_GROUPS = 10000 };
+#include <math.h>
 
-cp_status cp_index_study(cp_arena *arena, cp_study *study)
+/* A fit's time grows as the square of its terms. The column with the most levels is free. */
+enum { MOST_TERMS = 100 };
+
+int32_t cp_level_in(const cp_study *study, const cp_study_column *column, int32_t sample)
 {
-    cp_labels factors[] = {study->clusters, study->conditions, study->sources};
-    study->parts = cp_cross(arena, factors, 3);
-    /* So that a cell with no cluster has no sample either. */
-    factors[0] = (cp_labels){.count = study->clusters.count,
-                             .levels = 1,
-                             .code = CP_RAW(arena, int32_t, study->clusters.count)};
-    for (int64_t i = 0; i < study->clusters.count; i++)
-        factors[0].code[i] = CP_MIN(study->clusters.code[i], 0);
-    study->samples = cp_cross(arena, factors, 3);
+    return column->labels.code[study->samples.first[sample]];
+}
 
-    const int32_t samples = study->samples.groups, clusters = study->clusters.levels;
-    if (samples > MOST_GROUPS || clusters > MOST_GROUPS)
-        return cp_fail("%d clusters in %d samples are too many: the limit is %d of each", clusters,
-                       samples, MOST_GROUPS);
-    study->part = CP_RAW(arena, int32_t, (int64_t)clusters * samples);
-    for (int32_t at = 0; at < clusters * samples; at++)
-        study->part[at] = -1;
-    for (int32_t p = 0; p < study->parts.groups; p++) {
-        const int32_t cell = study->parts.first[p];
-        study->part[study->clusters.code[cell] * samples + study->samples.code[cell]] = p;
+static cp_status check_covariate(const cp_study *study, const cp_study_column *covariate)
+{
+    const cp_labels *sources = &study->source.labels;
+    for (int64_t i = 0; i < sources->count; i++) {
+        const int32_t sample = study->samples.code[i];
+        if (sample >= 0 && covariate->labels.code[i] != cp_level_in(study, covariate, sample))
+            return cp_fail("cannot adjust for %s, which varies within the sample of %s \"%s\": "
+                           "name the replicates with --sample",
+                           covariate->name, study->source.name, sources->name[sources->code[i]]);
     }
-    return cp_pseudobulk(arena, study->values, study->parts.code, study->parts.groups,
-                         &study->sums);
+    return CP_OK;
 }
 
-int cp_side_of(const cp_study *study, cp_contrast contrast, int64_t cell)
+cp_status cp_find_samples(cp_arena *arena, cp_study *study)
 {
-    const int32_t condition = study->parts.code[cell] < 0 ? -1 : study->conditions.code[cell];
-    return condition == contrast.condition[0] ? 0 : condition == contrast.condition[1] ? 1 : -1;
+    const cp_labels *conditions = &study->condition.labels;
+    cp_labels factors[] = {*conditions, study->source.labels};
+    int32_t *code = factors[0].code = CP_COPY(arena, int32_t, conditions->code, conditions->count);
+    bool *present = CP_NEW(arena, bool, conditions->levels);
+    for (int64_t i = 0; i < conditions->count; i++) {
+        bool whole = code[i] >= 0 && study->clusters.code[i] >= 0 && factors[1].code[i] >= 0;
+        for (int64_t c = 0; c < study->covariates; c++)
+            whole &= study->covariate[c].labels.code[i] >= 0;
+        if (whole)
+            present[code[i]] = true;
+        else
+            code[i] = -1;
+    }
+    study->samples = cp_cross(arena, factors, 2);
+    cp_release(code);
+    for (int32_t c = 0; c < conditions->levels; c++)
+        if (!present[c] && (!study->condition.number || study->samples.groups == 0))
+            return cp_fail("no cell of \"%s\" has a cluster, a sample and every covariate",
+                           conditions->name[c]);
+    if (study->condition.number && cp_too_many_batches(conditions->levels, conditions->count))
+        return cp_fail("column \"%s\" measures cells, but a condition belongs to whole samples",
+                       study->condition.name);
+    for (int64_t c = 0; c < study->covariates; c++)
+        CP_TRY(check_covariate(study, &study->covariate[c]));
+    return CP_OK;
 }
 
-int64_t cp_cells_in(const cp_study *study, int32_t cluster, int32_t sample)
+cp_status cp_sum_study(cp_arena *arena, cp_study *study)
 {
-    const int32_t part = study->part[cluster * study->samples.groups + sample];
-    return part < 0 ? 0 : study->parts.size[part];
+    return cp_sum_samples(arena, study->values, &study->clusters, study->samples.code,
+                          study->samples.groups, &study->sums);
 }
 
-const double *cp_sums_in(const cp_study *study, int32_t cluster, int32_t sample)
+cp_contrast cp_contrast_levels(cp_arena *arena, const cp_study *study, int32_t reference,
+                               int32_t other)
 {
-    const int32_t part = study->part[cluster * study->samples.groups + sample];
-    return part < 0 ? NULL : study->sums + part * study->values->cols;
+    const char **name = study->condition.labels.name;
+    const cp_contrast contrast = {cp_format(arena, "%s vs %s", name[other], name[reference]),
+                                  {name[reference], name[other]},
+                                  CP_NEW(arena, int, study->samples.groups),
+                                  CP_NEW(arena, double, study->samples.groups),
+                                  false};
+    for (int32_t s = 0; s < study->samples.groups; s++) {
+        const int32_t level = cp_level_in(study, &study->condition, s);
+        contrast.value[s] = contrast.side[s] = level == reference ? 0 : level == other ? 1 : -1;
+    }
+    return contrast;
 }
 
-cp_design cp_design_of(cp_arena *arena, const cp_study *study, cp_contrast contrast,
+cp_contrast cp_contrast_slope(cp_arena *arena, const cp_study *study)
+{
+    const int32_t samples = study->samples.groups;
+    const cp_study_column *by = &study->condition;
+    double *value = CP_NEW(arena, double, samples);
+    for (int32_t s = 0; s < samples; s++)
+        value[s] = by->number[cp_level_in(study, by, s)];
+    double *sorted = CP_COPY(arena, double, value, samples);
+    cp_sort(sorted, samples);
+    int32_t middle = (samples - 1) / 2;
+    while (middle > 0 && sorted[middle] == sorted[samples - 1])
+        middle--;
+    int *side = CP_NEW(arena, int, samples);
+    for (int32_t s = 0; s < samples; s++)
+        side[s] = value[s] > sorted[middle];
+    return (cp_contrast){cp_format(arena, "per unit of %s", by->name),
+                         {cp_format(arena, "%s <= %g", by->name, sorted[middle]),
+                          cp_format(arena, "%s > %g", by->name, sorted[middle])},
+                         side,
+                         value,
+                         false};
+}
+
+/* `size` may be NULL, for all samples. */
+static int32_t choose_samples(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                              const double *size, int32_t **chosen)
+{
+    const int32_t samples = study->samples.groups;
+    int32_t *held = CP_NEW(arena, int32_t, study->source.labels.levels), usable = 0, count = 0;
+    *chosen = CP_NEW(arena, int32_t, samples);
+    for (int32_t s = 0; s < samples; s++)
+        if (contrast->side[s] >= 0 && (!size || size[s] > 0)) {
+            (*chosen)[usable++] = s;
+            held[cp_level_in(study, &study->source, s)]++;
+        }
+    for (int32_t i = 0; i < usable; i++)
+        if (!contrast->paired || held[cp_level_in(study, &study->source, (*chosen)[i])] > 1)
+            (*chosen)[count++] = (*chosen)[i];
+    return count;
+}
+
+int32_t cp_count_paired(cp_arena *arena, const cp_study *study, const cp_contrast *contrast)
+{
+    cp_contrast paired = *contrast;
+    int32_t *chosen;
+    paired.paired = true;
+    return choose_samples(arena, study, &paired, NULL, &chosen);
+}
+
+/* The pairs, or else the categorical covariate with the most levels; NULL if there is neither. */
+static const cp_study_column *blocking_column(const cp_study *study, const cp_contrast *contrast)
+{
+    const cp_study_column *best = NULL;
+    for (int64_t i = 0; i < study->covariates; i++) {
+        const cp_study_column *c = &study->covariate[i];
+        if (!c->number && (!best || c->labels.levels > best->labels.levels))
+            best = c;
+    }
+    return contrast->paired ? &study->source : best;
+}
+
+static int32_t terms_for(const cp_study_column *covariate, const cp_study_column *blocks)
+{
+    return covariate == blocks ? 0 : covariate->number ? 1 : covariate->labels.levels - 1;
+}
+
+static int32_t count_terms(const cp_study *study, const cp_study_column *blocks)
+{
+    int32_t terms = 1;
+    for (int64_t c = 0; c < study->covariates; c++)
+        terms += terms_for(&study->covariate[c], blocks);
+    return terms;
+}
+
+static void fill_terms(const cp_study *study, const cp_contrast *contrast,
+                       const cp_study_column *blocks, const int32_t *chosen, cp_design *d)
+{
+    double *next = d->term;
+    for (int64_t i = 0; i < study->covariates; i++) {
+        const cp_study_column *c = &study->covariate[i];
+        for (int32_t t = 0; t < terms_for(c, blocks); t++)
+            for (int32_t s = 0; s < d->samples; s++) {
+                const int32_t level = cp_level_in(study, c, chosen[s]);
+                *next++ = c->number ? c->number[level] : level == t;
+            }
+    }
+    for (int32_t s = 0; s < d->samples; s++)
+        *next++ = contrast->value[chosen[s]];
+}
+
+cp_design cp_design_of(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
                        const double *size, int32_t **chosen)
 {
-    const int32_t samples = study->samples.groups, *first = study->samples.first;
-    int32_t *sides = CP_NEW(arena, int32_t, study->sources.levels);
-    for (int32_t s = 0; s < samples; s++)
-        sides[study->sources.code[first[s]]] +=
-            size[s] > 0 && cp_side_of(study, contrast, first[s]) >= 0;
-    cp_design d = {.blocks = !study->paired,
+    const cp_study_column *blocks = blocking_column(study, contrast);
+    const int64_t samples = choose_samples(arena, study, contrast, size, chosen);
+    const int32_t terms = count_terms(study, blocks);
+    cp_design d = {.samples = (int32_t)samples,
                    .side = CP_NEW(arena, int32_t, samples),
                    .block = CP_NEW(arena, int32_t, samples),
-                   .size = CP_NEW(arena, double, samples)};
-    int32_t *block = CP_NEW(arena, int32_t, study->sources.levels);
-    for (int32_t source = 0; source < study->sources.levels && study->paired; source++)
-        block[source] = sides[source] == 2 ? d.blocks++ : -1;
-
-    *chosen = CP_NEW(arena, int32_t, samples);
+                   .size = CP_NEW(arena, double, samples),
+                   .terms = terms,
+                   .term = CP_NEW(arena, double, (terms * samples))};
+    int32_t *ordinal = CP_NEW(arena, int32_t, blocks ? blocks->labels.levels : 1);
     for (int32_t s = 0; s < samples; s++) {
-        d.side[d.samples] = cp_side_of(study, contrast, first[s]);
-        d.block[d.samples] = block[study->sources.code[first[s]]];
-        d.size[d.samples] = size[s];
-        (*chosen)[d.samples] = s;
-        d.samples += size[s] > 0 && d.side[d.samples] >= 0 && d.block[d.samples] >= 0;
+        int32_t *own = &ordinal[blocks ? cp_level_in(study, blocks, (*chosen)[s]) : 0];
+        *own = *own ? *own : ++d.blocks;
+        d.block[s] = *own - 1;
+        d.side[s] = contrast->side[(*chosen)[s]];
+        d.size[s] = size ? size[(*chosen)[s]] : 1;
     }
-    return d;
+    fill_terms(study, contrast, blocks, *chosen, &d);
+    return cp_reduce_design(arena, &d) ? d : (cp_design){0};
+}
+
+/* Whether `count` covariates from `first` on leave nothing of the condition. */
+static bool confounds(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                      int64_t first, int64_t count)
+{
+    cp_study part = *study;
+    int32_t *chosen;
+    part.covariate = count ? study->covariate + first : NULL;
+    part.covariates = count;
+    return cp_design_of(arena, &part, contrast, NULL, &chosen).samples == 0;
+}
+
+cp_status cp_check_contrast(cp_arena *arena, const cp_study *study, const cp_contrast *contrast)
+{
+    const int32_t terms = count_terms(study, blocking_column(study, contrast)) - 1;
+    if (terms > MOST_TERMS)
+        return cp_fail("the covariates make %d terms, and the limit is %d", terms, MOST_TERMS);
+    if (confounds(arena, study, contrast, 0, 0))
+        return contrast->paired
+                   ? cp_fail("nothing to pair: no %s has cells in both \"%s\" and \"%s\"",
+                             study->source.name, contrast->side_name[0], contrast->side_name[1])
+                   : cp_fail("the samples all have one %s", study->condition.name);
+    if (!confounds(arena, study, contrast, 0, study->covariates))
+        return CP_OK;
+    cp_words all = {0}, alone = {0};
+    for (int64_t c = 0; c < study->covariates; c++) {
+        cp_words_add(arena, &all, study->covariate[c].name);
+        if (confounds(arena, study, contrast, c, 1))
+            cp_words_add(arena, &alone, study->covariate[c].name);
+    }
+    return cp_fail("%s (%s) is confounded with %s%s, so no test can tell their effects apart",
+                   study->condition.name, contrast->name,
+                   cp_words_summary(arena, alone.count ? &alone : &all, 8),
+                   alone.count ? "" : " together");
 }

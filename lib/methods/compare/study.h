@@ -3,8 +3,8 @@
 #define CP_COMPARE_STUDY_H
 
 #include "base/groups.h"
-#include "compare/quasi.h"
-#include "linalg/rows.h"
+#include "compare/design.h"
+#include "compare/sums.h"
 
 typedef struct {
     double ratio;       /* a cluster is shared if its smaller share is this much of its larger */
@@ -12,45 +12,66 @@ typedef struct {
     int least_cells;    /* for a sample to join a cluster's gene tests */
     double least_count; /* for a gene to be tested */
     double fdr;
+    bool keep_apart; /* never test clusters together */
 } cp_compare_options;
 
 #define CP_COMPARE_DEFAULTS                                                                        \
     ((cp_compare_options){                                                                         \
         .ratio = 0.1, .likeness = 0.45, .least_cells = 10, .least_count = 5, .fdr = 0.05})
 
+/* A cell column that describes the samples. */
 typedef struct {
-    /* Set by the caller. A cell that lacks one of the three is left out. */
-    cp_labels clusters, conditions;
-    cp_labels sources; /* samples, or if paired donors */
-    bool paired;
+    const char *name;
+    cp_labels labels;
+    double *number; /* for each level, if the column is a slope; else NULL */
+} cp_study_column;
+
+typedef struct {
+    /* Set by the caller. A cell that lacks one of the labels is left out. */
+    cp_labels clusters;
+    cp_study_column condition;
+    cp_study_column source; /* batches or donors */
+    cp_study_column *covariate;
+    int64_t covariates;
     bool named;              /* the clusters are the user's own labels */
     const cp_rows *values;   /* uncorrected */
     bool counts;             /* whether they are counts */
     const char **id, **name; /* of their columns */
 
-    /* Set by cp_index_study. */
-    cp_crossing samples; /* a sample is one source's cells in one condition */
-    cp_crossing parts;   /* a part is one sample's cells in one cluster */
-    int32_t *part;       /* part[cluster * samples.groups + sample], or -1 */
-    double *sums;        /* of the values, a row for each part */
+    cp_crossing samples; /* set by cp_find_samples: each is one source's cells in one condition */
+    cp_sample_sums sums; /* set by cp_sum_study */
+    double *dropped;     /* the cells that each sample lost for too few counts; may be NULL */
 } cp_study;
 
-cp_status cp_index_study(cp_arena *arena, cp_study *study);
+/* Fails if a condition has no sample, or a covariate varies within one. */
+cp_status cp_find_samples(cp_arena *arena, cp_study *study);
+cp_status cp_sum_study(cp_arena *arena, cp_study *study);
+/* The column's level in a sample. */
+int32_t cp_level_in(const cp_study *study, const cp_study_column *column, int32_t sample);
 
-/* The reference condition, then the one set against it. */
 typedef struct {
-    int32_t condition[2];
+    const char *name;         /* "stim vs ctrl", or "per unit of age" */
+    const char *side_name[2]; /* the reference, then the other side */
+    int *side;                /* for each sample: 0, 1, or -1 if it takes no part */
+    double *value;            /* for each sample, the term that is tested */
+    bool paired;              /* each source has a level of its own */
 } cp_contrast;
 
-/* 0 or 1; -1 for a cell that takes no part in the contrast. */
-int cp_side_of(const cp_study *study, cp_contrast contrast, int64_t cell);
-int64_t cp_cells_in(const cp_study *study, int32_t cluster, int32_t sample);
-/* NULL if the sample has no cell in the cluster. */
-const double *cp_sums_in(const cp_study *study, int32_t cluster, int32_t sample);
+/* One condition against the reference. */
+cp_contrast cp_contrast_levels(cp_arena *arena, const cp_study *study, int32_t reference,
+                               int32_t other);
+/* A slope on a numeric condition. Its sides are the samples up to the median, and those above. */
+cp_contrast cp_contrast_slope(cp_arena *arena, const cp_study *study);
 
-/* The contrast's design over the samples that have a positive size, and if paired a partner that
- * has too. (*chosen)[s] is the number in the study of the design's sample s. */
-cp_design cp_design_of(cp_arena *arena, const cp_study *study, cp_contrast contrast,
+/* How many of the contrast's samples have a source that has another condition too. */
+int32_t cp_count_paired(cp_arena *arena, const cp_study *study, const cp_contrast *contrast);
+/* Fails, with the cause, if nothing can be paired or the covariates explain the condition. */
+cp_status cp_check_contrast(cp_arena *arena, const cp_study *study, const cp_contrast *contrast);
+
+/* The contrast's reduced design over the samples that have a positive size, and if paired a partner
+ * that has too. (*chosen)[s] is the number in the study of the design's sample s. It has no samples
+ * if they could not show the effect. */
+cp_design cp_design_of(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
                        const double *size, int32_t **chosen);
 
 #endif

@@ -1,11 +1,12 @@
 #include "compare/verdict.h"
 
 #include "compare/signature.h"
+#include "linalg/blas.h"
 #include "stats/special.h"
 
 #include <math.h>
 
-enum { LEAST_SHARED = 3 }; /* fewer cells than this may be small components */
+enum { LEAST_SHARED = 3 }; /* fewer cells than this may be strays */
 
 /* A side's few cells in a cluster are of another type if they are less like the rest than this. */
 #define ONE_TYPE 0.55
@@ -15,42 +16,39 @@ enum { LEAST_SHARED = 3 }; /* fewer cells than this may be small components */
 typedef struct {
     const cp_study *study;
     const cp_compare_options *options;
-    cp_contrast contrast;
-    int *side; /* of each sample */
+    const cp_contrast *contrast;
     int32_t samples[2];
     double cells[2];
     cp_verdict *verdicts;
     cp_dense signatures[2]; /* empty if no cluster is shared */
 } census;
 
-static void count_samples(cp_arena *arena, census *c)
+static double share_in(const cp_sample_sums *sums, int32_t cluster, int32_t sample)
 {
-    const cp_crossing *samples = &c->study->samples;
-    c->side = CP_NEW(arena, int, samples->groups);
-    for (int32_t s = 0; s < samples->groups; s++) {
-        const int side = c->side[s] = cp_side_of(c->study, c->contrast, samples->first[s]);
-        if (side >= 0) {
-            c->samples[side]++;
-            c->cells[side] += (double)samples->size[s];
+    return cp_cells_in(sums, cluster, sample) / fmax(sums->size[sample], 1);
+}
+
+cp_verdict *cp_measure_clusters(cp_arena *arena, const cp_sample_sums *sums,
+                                const cp_contrast *contrast)
+{
+    cp_verdict *verdicts = CP_NEW(arena, cp_verdict, sums->clusters);
+    for (int32_t k = 0; k < sums->clusters; k++) {
+        cp_verdict *v = &verdicts[k];
+        int32_t samples[2] = {0};
+        for (int32_t s = 0; s < sums->samples; s++) {
+            const int side = contrast->side[s];
+            if (side < 0)
+                continue;
+            v->cells[side] += (int32_t)cp_cells_in(sums, k, s);
+            v->share[side] += share_in(sums, k, s);
+            samples[side]++;
         }
+        for (int side = 0; side < 2; side++)
+            v->share[side] /= CP_MAX(samples[side], 1);
+        v->side = v->share[1] > v->share[0];
+        v->standing = CP_UNDETERMINED;
     }
-}
-
-static double share_in(const census *c, int32_t cluster, int32_t sample)
-{
-    return (double)cp_cells_in(c->study, cluster, sample) / (double)c->study->samples.size[sample];
-}
-
-static cp_verdict measure(const census *c, int32_t cluster)
-{
-    cp_verdict v = {.standing = CP_UNDETERMINED};
-    for (int32_t s = 0; s < c->study->samples.groups; s++)
-        if (c->side[s] >= 0) {
-            v.cells[c->side[s]] += (int32_t)cp_cells_in(c->study, cluster, s);
-            v.share[c->side[s]] += share_in(c, cluster, s) / c->samples[c->side[s]];
-        }
-    v.side = v.share[1] > v.share[0];
-    return v;
+    return verdicts;
 }
 
 /* The chance of so few cells from the other side, were its share `ratio` of this side's. */
@@ -65,7 +63,8 @@ static int32_t count_holders(const census *c, int32_t cluster, int side, double 
 {
     int32_t holders = 0;
     for (int32_t s = 0; s < c->study->samples.groups; s++)
-        holders += c->side[s] == side && share_in(c, cluster, s) >= least_share;
+        holders +=
+            c->contrast->side[s] == side && share_in(&c->study->sums, cluster, s) >= least_share;
     return holders;
 }
 
@@ -143,22 +142,24 @@ static const char *find_doubt(cp_arena *arena, const census *c, int32_t cluster)
     if (twin < 0)
         return NULL;
     return cp_format(arena, "resembles %s cells of cluster %s (likeness %.2f)",
-                     c->study->conditions.name[c->contrast.condition[!v->side]],
-                     c->study->clusters.name[twin], likeness(c, cluster, twin));
+                     c->contrast->side_name[!v->side], c->study->clusters.name[twin],
+                     likeness(c, cluster, twin));
 }
 
-cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, cp_contrast contrast,
-                              const cp_compare_options *options)
+cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                              const cp_compare_options *options, cp_dense *alike)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const int32_t clusters = study->clusters.levels;
     census c = {.study = study,
                 .options = options,
                 .contrast = contrast,
-                .verdicts = CP_NEW(arena, cp_verdict, clusters)};
-    count_samples(scratch, &c);
-    for (int32_t k = 0; k < clusters; k++)
-        c.verdicts[k] = measure(&c, k);
+                .verdicts = cp_measure_clusters(arena, &study->sums, contrast)};
+    for (int32_t s = 0; s < study->sums.samples; s++)
+        if (contrast->side[s] >= 0) {
+            c.samples[contrast->side[s]]++;
+            c.cells[contrast->side[s]] += study->sums.size[s];
+        }
     find_shared(scratch, &c);
     for (int32_t k = 0; k < clusters; k++) {
         cp_verdict *v = &c.verdicts[k];
@@ -168,6 +169,8 @@ cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, cp_contras
         v->standing = doubt ? CP_UNDETERMINED : CP_SPECIFIC;
         v->evidence = doubt ? doubt : "nothing like it on the other side";
     }
+    *alike = c.signatures->rows ? cp_multiply(arena, CP_ABT, c.signatures, c.signatures + 1)
+                                : cp_dense_new(arena, clusters, clusters);
     cp_arena_free(scratch);
     return c.verdicts;
 }

@@ -14,7 +14,7 @@
 
 #include "compare/study.h"
 
-typedef enum { CP_SHARED, CP_SPECIFIC, CP_UNDETERMINED } cp_standing;
+typedef enum { CP_SHARED, CP_SPECIFIC, CP_UNDETERMINED, CP_CHANGED_STATE } cp_standing;
 
 typedef struct {
     cp_standing standing;
@@ -24,8 +24,12 @@ typedef struct {
     const char *evidence;
 } cp_verdict;
 
+/* Each cluster's cells, shares and side, with no standing yet. */
+cp_verdict *cp_measure_clusters(cp_arena *arena, const cp_sample_sums *sums,
+                                const cp_contrast *contrast);
+
 /* One for each cluster. Both sides need a sample. */
-cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, cp_contrast contrast,
-                              const cp_compare_options *options);
+cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                              const cp_compare_options *options, cp_dense *likeness);
 
 #endif

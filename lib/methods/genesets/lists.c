@@ -103,7 +103,7 @@ static int64_t find_column(const cp_table *table, const char *const *headings)
 static cp_status read_table(builder *b, cp_lines *lines)
 {
     cp_table t;
-    CP_TRY(cp_read_table(b->arena, cp_lines_name(lines), &t));
+    CP_TRY(cp_read_table_lines(b->arena, lines, &t));
     const int64_t gene = find_column(&t, gene_headings), name = find_column(&t, name_headings),
                   negative = find_column(&t, negative_headings),
                   direction = find_column(&t, direction_headings),

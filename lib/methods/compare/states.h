@@ -1,0 +1,16 @@
+/* Cell types that a condition moved from one cluster to another.
+ *
+ * A strong response splits a type into a cluster for each side. Tested apart, one would seem lost
+ * and the other gained, and their genes could not be compared. */
+#ifndef CP_COMPARE_STATES_H
+#define CP_COMPARE_STATES_H
+
+#include "compare/verdict.h"
+
+/* Gives each cluster a group, named as "3+7". Two clusters are in one if they lean to opposite
+ * sides, at least one of them strongly, and are one type; their verdicts become "changed state".
+ * same[k][j] is the chance that k's reference cells and j's other cells are one type. */
+cp_labels cp_join_states(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                         const cp_dense *same, double least_chance, cp_verdict *verdicts);
+
+#endif
