@@ -1,3 +1,4 @@
+#include "graph/snn.h"
 #include "mixture/result_frames.h"
 #include "program/filter.h"
 #include "stream/merge.h"
@@ -54,9 +55,8 @@ static void explain_k(const cp_brem_options *brem, const cp_brem_result *result)
         cp_note("chose K = %d, which has the lowest BIC of %d to %d; see `show selection`", wanted,
                 brem->least_clusters, brem->most_clusters);
     if (!wanted)
-        cp_note("chose K = %d, at which the components left are too far apart to join: the next "
-                "join would cost over %.3g; see `show joins`, or set -k or -r",
-                found, result->join_limit);
+        cp_note("chose K = %d, at which no two clusters mix; see `show splits`, or set -k or -r",
+                found);
     if (found < wanted)
         cp_warn("the cells fill only %d of the %d clusters", found, wanted);
 }
@@ -100,16 +100,14 @@ static cp_status cluster_jointly(cp_job *job, void *context)
 }
 
 static const char DESCRIPTION[] =
-    "Fits BREM-SC (Wang et al. 2020), a mixture of Dirichlet-multinomials, to the raw counts of "
-    "RNA and protein at once. It needs no earlier stage but load, and uses the genes of hvg if "
-    "that has run. Batches are merged and get one set of clusters; each has a factor for each "
-    "feature, so that a brighter stain does not become a cluster.\n\n"
-    "A cell type is seldom one Dirichlet, so 2K + 2 components are fitted by EM, and those that "
-    "are "
-    "close and touch in the neighbour graph are joined into K clusters, unless K components alone "
-    "explain the cells as well. --components K is the "
-    "paper's model, and --mcmc its sampler. With a range for -k, BIC chooses K; with no -k, "
-    "joining stops where its cost nears that of joining unlike types.\n\n"
+    "Clusters CITE-seq cells on their raw RNA and antibody counts together, with a mixture of "
+    "Dirichlet-multinomials (BREM-SC, Wang et al. 2020). It needs no earlier stage but load, and "
+    "uses the genes of hvg if that has run. Hashtags are left out. Batches get one set of "
+    "clusters, and a brighter stain does not become a cluster.\n\n"
+    "The cells are cut into many small components, with each source weighted by how clearly its "
+    "cells fall into groups. Components that mix in the neighbour graph are then joined, as by "
+    "leiden. That gives the number of clusters, unless -k sets it; with a range, BIC chooses. "
+    "-k K --components K is the paper's model, and --mcmc its sampler.\n\n"
     "Each cell gets these columns:\n\n"
     "  cluster        numbered from 0 by falling size\n"
     "  probability    the posterior of that cluster; on real data nearly always 1\n"
@@ -119,7 +117,7 @@ static const char DESCRIPTION[] =
     "  random_effect  above 1 if the cell is closer to its profile than most\n\n"
     "`show embedding probabilities` and `show embedding log_odds` give those of every cluster. "
     "The embedding joint is ready for umap or snn. show also prints the tables mixture, sources, "
-    "profiles, factors, joins, selection, chains and trace.";
+    "profiles, factors, splits, selection, chains and trace.";
 
 int main(int argc, char **argv)
 {
@@ -128,7 +126,7 @@ int main(int argc, char **argv)
     const cp_option options[] = {
         {"clusters", 'k', CP_TEXT(&s.clusters, "K"), "the number of clusters, or a range as 4:12"},
         {"components", 0, CP_INT(&b->components, 1, CP_MAX_COMPONENTS),
-         "components to fit; 2K + 2 or K by default, and K with --mcmc"},
+         "components to fit by EM or --mcmc, in place of the default's fine cut"},
         {"as", 0, CP_NEW_COLUMN(&s.column), "the cell column to write"},
         {"source", 0, CP_LIST(&s.sources.modalities, "MOD,..."),
          "the modalities to fit; by default rna and protein"},
@@ -138,7 +136,7 @@ int main(int argc, char **argv)
          "fit jointDIMM-SC, or with one source DIMM-SC"},
         {"no-batch-factors", 0, CP_FLAG(&s.sources.ignore_batches), "fit all batches as one"},
         {"equal-trust", 0, CP_FLAG(&b->equal_weights),
-         "do not weigh the sources by how far they bear each other out"},
+         "give every source's likelihood the weight 1"},
         {"vague", 0, CP_FRACTION(&b->vague), "the share of cells to flag as vague"},
         {"starts", 0, CP_INT(&b->search.starts, 1, 100), "EM: starts from k-means"},
         {"rounds", 0, CP_INT(&b->search.rounds, 1, 10000), "EM: rounds at most"},
@@ -152,13 +150,12 @@ int main(int argc, char **argv)
         {"chains", 0, CP_INT(&b->chains, 1, 100), "MCMC: chains, of which the likeliest is kept"},
         {"sweeps", 0, CP_INT(&b->sweeps, 1, 1e6), "MCMC: sweeps of each chain"},
         {"burn-in", 0, CP_REAL(&b->burn_in, 0, 0.99), "MCMC: the share of sweeps to discard"},
-        {"sample", 0, CP_COUNT(&b->sample), "cells on which starts and neighbours are searched"},
+        {"sample", 0, CP_COUNT(&b->sample), "cells on which the components are first found"},
         {"dims", 0, CP_INT(&b->dims, 1, 200), "dimensions of the embedding for each source"},
-        {"neighbors", 0, CP_INT(&b->neighbours, 1, 200), "joining: links from each cell"},
-        {"slack", 0, CP_REAL(&b->slack, 1e-9, 1e9),
-         "joining: the share of links credited to every pair; a large one gives Ward's rule"},
-        {"minor", 0, CP_FRACTION(&b->minor),
-         "joining: dissolve a small component under this share of the largest in its cluster"},
+        {"neighbors", 0, CP_INT(&b->joins.neighbours, 2, CP_SNN_MOST_NEIGHBOURS),
+         "joining: neighbours of a cell, itself included (default as in snn)"},
+        {"slack", 0, CP_REAL(&b->joins.least_touch, 1e-9, 1e9),
+         "joining: clusters that mix less than this are joined last, by Ward's rule"},
         {"resolution", 'r', CP_REAL(&b->resolution, 1e-9, 1e9),
          "with no -k: a higher one gives more clusters"},
         {0},
@@ -167,9 +164,9 @@ int main(int argc, char **argv)
         .name = "brem",
         .summary = "cluster cells on their RNA and protein together, with probabilities",
         .description = DESCRIPTION,
-        .example = "load cite/ | brem -k 7 | show cells\n"
+        .example = "load cite/ | brem | show cells\n"
                    "load cite/ | brem -k 4:12 | show selection\n"
-                   "load day1/ day2/ | qc | brem | umap | save result.h5ad",
+                   "load day1/ day2/ | qc | brem -k 7 | umap | save result.h5ad",
         .options = options,
         .uses_seed = true,
         .reads = CP_FRAMES("*"),

@@ -27,7 +27,7 @@ START_TEST(is_the_chance_that_the_deciding_count_survives)
     model.source[0].alpha[model.width] = 0.01;
     model.log_weight[0] += 0.1;
     cp_mixture_refresh(&model);
-    const cp_grouping grouping = {2, 2, (int32_t[]){0, 1}, NULL};
+    const cp_grouping grouping = {2, 2, (int32_t[]){0, 1}};
     const double *confidence = cp_confidence(test_arena, &data, &model, &grouping, cluster,
                                              log_odds, cp_random_seed(0, ""));
     ck_assert_double_eq_tol(confidence[1000], 0.5, 0.03);

@@ -19,7 +19,7 @@ START_TEST(is_as_sure_as_it_is_right)
     for (int round = 0; round < 12; round++)
         cp_em_round(test_arena, &all.data, &fit);
     const double plain = overconfidence(&all, &fit);
-    cp_settle(test_arena, &all.data, &fit, &(cp_settle_options){4, 1, true});
+    cp_settle(test_arena, &all.data, &fit, 4, 1);
     ck_assert_double_gt(plain, 0.05);
     ck_assert_double_eq_tol(overconfidence(&all, &fit), 0, 0.025);
 }
@@ -29,7 +29,7 @@ START_TEST(recovers_sigma2)
     const double sigma2 = (const double[]){0.05, 0.8}[_i];
     const planted all = plant((planting){900, 2, 1, 60, 0.7, sigma2});
     cp_fit fit = cp_fit_start(test_arena, &all.data, all.type, 2, 0.25, 0.1);
-    cp_settle(test_arena, &all.data, &fit, &(cp_settle_options){4, 1, true});
+    cp_settle(test_arena, &all.data, &fit, 4, 1);
     ck_assert_double_eq_tol(fit.model.sigma2 / sigma2, 1, 0.15);
 }
 

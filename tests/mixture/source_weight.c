@@ -1,27 +1,38 @@
 #include "mixture/source_weight.h"
-#include "mixture/density.h"
 #include "mixture/planted.h"
 
-START_TEST(undoes_evidence_that_was_counted_several_times)
+/* Two cells, each in its own of two equal components. The first source's densities differ by 40
+ * and the second's by 10, so their contrasts are 20 and 5. */
+static cp_mixture weighed(double share_of_first, double sign)
 {
-    const double times = (const double[]){1, 4}[_i];
-    planted all = plant((planting){2000, 3, 1, 20, 0.4, 0.2});
-    const int width = all.truth.width;
-    double *density = CP_NEW(test_arena, double, all.data.cells * 2 * width);
-    for (int64_t j = 0; j < all.data.cells; j++)
-        for (int s = 0; s < 2; s++) {
-            double *own = density + (j * 2 + s) * width;
-            const cp_cell_counts cell = cp_counts_of(&all.data, &all.truth, s, j);
-            cp_add_densities(&all.truth, s, &cell, own);
-            for (int k = 0; k < width && s == 0; k++)
-                own[k] *= times;
-        }
-    cp_estimate_source_weights(test_arena, &all.truth, density, all.data.cells);
-    ck_assert_double_eq_tol(all.truth.source[0].source_weight * times, 1, 0.25);
-    ck_assert_double_eq_tol(all.truth.source[1].source_weight, 1, 0.25);
+    cp_mixture model = plant((planting){2, 2, 1, 4, 0.4, 0.2}).truth;
+    double *density = CP_NEW(test_arena, double, 4L * model.width);
+    for (int64_t j = 0; j < 2; j++) {
+        density[(2 * j) * model.width + j] = j ? sign * 40 : 40;
+        density[(2 * j + 1) * model.width + j] = 10;
+    }
+    cp_weigh_sources(&model, &(cp_heldout_scores){0, density, 2}, (const int32_t[]){0, 1},
+                     (const double[]){share_of_first, 1 - share_of_first});
+    return model;
+}
+
+/* The second time round, the first source is as often wrong as right. */
+START_TEST(lowers_a_source_that_says_more_than_its_share)
+{
+    const cp_mixture model = weighed(0.2, _i ? -1 : 1);
+    ck_assert_double_eq_tol(model.source[0].source_weight, 5 * (0.2 / 0.8) / 20, 1e-12);
+    ck_assert_double_eq(model.source[1].source_weight, 1);
+}
+
+START_TEST(raises_none_above_one)
+{
+    const cp_mixture model = weighed(0.6, 1);
+    ck_assert_double_eq(model.source[0].source_weight, 1);
+    ck_assert_double_eq(model.source[1].source_weight, 1);
 }
 
 void add_tests(TCase *tests)
 {
-    tcase_add_loop_test(tests, undoes_evidence_that_was_counted_several_times, 0, 2);
+    tcase_add_loop_test(tests, lowers_a_source_that_says_more_than_its_share, 0, 2);
+    tcase_add_test(tests, raises_none_above_one);
 }

@@ -38,36 +38,13 @@ static cp_labels regroup(cp_arena *arena, const cp_fit *fit, const int32_t *best
     return cells;
 }
 
-/* The other components of a cluster share out the weight of its minor ones. */
-static void dissolve_minor(const cp_mixture *model, double minor, const cp_grouping *grouping)
-{
-    double greatest[CP_MAX_COMPONENTS] = {0}, all[CP_MAX_COMPONENTS] = {0};
-    double left[CP_MAX_COMPONENTS] = {0};
-    for (int k = 0; k < model->components; k++) {
-        const int c = grouping->cluster[k];
-        greatest[c] = fmax(greatest[c], exp(model->log_weight[k]));
-    }
-    for (int k = 0; k < model->components; k++) {
-        const int c = grouping->cluster[k];
-        const double weight = exp(model->log_weight[k]);
-        const bool stays = weight >= minor * greatest[c] || weight >= 0.75 / model->components;
-        grouping->bonus[k] = stays ? 0 : -INFINITY;
-        all[c] += weight;
-        left[c] += stays ? weight : 0;
-    }
-    for (int k = 0; k < model->components; k++)
-        grouping->bonus[k] += log(all[grouping->cluster[k]] / left[grouping->cluster[k]]);
-}
-
-static cp_labels choose_clusters(cp_arena *arena, const cp_fit *fit, double minor,
-                                 cp_grouping *grouping)
+static cp_labels choose_clusters(cp_arena *arena, const cp_fit *fit, cp_grouping *grouping)
 {
     int32_t *best = cp_fit_components(arena, fit);
     for (int64_t j = 0; j < fit->model.cells; j++)
         best[j] = grouping->cluster[best[j]];
     regroup(arena, fit, best, grouping);
     for (;;) {
-        dissolve_minor(&fit->model, minor, grouping);
 #pragma omp parallel for
         for (int64_t j = 0; j < fit->model.cells; j++) {
             double joined[CP_MAX_COMPONENTS];
@@ -81,11 +58,23 @@ static cp_labels choose_clusters(cp_arena *arena, const cp_fit *fit, double mino
     }
 }
 
+static int32_t likeliest_within(const cp_fit *fit, const cp_grouping *grouping, int cluster,
+                                int64_t j)
+{
+    const double *posterior = fit->log_posterior + j * grouping->components;
+    int32_t best = -1;
+    for (int32_t k = 0; k < grouping->components; k++)
+        if (grouping->cluster[k] == cluster && (best < 0 || posterior[k] > posterior[best]))
+            best = k;
+    return best;
+}
+
 static void describe_cell(const cp_fit *fit, const cp_assignment *all, int64_t j)
 {
     const int clusters = all->grouping.clusters, own = all->clusters.code[j];
     double joined[CP_MAX_COMPONENTS];
     join_posterior(fit, &all->grouping, j, joined);
+    all->component[j] = likeliest_within(fit, &all->grouping, own, j);
     const double top = joined[own];
     joined[own] = -INFINITY;
     all->probability[j] = exp(top);
@@ -99,18 +88,18 @@ static void describe_cell(const cp_fit *fit, const cp_assignment *all, int64_t j
 }
 
 cp_assignment cp_assign_cells(cp_arena *arena, const cp_fit *fit, const cp_grouping *grouping,
-                              double minor, double vague_share)
+                              double vague_share)
 {
     const int64_t cells = fit->model.cells;
     cp_assignment all = {
         .grouping = *grouping,
+        .component = CP_RAW(arena, int32_t, cells),
         .probability = CP_RAW(arena, double, cells),
         .log_odds = CP_RAW(arena, double, cells),
         .vague = CP_NEW(arena, bool, cells),
     };
     all.grouping.cluster = CP_COPY(arena, int32_t, grouping->cluster, grouping->components);
-    all.grouping.bonus = CP_NEW(arena, double, grouping->components);
-    all.clusters = choose_clusters(arena, fit, minor, &all.grouping);
+    all.clusters = choose_clusters(arena, fit, &all.grouping);
     all.probabilities = cp_dense_new(arena, cells, all.clusters.levels);
     all.all_log_odds = cp_dense_new(arena, cells, all.clusters.levels);
 #pragma omp parallel for

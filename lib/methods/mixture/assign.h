@@ -4,7 +4,7 @@
 
 #include "base/names.h"
 #include "mixture/em.h"
-#include "mixture/join.h"
+#include "mixture/grouping.h"
 
 /* Stands for infinity, as the log-odds of a cluster that has no rival. */
 #define CP_SURE_LOG_ODDS 700.0
@@ -12,6 +12,7 @@
 typedef struct {
     cp_grouping grouping; /* of every component, with the clusters' final numbers */
     cp_labels clusters;   /* by falling size */
+    int32_t *component;   /* each cell's likeliest within its cluster */
     /* Cells by clusters. A cluster's probability p is the sum of its components' posteriors, and
      * its log-odds ln(p / (1 - p)) are exact even where p rounds to 0 or 1. */
     cp_dense probabilities, all_log_odds;
@@ -20,12 +21,8 @@ typedef struct {
 } cp_assignment;
 
 /* A component in no cluster goes to the one whose cells give it the most posterior, and so does
- * each one of a cluster that wins no cell.
- *
- * A small component in a cluster of large ones is often a mixed lot, such as doublets, that was
- * joined for want of a place. It is dissolved, and its cells choose for themselves, if it has less
- * than 3/4 of the mean weight and less than `minor` times the greatest in its cluster. */
+ * each one of a cluster that wins no cell. */
 cp_assignment cp_assign_cells(cp_arena *arena, const cp_fit *fit, const cp_grouping *grouping,
-                              double minor, double vague_share);
+                              double vague_share);
 
 #endif

@@ -1,10 +1,11 @@
 #include "mixture/batches.h"
 
 #include "linalg/kmeans.h"
+#include "mixture/search.h"
 
 #include <math.h>
 
-enum { MOST_GROUPS = 9, KMEANS_ROUNDS = 20, FITTING_ROUNDS = 10 };
+enum { MOST_GROUPS = 9, FITTING_ROUNDS = 10 };
 
 /* Added to a gene's level, as a share of the mean level, before its logarithm is taken. */
 #define LEAST_LEVEL 0.02
@@ -103,7 +104,7 @@ cp_status cp_first_factors(cp_arena *arena, const cp_mixture_data *data, int dim
         if (groups > 1) {
             cp_space space;
             CP_TRY(cp_joint_space(scratch, &corrected, NULL, dims, data->cells, random, &space));
-            group = cp_kmeans(scratch, &space.points, groups, KMEANS_ROUNDS, random).nearest;
+            group = cp_kmeans(scratch, &space.points, groups, CP_START_ROUNDS, random).nearest;
         }
         for (int s = 0; s < data->sources; s++)
             source[s].first_factor = fit_factors(arena, data, &source[s], group, groups);

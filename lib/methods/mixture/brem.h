@@ -2,6 +2,7 @@
 #ifndef CP_MIXTURE_BREM_H
 #define CP_MIXTURE_BREM_H
 
+#include "graph/joins.h"
 #include "mixture/assign.h"
 #include "mixture/search.h"
 #include "mixture/space.h"
@@ -15,16 +16,18 @@ typedef struct {
 
     cp_search_options search;
     int settle; /* rounds of cp_settle */
-    int sample; /* cells on which the starts, the space and the neighbours are found */
+    int sample; /* cells on which the starts and the space are found */
 
     bool mcmc;
     int chains, sweeps;
     double burn_in; /* a share of the sweeps, below 1 */
 
-    int dims, neighbours;
-    double slack;      /* see join.h */
-    double resolution; /* divides cp_join_limit */
-    double minor;      /* see assign.h */
+    int dims;
+    /* most_mixing and least_touch were chosen with each data set left out: see brem.md. The first
+     * is below leiden's, since components are cut without regard to the graph. Pieces of one cloud
+     * keep less than least_inside, and real types more. */
+    cp_join_options joins;
+    double resolution; /* multiplies that limit */
     double vague;      /* the share of cells to flag */
 } cp_brem_options;
 
@@ -41,10 +44,11 @@ typedef struct {
                        .sweeps = 500,                                                              \
                        .burn_in = 0.5,                                                             \
                        .dims = 20,                                                                 \
-                       .neighbours = 15,                                                           \
-                       .slack = 0.001,                                                             \
+                       .joins = {.most_mixing = 0.045,                                             \
+                                 .most_depth = CP_JOIN_DEFAULTS.most_depth,                        \
+                                 .least_inside = 0.3,                                              \
+                                 .least_touch = 0.005},                                            \
                        .resolution = 1,                                                            \
-                       .minor = 1.0 / 3,                                                           \
                        .vague = 0.05})
 
 /* The model with K components, for each K of a range. */
@@ -59,8 +63,8 @@ typedef struct {
     cp_fit fit;
     cp_trace trace;
     cp_space space;
-    cp_joins joins;
-    double join_limit; /* where joining stopped, if K was free */
+    cp_cluster_tree tree; /* its leaves are the components */
+    int cut;              /* the number of clusters into which it was cut */
     cp_assignment cells;
     double *confidence;
     cp_evidence *evidence; /* of each source */

@@ -8,7 +8,7 @@
 #define CP_MIXTURE_CONFIDENCE_H
 
 #include "base/random.h"
-#include "mixture/join.h"
+#include "mixture/grouping.h"
 #include "mixture/model.h"
 
 /* For each cell, the chance that it keeps `cluster`, its own, given its `log_odds` for it. */

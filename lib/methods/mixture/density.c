@@ -3,6 +3,7 @@
 #include "mixture/rising.h"
 
 #include <math.h>
+#include <string.h>
 
 /* Heads whose product is sure to fit in a double, and so share one logarithm. */
 enum { HEADS_PER_LOG = 8 };
@@ -68,7 +69,11 @@ void cp_score_cell(const cp_mixture_data *data, const cp_mixture *model, int64_t
         score[k] = k < model->components ? model->log_weight[k] : 0;
     for (int s = 0; s < data->sources; s++) {
         const cp_cell_counts counts = cp_counts_of(data, model, s, cell);
-        cp_add_densities(model, s, &counts, score);
+        double density[CP_MAX_COMPONENTS];
+        memset(density, 0, (size_t)model->width * sizeof *density);
+        cp_add_densities(model, s, &counts, density);
+        for (int k = 0; k < model->components; k++)
+            score[k] += model->source[s].source_weight * density[k];
     }
 }
 

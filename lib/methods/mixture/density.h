@@ -8,7 +8,7 @@
 void cp_add_densities(const cp_mixture *model, int source, const cp_cell_counts *cell,
                       double *score);
 /* Fills score[0 .. width) with the log of each component's weight times its density over all
- * sources. */
+ * sources, under their weights. */
 void cp_score_cell(const cp_mixture_data *data, const cp_mixture *model, int64_t cell,
                    double *score);
 

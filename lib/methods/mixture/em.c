@@ -75,8 +75,8 @@ static void start_alpha(cp_arena *arena, const cp_mixture_data *data, const int3
     }
 }
 
-cp_fit cp_fit_start(cp_arena *arena, const cp_mixture_data *data, const int32_t *component,
-                    int components, double sigma2, double pseudocount)
+cp_fit cp_fit_groups(cp_arena *arena, const cp_mixture_data *data, const int32_t *component,
+                     int components, double sigma2, double pseudocount)
 {
     cp_fit fit = cp_fit_new(arena, data, components, sigma2, pseudocount);
     for (int64_t j = 0; j < data->cells; j++)
@@ -98,6 +98,13 @@ cp_fit cp_fit_start(cp_arena *arena, const cp_mixture_data *data, const int32_t 
         cp_newton_step(scratch, data, &fit.model, &stats, fit.log_posterior, pseudocount);
     }
     cp_arena_free(scratch);
+    return fit;
+}
+
+cp_fit cp_fit_start(cp_arena *arena, const cp_mixture_data *data, const int32_t *component,
+                    int components, double sigma2, double pseudocount)
+{
+    cp_fit fit = cp_fit_groups(arena, data, component, components, sigma2, pseudocount);
     cp_expect(arena, data, &fit);
     return fit;
 }

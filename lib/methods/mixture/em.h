@@ -23,6 +23,10 @@ void cp_fit_assign(cp_fit *to, const cp_fit *from);
  * over features of ln(m (1 - m) / v - 1). It is then fitted to those cells, as are the factors. */
 cp_fit cp_fit_start(cp_arena *arena, const cp_mixture_data *data, const int32_t *component,
                     int components, double sigma2, double pseudocount);
+/* The same, but each cell's posterior is still 1 for its first component, and the likelihood is not
+ * set. */
+cp_fit cp_fit_groups(cp_arena *arena, const cp_mixture_data *data, const int32_t *component,
+                     int components, double sigma2, double pseudocount);
 /* Carries a fit over from a sample to all of `data`. */
 cp_fit cp_fit_extend(cp_arena *arena, const cp_mixture_data *data, const cp_fit *sample);
 

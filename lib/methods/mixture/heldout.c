@@ -6,12 +6,12 @@
 #include "mixture/density.h"
 #include "mixture/entries.h"
 #include "mixture/shrink.h"
-#include "mixture/source_weight.h"
 #include "mixture/update.h"
 
 #include <math.h>
 #include <string.h>
 
+/* Enough to weigh the sources. */
 enum { WEIGHT_CELLS = 3000 };
 
 /* What one component knows of one source's features. */
@@ -56,9 +56,8 @@ typedef struct {
     /* Of each source. Estimated in the first round only: later the posteriors are softer, which
      * passes for profiles that differ less, and the two would feed each other. */
     double *precision;
-    double
-        *density; /* the held-out log densities of the first cells, as source_weight.h wants them */
-    int64_t kept; /* how many cells that is */
+    double *density; /* the held-out log densities of the first cells */
+    int64_t kept;    /* how many cells that is */
 } settling;
 
 static double density_without(const settling *work, int s, int64_t j, int k,
@@ -141,8 +140,7 @@ static double settle_once(cp_arena *arena, settling *work)
 }
 
 /* On a copy of the fit. */
-static settling start_settling(cp_arena *arena, const cp_mixture_data *data, const cp_fit *fit,
-                               int64_t kept)
+static settling start_settling(cp_arena *arena, const cp_mixture_data *data, const cp_fit *fit)
 {
     cp_fit *copy = CP_NEW(arena, cp_fit, 1);
     *copy = cp_fit_new(arena, data, fit->model.components, 0, fit->pseudocount);
@@ -151,18 +149,18 @@ static settling start_settling(cp_arena *arena, const cp_mixture_data *data, con
         .data = data,
         .fit = copy,
         .precision = CP_NEW(arena, double, data->sources),
-        .density = CP_NEW(arena, double, kept * data->sources * fit->model.width),
-        .kept = kept,
     };
 }
 
-double cp_heldout_loglik(cp_arena *arena, const cp_mixture_data *data, const cp_fit *fit)
+cp_heldout_scores cp_score_heldout(cp_arena *arena, const cp_mixture_data *data, const cp_fit *fit)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    settling work = start_settling(scratch, data, fit, 0);
+    settling work = start_settling(scratch, data, fit);
+    work.kept = CP_MIN(data->cells, WEIGHT_CELLS);
+    work.density = CP_NEW(arena, double, work.kept * data->sources * fit->model.width);
     const double loglik = settle_once(scratch, &work);
     cp_arena_free(scratch);
-    return loglik;
+    return (cp_heldout_scores){loglik, work.density, work.kept};
 }
 
 static int occupied_components(cp_arena *arena, const cp_fit *fit)
@@ -170,19 +168,20 @@ static int occupied_components(cp_arena *arena, const cp_fit *fit)
     return cp_labels_by_size(arena, cp_fit_components(arena, fit), fit->model.cells).levels;
 }
 
-void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit,
-               const cp_settle_options *options)
+void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit, int rounds,
+               int least_components)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    settling work = start_settling(scratch, data, fit, CP_MIN(data->cells, WEIGHT_CELLS));
-    for (int round = 0; round < options->rounds; round++) {
-        if (round == 1 && options->weigh_sources)
-            cp_estimate_source_weights(scratch, &work.fit->model, work.density, work.kept);
+    settling work = start_settling(scratch, data, fit);
+    int round = 0;
+    for (; round < rounds; round++) {
         settle_once(scratch, &work);
-        if (occupied_components(scratch, work.fit) < options->least_components)
+        if (occupied_components(scratch, work.fit) < least_components)
             break;
         cp_fit_assign(fit, work.fit);
-        cp_progress("settling", round + 1, options->rounds);
+        cp_progress("settling", round + 1, rounds);
     }
+    if (round == 0)
+        cp_expect(scratch, data, fit);
     cp_arena_free(scratch);
 }

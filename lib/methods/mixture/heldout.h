@@ -8,21 +8,23 @@
 
 #include "mixture/em.h"
 
-typedef struct {
-    int rounds;
-    /* A component that only fitted noise may lose its cells, but a round that would leave fewer
-     * than this with any is not made. */
-    int least_components;
-    bool weigh_sources; /* as in source_weight.h, from the second round */
-} cp_settle_options;
-
 /* Rounds of an M step, with sigma2 free and the profiles shrunk as in shrink.h, and an E step of
- * this kind. fit->loglik remains that of the plain model; fit->objective is not kept up. */
-void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit,
-               const cp_settle_options *options);
+ * this kind under the sources' weights. fit->loglik remains that of the plain model; fit->objective
+ * is not kept up. A component that only fitted noise may lose its cells, but a round that would
+ * leave fewer than `least_components` with any is not made. With no round there is a plain E step.
+ */
+void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit, int rounds,
+               int least_components);
 
-/* The log likelihood of the cells, each under profiles fitted without it. Unlike the plain one it
- * does not rise with components that the data do not need. */
-double cp_heldout_loglik(cp_arena *arena, const cp_mixture_data *data, const cp_fit *fit);
+typedef struct {
+    /* Unlike the plain log likelihood, it does not rise with components that the data do not need.
+     */
+    double loglik;
+    double *density; /* log densities of the first cells: cells by sources by the model's width */
+    int64_t cells;   /* how many those are */
+} cp_heldout_scores;
+
+/* Each cell under profiles fitted without it. The fit is not changed. */
+cp_heldout_scores cp_score_heldout(cp_arena *arena, const cp_mixture_data *data, const cp_fit *fit);
 
 #endif

@@ -47,7 +47,7 @@ typedef struct {
     double *alpha;        /* features by width */
     double *factor;       /* batches by features */
     double *sum;          /* batches by width: sum_i f_gi alpha_ik */
-    double source_weight; /* 1 until cp_settle weighs the sources; EM and the sampler ignore it */
+    double source_weight; /* 1 until cp_weigh_sources; EM and the sampler need 1 */
 } cp_source_model;
 
 typedef struct {

@@ -31,7 +31,7 @@ cp_profiles cp_cluster_profiles(cp_arena *arena, const cp_mixture *model, int so
     cp_join_scores(grouping, model->log_weight, log_weight);
     for (int k = 0; k < model->components; k++) {
         const int cluster = grouping->cluster[k];
-        const double weight = exp(model->log_weight[k] + grouping->bonus[k] - log_weight[cluster]);
+        const double weight = exp(model->log_weight[k] - log_weight[cluster]);
         double sum = 0;
         for (int64_t i = 0; i < own->features; i++)
             sum += level[i] * own->alpha[i * model->width + k];

@@ -3,7 +3,7 @@
 #ifndef CP_MIXTURE_PROFILES_H
 #define CP_MIXTURE_PROFILES_H
 
-#include "mixture/join.h"
+#include "mixture/grouping.h"
 #include "mixture/model.h"
 
 typedef struct {

@@ -83,7 +83,7 @@ static void put_summary(cp_block *block, const cp_brem_result *result)
 static void put_sources(cp_block *block, const cp_sources *sources, const cp_brem_result *result)
 {
     const cp_evidence *evidence = result->evidence;
-    static const char *const heading[] = {"features", "trust", "explained", "p"};
+    static const char *const heading[] = {"features", "trust", "explained", "p", "share"};
     const int count = sources->data.sources;
     const char **modality = CP_NEW(block->scratch, const char *, count);
     for (int s = 0; s < count; s++)
@@ -94,7 +94,7 @@ static void put_sources(cp_block *block, const cp_sources *sources, const cp_bre
         add_row(block, &rest,
                 (const double[]){(double)sources->data.source[s].x.cols,
                                  result->fit.model.source[s].source_weight, evidence[s].explained,
-                                 evidence[s].p});
+                                 evidence[s].p, result->space.share[s]});
 }
 
 static void put_selection(cp_block *block, const cp_selection *all)
@@ -107,12 +107,18 @@ static void put_selection(cp_block *block, const cp_selection *all)
                                  all->parameters[r]});
 }
 
-static void put_joins(cp_block *block, const cp_joins *all)
+static void put_tree(cp_block *block, const int32_t *row, const cp_brem_result *result,
+                     const char *column)
 {
-    static const char *const heading[] = {"clusters", "cost"};
-    table joins = new_table(block, "joins", heading, CP_LENGTH(heading), all->steps);
-    for (int r = 0; r < all->steps; r++)
-        add_row(block, &joins, (const double[]){all->grouping[r].clusters, all->cost[r]});
+    /* The clusters are numbered in the mixture's order of cells, which decides between equal
+     * sizes. The leaves are then put again, in the block's order. */
+    cp_cluster_tree tree = result->tree;
+    tree.leaves.code = result->cells.component;
+    cp_put_tree(block, column, &tree, result->cut);
+    int32_t *leaf = CP_RAW(block->scratch, int32_t, block->cells);
+    for (int64_t j = 0; j < block->cells; j++)
+        leaf[j] = tree.leaves.code[row[j]];
+    cp_put_ints(block, CP_UNS_SUBCLUSTERS, leaf, block->cells, 1);
 }
 
 /* Only EM has an objective, and only chains have acceptance rates. */
@@ -145,6 +151,6 @@ void cp_put_mixture(cp_block *block, const cp_sources *sources, const cp_brem_re
     put_summary(block, result);
     put_sources(block, sources, result);
     put_selection(block, &result->selection);
-    put_joins(block, &result->joins);
+    put_tree(block, sources->row, result, column);
     put_trace(block, &result->trace, mcmc);
 }

@@ -7,8 +7,6 @@
 
 #include <omp.h>
 
-enum { KMEANS_ROUNDS = 20 };
-
 cp_fit *cp_make_starts(cp_arena *arena, const cp_mixture_data *data, const cp_dense *points,
                        int components, int starts, const cp_search_options *options,
                        cp_random random)
@@ -21,7 +19,7 @@ cp_fit *cp_make_starts(cp_arena *arena, const cp_mixture_data *data, const cp_de
 #pragma omp parallel for schedule(dynamic) if (starts >= omp_get_max_threads())
     for (int s = 0; s < starts; s++) {
         const cp_kmeans_result groups =
-            cp_kmeans(arena, &view[options->level && s % 2], components, KMEANS_ROUNDS,
+            cp_kmeans(arena, &view[options->level && s % 2], components, CP_START_ROUNDS,
                       cp_random_fork(&random, (uint64_t)s));
         fit[s] = cp_fit_start(arena, data, groups.nearest, components, options->sigma2,
                               options->pseudocount);

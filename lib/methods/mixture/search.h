@@ -6,6 +6,8 @@
 #include "mixture/em.h"
 #include "mixture/trace.h"
 
+enum { CP_START_ROUNDS = 20 }; /* of k-means */
+
 typedef struct {
     int starts;
     int rounds;       /* at most, for the best start */

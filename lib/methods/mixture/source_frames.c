@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/order.h"
 #include "base/random.h"
+#include "clean/tag_frames.h"
 #include "expression/variable.h"
 #include "stream/cells.h"
 
@@ -131,6 +132,23 @@ static void warn_of_empty_cells(const cp_mixture_source *source, const char *mod
                 modality, (long long)empty, cp_plural(empty));
 }
 
+/* Hashtags would make each sample a cluster, and may still be among the antibodies. */
+static cp_status leave_out_tags(cp_block *block, int64_t features, bool *used)
+{
+    const char **id, **name;
+    CP_TRY(cp_get_text(block, CP_VAR_ID("protein"), &id));
+    CP_TRY(cp_get_text(block, CP_VAR_NAME("protein"), &name));
+    cp_words tags = {0};
+    for (int64_t i = 0; i < features; i++)
+        if (cp_is_tag_name(name[i]) || cp_is_tag_name(id[i])) {
+            used[i] = false;
+            cp_words_add(block->scratch, &tags, name[i]);
+        }
+    if (tags.count)
+        cp_note("left the hashtags out of the fit: %s", cp_words_summary(block->scratch, &tags, 3));
+    return CP_OK;
+}
+
 /* Appends to `source` and all->origin, unless the modality is of no use. */
 static cp_status add_source(cp_block *block, const char *modality, int most,
                             cp_mixture_source *source, cp_sources *all)
@@ -143,6 +161,8 @@ static cp_status add_source(cp_block *block, const char *modality, int most,
         cp_warn("%s is left out of the fit: not every batch measured it", modality);
         return CP_OK;
     }
+    if (is_protein(modality))
+        CP_TRY(leave_out_tags(block, counts->cols, used));
     CP_TRY(choose_features(block, modality, counts, most, used));
     const int64_t features = count_flags(used, counts->cols);
     if (features < 2) {

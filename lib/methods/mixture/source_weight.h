@@ -2,21 +2,19 @@
  *
  * The model takes a cell's features to be independent, but genes move in programmes, so a thousand
  * of them overstate their case and can overrule a clear antibody. Each source's log density is
- * therefore multiplied by a source weight of at most 1. It needs no labels: the sources check each
- * other. With p_s the posterior from source s alone under its source weight, and pi the weights,
- * the source weights maximise sum_j ln sum_k pi_k prod_s (p_s(k) / pi_k), which is how much
- * likelier it is that the sources come from one cell than from several. On data from the model the
- * maximum is at 1. */
+ * therefore multiplied by a weight of at most 1. No labels are needed.
+ *
+ * A source's contrast is the mean absolute difference between its log density of a cell in the
+ * cell's own component and in that of another cell. The source with the greatest share of the joint
+ * space has weight 1, and the others are lowered until none has more contrast for its share than
+ * that one. */
 #ifndef CP_MIXTURE_SOURCE_WEIGHT_H
 #define CP_MIXTURE_SOURCE_WEIGHT_H
 
-#include "mixture/model.h"
+#include "mixture/heldout.h"
 
-/* `density` holds log densities: cells by sources by the model's width. Sets each source's
- * source weight. They stay at 1 unless the evidence against that is clear, as they do for a lone
- * source.
- */
-void cp_estimate_source_weights(cp_arena *arena, cp_mixture *model, const double *density,
-                                int64_t cells);
+/* Sets each source's weight. `component` has each cell's own, and `share` each source's. */
+void cp_weigh_sources(cp_mixture *model, const cp_heldout_scores *scores, const int32_t *component,
+                      const double *share);
 
 #endif

@@ -2,12 +2,14 @@
 
 #include "base/fastmath.h"
 #include "linalg/pca.h"
+#include "mixture/structure.h"
 #include "stats/tails.h"
 
 #include <math.h>
-#include <string.h>
 
 #define NORMAL_TOTAL 1e4f
+/* As in eigcorrect. Scaling genes to unit variance gives the noise of rare ones too much say. */
+#define GENE_POWER 0.5
 /* Less than this is rounding error. */
 #define LEAST_VARIANCE 1e-6f
 
@@ -55,6 +57,7 @@ static cp_status source_scores(cp_arena *arena, const source_view *view, int64_t
 {
     cp_pca_options options = CP_PCA_DEFAULTS;
     options.components = dims;
+    options.power = GENE_POWER;
     if (view->source->dense) { /* its values share a scale, and one follows from the rest */
         options.components = (int)CP_MIN(dims, view->source->x.cols - 1);
         options.power = options.cap = 0;
@@ -64,14 +67,16 @@ static cp_status source_scores(cp_arena *arena, const source_view *view, int64_t
     *out = pca.scores;
     if (sample < cells)
         CP_TRY(cp_project(arena, first_rows(arena, view, cells), &pca.scaling, &pca.loadings, out));
-
-    double variance = 0;
-    for (int64_t d = 0; d < out->cols; d++)
-        variance += pca.variance[d];
-    const float scale = variance > 0 ? (float)(1 / sqrt(variance)) : 0;
-    for (int64_t i = 0; i < out->rows * out->cols; i++)
-        out->value[i] *= scale;
     return CP_OK;
+}
+
+static void put_source(const cp_space *space, int s, const cp_dense *scores, double variance,
+                       const cp_dense *to)
+{
+    const float scale = (float)sqrt(variance);
+    for (int64_t j = 0; j < scores->rows; j++)
+        for (int64_t d = 0; d < scores->cols; d++)
+            cp_row(to, j)[space->first[s] + d] = scale * cp_row(scores, j)[d];
 }
 
 cp_status cp_joint_space(cp_arena *arena, const cp_mixture_data *data, const cp_mixture *model,
@@ -80,17 +85,25 @@ cp_status cp_joint_space(cp_arena *arena, const cp_mixture_data *data, const cp_
     cp_arena *scratch = cp_arena_new(arena);
     cp_dense *scores = CP_NEW(scratch, cp_dense, data->sources);
     out->first = CP_NEW(arena, int64_t, data->sources + 1);
+    out->share = CP_NEW(arena, double, data->sources);
+    double structure = 0;
     for (int s = 0; s < data->sources; s++) {
         const source_view view = {&data->source[s], data->batch,
                                   model ? model->source[s].factor : data->source[s].first_factor};
         CP_TRY(source_scores(scratch, &view, data->cells, dims, sample, random, &scores[s]));
+        cp_give_unit_variance(scratch, &scores[s]);
+        const cp_dense first = cp_row_range(&scores[s], 0, CP_MIN(data->cells, sample));
+        structure += out->share[s] = cp_structure(scratch, &first, random);
         out->first[s + 1] = out->first[s] + scores[s].cols;
     }
     out->points = cp_dense_new(arena, data->cells, out->first[data->sources]);
-    for (int s = 0; s < data->sources; s++)
-        for (int64_t j = 0; j < data->cells; j++)
-            memcpy(cp_row(&out->points, j) + out->first[s], cp_row(&scores[s], j),
-                   (size_t)scores[s].cols * sizeof(float));
+    out->unweighted = cp_dense_new(arena, data->cells, out->points.cols);
+    for (int s = 0; s < data->sources; s++) {
+        out->share[s] /= structure;
+        put_source(out, s, &scores[s], 1, &out->unweighted);
+        cp_even_lengths(scratch, &scores[s]);
+        put_source(out, s, &scores[s], out->share[s] * data->sources, &out->points);
+    }
     cp_arena_free(scratch);
     return CP_OK;
 }

@@ -1,8 +1,9 @@
 /* The joint space: each source's principal components, side by side.
  *
  * A dense source enters as ln(1 + x / geometric mean), any other as scaled log-normalised values.
- * Counts are first divided by their batch's factors, and each source is given unit total variance,
- * so that a dozen antibodies weigh as much as a thousand genes. */
+ * Counts are first divided by their batch's factors. Each source then gets a share of the variance
+ * in proportion to its structure (see structure.h), however many features it has. The variances
+ * add up to the number of sources. */
 #ifndef CP_MIXTURE_SPACE_H
 #define CP_MIXTURE_SPACE_H
 
@@ -12,7 +13,10 @@
 
 typedef struct {
     cp_dense points;
+    /* The plain components, each source with variance 1, as the paper's starts have them. */
+    cp_dense unweighted;
     int64_t *first; /* source s has the columns first[s] .. first[s + 1] */
+    double *share;  /* of each source in the variance */
 } cp_space;
 
 /* At most `dims` components of each source, learnt from the first `sample` cells. `model` gives
