@@ -22,6 +22,36 @@ double cp_t_two_tails(double t, double degrees)
     return cp_incomplete_beta(degrees / 2, 0.5, degrees / (degrees + t * t));
 }
 
+/* Newton's method on the log of the tail, which is concave, from a start that is too far out. */
+double cp_normal_score(double p)
+{
+    const double goal = log(p < 1e-300 ? 1e-300 : p);
+    double z = sqrt(-2 * goal), step = 1;
+    for (int round = 0; round < 50 && fabs(step) > 1e-10; round++) {
+        const double tail = cp_normal_two_tails(z);
+        step = (log(tail) - goal) * tail / (sqrt(M_2_PI) * exp(-z * z / 2));
+        z += step;
+    }
+    return fabs(z);
+}
+
+static double log_choose(double n, double k)
+{
+    return cp_log_gamma(n + 1) - cp_log_gamma(k + 1) - cp_log_gamma(n - k + 1);
+}
+
+double cp_hypergeometric_tail(double hits, double drawn, double marked, double all)
+{
+    const double rest = all - marked;
+    if (hits <= fmax(drawn - rest, 0))
+        return 1;
+    double sum = 0;
+    for (int64_t k = (int64_t)hits; k <= (int64_t)fmin(drawn, marked); k++)
+        sum += exp(log_choose(marked, (double)k) + log_choose(rest, drawn - (double)k) -
+                   log_choose(all, drawn));
+    return fmin(sum, 1);
+}
+
 double *cp_benjamini_hochberg(cp_arena *arena, const double *p, int64_t count)
 {
     double *adjusted = CP_COPY(arena, double, p, count);

@@ -45,7 +45,7 @@ static bool spells(const char *text, size_t length, const char *heading)
     return !*heading;
 }
 
-static bool is_any(const char *text, size_t length, const char *const *headings)
+bool cp_spells_any(const char *text, size_t length, const char *const *headings)
 {
     while (*headings && !spells(text, length, *headings))
         headings++;
@@ -169,7 +169,7 @@ static cp_status read_column(builder *b, cp_lines *lines)
         const char *gene = fields.item[0];
         if (cp_record_width(&fields) > 1)
             return cp_fail_at(lines, cp_lines_number(lines), "one gene to a line was expected");
-        if (*gene != '#' && !is_any(gene, strlen(gene), gene_headings))
+        if (*gene != '#' && !cp_spells_any(gene, strlen(gene), gene_headings))
             add_genes(b, name, gene, (cp_listed_gene){.weight = 1});
     }
 }
@@ -179,7 +179,7 @@ static bool has_heading(const char *text, const char *const *headings)
 {
     for (const char *end; *text; text = end + (*end != 0)) {
         end = text + strcspn(text, "\t\n");
-        if (is_any(text, (size_t)(end - text), headings))
+        if (cp_spells_any(text, (size_t)(end - text), headings))
             return true;
     }
     return false;

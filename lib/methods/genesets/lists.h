@@ -34,4 +34,8 @@ typedef struct {
 /* The file may be gzipped, or a pipe. */
 cp_status cp_read_gene_lists(cp_arena *arena, const char *path, cp_gene_lists *out);
 
+/* Whether the letters and digits of text[0 .. length), in lower case, spell one of the headings.
+ * NULL ends those. */
+bool cp_spells_any(const char *text, size_t length, const char *const *headings);
+
 #endif
