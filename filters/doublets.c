@@ -1,4 +1,5 @@
 #include "clean/doublets.h"
+#include "clean/droplets.h"
 #include "clean/frames.h"
 #include "program/filter.h"
 #include "stream/structs.h"
@@ -24,7 +25,11 @@ static cp_status score_batches(const cp_job *job, cp_block *block, const char *m
     for (int32_t b = 0; b < count; b++) {
         const cp_capture *own = &captures[b];
         cp_doublet_scores scores;
-        if (own->cells < CP_LEAST_DOUBLET_CELLS)
+        bool unfiltered;
+        CP_TRY(cp_is_unfiltered(block->scratch, own->counts, &unfiltered));
+        if (unfiltered)
+            cp_warn("%s: most barcodes are empty droplets; run droplets before doublets", own->name);
+        if (unfiltered || own->cells < CP_LEAST_DOUBLET_CELLS)
             continue;
         CP_TRY(cp_score_doublets(block->scratch, own->counts, &options,
                                  cp_random_seed((uint64_t)job->seed, own->name), &scores));
@@ -44,7 +49,7 @@ static void report(const summary *row, bool counted, bool tagged)
                 100 * row->expected_rate, tagged ? ", those with two hashtags included" : "");
     else
         cp_note("%s: %s to score doublets; called %s", row->batch,
-                counted ? "too few cells" : "no raw counts of RNA or peaks",
+                counted ? "too few called cells" : "no raw counts of RNA or peaks",
                 tagged ? "only those with two hashtags" : "none");
 }
 

@@ -1,4 +1,5 @@
 #include "clean/hashtags.h"
+#include "clean/droplets.h"
 #include "clean/frames.h"
 #include "clean/tag_frames.h"
 #include "program/filter.h"
@@ -58,9 +59,6 @@ static cp_status call_capture(cp_arena *arena, const cp_capture *capture, const 
 {
     static const char *const statuses[] = {"ok", "weak", "unused"};
     const int64_t tags = capture->counts->cols;
-    if (capture->cells < CP_LEAST_TAGGED_CELLS)
-        return cp_fail("batch \"%s\" has %d cells; it takes %d to learn the tags' ambient counts",
-                       capture->name, capture->cells, CP_LEAST_TAGGED_CELLS);
     cp_hashtag_calls calls;
     CP_TRY(cp_call_hashtags(arena, capture->counts, &calls));
     for (int64_t t = 0; t < tags; t++)
@@ -81,12 +79,56 @@ static cp_status call_capture(cp_arena *arena, const cp_capture *capture, const 
     return CP_OK;
 }
 
-static cp_status get_tag_names(cp_block *block, const char ***names, int64_t *tags)
+/* Fails if there are no tags, or none that can be read out. */
+static cp_status get_tags(cp_block *block, bool found, cp_capture **captures, int32_t *count)
 {
     const cp_rows *counts;
+    if (!found)
+        return cp_fail("no hashtags in %s: name them with --tags, or add their file with load "
+                       "--hashtags", cp_block_title(block));
     CP_TRY(cp_get_counts(block, CP_TAG_MODALITY, &counts));
+    CP_TRY(cp_get_captures(block, CP_TAG_MODALITY, captures, count));
+    for (const cp_capture *own = *captures; own < *captures + *count; own++)
+        if (own->cells < CP_LEAST_TAGGED_CELLS)
+            return cp_fail("batch \"%s\" has %d cells; it takes %d to learn the tags' ambient counts",
+                           own->name, own->cells, CP_LEAST_TAGGED_CELLS);
+    return CP_OK;
+}
+
+static cp_status warn_if_unfiltered(cp_block *block)
+{
+    const char *modality = cp_counted_modality(block);
+    const cp_rows *counts;
+    bool unfiltered;
+    if (!modality)
+        return CP_OK;
+    const char *name = CP_NAME(block, "X/%s", modality);
+    CP_TRY(cp_get_rows(block, name, &counts));
+    cp_block_find(block, name)->used = false; /* the calls are not made from it */
+    CP_TRY(cp_is_unfiltered(block->scratch, counts, &unfiltered));
+    if (unfiltered)
+        cp_warn("%s: most barcodes are empty droplets; run droplets before hashtags", block->name);
+    return CP_OK;
+}
+
+/* The driver would do this for a declared frame, but also in a batch that has no tags. */
+static void set_aside(cp_block *block, const char *name)
+{
+    cp_frame *own = cp_block_find(block, name);
+    if (!own || !own->user_supplied)
+        return;
+    const char *free_name = cp_format(block->arena, "%s_input", name);
+    for (int n = 2; cp_block_find(block, free_name); n++)
+        free_name = cp_format(block->arena, "%s_input%d", name, n);
+    own->name = free_name;
+    cp_note("%s: your own %s is kept as %s", block->name, name + strlen("obs/"),
+            free_name + strlen("obs/"));
+}
+
+static cp_status get_tag_names(cp_block *block, const char ***names, int64_t *tags)
+{
     CP_TRY(cp_get_text(block, CP_VAR_NAME(CP_TAG_MODALITY), names));
-    *tags = counts->cols;
+    *tags = cp_block_find(block, "X/" CP_TAG_MODALITY)->cols;
     if (*tags > CP_MAX_TAGS)
         return cp_fail("%s has %lld tags; the limit is %d", cp_block_title(block), (long long)*tags,
                        CP_MAX_TAGS);
@@ -103,22 +145,24 @@ static cp_status demultiplex(cp_job *job, cp_block *block, void *context)
     const settings *options = context;
     bool found;
     CP_TRY(cp_gather_tags(block, &options->tags, &found));
-    if (!found)
-        return options->if_present ? CP_OK
-                                   : cp_fail("no hashtags in %s: name them with --tags, or add "
-                                             "their file with load --hashtags",
-                                             cp_block_title(block));
+    cp_capture *captures;
+    int32_t count;
+    const cp_status status = get_tags(block, found, &captures, &count);
+    if (status != CP_OK && options->if_present && found)
+        cp_note("%s: the hashtags are not read out, since %s", block->name, cp_error());
+    if (status != CP_OK)
+        return options->if_present ? CP_OK : status;
+    CP_TRY(warn_if_unfiltered(block));
     const char **names, **call = CP_RAW(block->scratch, const char *, block->cells);
     double *probability = CP_RAW(block->scratch, double, block->cells);
-    cp_capture *captures;
     int64_t tags;
-    int32_t count;
     CP_TRY(get_tag_names(block, &names, &tags));
-    CP_TRY(cp_get_captures(block, CP_TAG_MODALITY, &captures, &count));
     summary *rows = CP_NEW(block->scratch, summary, count * (tags + 2));
     for (int32_t b = 0; b < count; b++)
         CP_TRY(call_capture(block->scratch, &captures[b], names, call, probability,
                             rows + b * (tags + 2)));
+    set_aside(block, CP_OBS_HASHTAG);
+    set_aside(block, CP_OBS_HASHTAG_PROBABILITY);
     cp_put_text(block, CP_OBS_HASHTAG, call, block->cells);
     cp_put_doubles(block, CP_OBS_HASHTAG_PROBABILITY, probability, block->cells, 1);
     const cp_field fields[] = {CP_FIELD(summary, batch),
@@ -138,7 +182,7 @@ int main(int argc, char **argv)
     const cp_option options[] = {
         {"tags", 0, CP_LIST(&chosen.tags, "NAMES"),
          "the features that are tags, separated by commas; * stands for any text"},
-        {"if-present", 0, CP_FLAG(&chosen.if_present), "pass on a batch that has no tags"},
+        {"if-present", 0, CP_FLAG(&chosen.if_present), "pass on a batch without tag counts to read out"},
         {0},
     };
     const cp_filter filter = {
@@ -159,7 +203,6 @@ int main(int argc, char **argv)
             "    pick --where doublet=false --where 'hashtag!=negative' | unpool --by hashtag",
         .options = options,
         .reads = CP_FRAMES("*"),
-        .writes = CP_FRAMES(CP_OBS_HASHTAG, CP_OBS_HASHTAG_PROBABILITY, CP_UNS_HASHTAGS "/*"),
         .prepare = prepare,
         .each_block_parallel = demultiplex,
         .context = &chosen,

@@ -7,7 +7,7 @@ import pytest
 
 from support import planted, refusal, run, table, write_tenx
 
-ANY_CELL = "qc --min-genes 0"
+ANY_CELL = "qc --no-auto"
 
 
 def matrix(line):
@@ -33,7 +33,7 @@ def test_limits_are_inclusive_and_a_cell_counts_under_the_first(ladder, limits, 
     cells = table("show cells kept.cells")
     assert list(cells.barcode) == [f"c{i}" for i in kept]
     assert list(cells.total_counts) == list(10 * cells.n_features) == [10 * i + 10 for i in kept]
-    row = table("show qc kept.cells").iloc[0].drop("rare_features")
+    row = table("show qc kept.cells").iloc[0][:"outliers"]
     assert row[row != 0].to_dict() == dict(batch="s", cells_in=5, cells_kept=len(kept), **dropped)
 
 
@@ -57,7 +57,7 @@ def test_a_mitochondrial_limit_that_matches_no_gene_is_a_warning():
 
 
 def test_emptying_a_batch_names_it_and_the_limit(ladder):
-    assert 'batch "s" passes; --min-genes 200 drops 5' in refusal("load s | qc")
+    assert 'batch "s" passes; --min-genes 200 drops 5' in refusal("load s | qc --paper")
 
 
 @pytest.mark.parametrize("merge", ["cat", "pool"])
