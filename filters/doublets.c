@@ -28,7 +28,8 @@ static cp_status score_batches(const cp_job *job, cp_block *block, const char *m
         bool unfiltered;
         CP_TRY(cp_is_unfiltered(block->scratch, own->counts, &unfiltered));
         if (unfiltered)
-            cp_warn("%s: most barcodes are empty droplets; run droplets before doublets", own->name);
+            cp_warn("%s: most barcodes are empty droplets; run droplets before doublets",
+                    own->name);
         if (unfiltered || own->cells < CP_LEAST_DOUBLET_CELLS)
             continue;
         CP_TRY(cp_score_doublets(block->scratch, own->counts, &options,

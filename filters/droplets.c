@@ -28,19 +28,16 @@ static void add_rows(cp_arena *arena, const cp_capture *capture, const cp_drople
         to->step[to->steps++].batch = capture->name;
     }
     to->summary[to->summaries++] =
-        (summary){capture->name, capture->cells,    (int32_t)calls->cells,
-                  ambient_limit, calls->curve.knee, calls->curve.inflection, calls->retain};
+        (summary){capture->name,     capture->cells,          (int32_t)calls->cells, ambient_limit,
+                  calls->curve.knee, calls->curve.inflection, calls->retain};
 }
 
 static void put_tables(cp_block *block, const tables *made)
 {
-    const cp_field summaries[] = {CP_FIELD(summary, batch),
-                                  CP_FIELD(summary, barcodes),
-                                  CP_FIELD(summary, cells),
-                                  CP_FIELD(summary, ambient_limit),
-                                  CP_FIELD(summary, knee),
-                                  CP_FIELD(summary, inflection), CP_FIELD(summary, retain),
-                                  {0}};
+    const cp_field summaries[] = {CP_FIELD(summary, batch),  CP_FIELD(summary, barcodes),
+                                  CP_FIELD(summary, cells),  CP_FIELD(summary, ambient_limit),
+                                  CP_FIELD(summary, knee),   CP_FIELD(summary, inflection),
+                                  CP_FIELD(summary, retain), {0}};
     const cp_field steps[] = {
         CP_FIELD(cp_rank_step, batch),        CP_FIELD(cp_rank_step, rank),
         CP_FIELD(cp_rank_step, total_counts), CP_FIELD(cp_rank_step, barcodes),
@@ -95,7 +92,8 @@ int main(int argc, char **argv)
         {"ambient-limit", 0, CP_INT(&chosen.ambient_limit, 1, 10000),
          "barcodes with at most this many counts are empty"},
         {"retain", 0, CP_REAL(&chosen.retain, 0, CP_MAX_TESTED_TOTAL),
-         "keep barcodes with this many counts untested (default: halfway from the knee to the inflection)"},
+         "keep barcodes with this many counts untested (default: halfway from the knee to the "
+         "inflection)"},
         {0},
     };
     const cp_filter filter = {

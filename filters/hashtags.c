@@ -85,13 +85,15 @@ static cp_status get_tags(cp_block *block, bool found, cp_capture **captures, in
     const cp_rows *counts;
     if (!found)
         return cp_fail("no hashtags in %s: name them with --tags, or add their file with load "
-                       "--hashtags", cp_block_title(block));
+                       "--hashtags",
+                       cp_block_title(block));
     CP_TRY(cp_get_counts(block, CP_TAG_MODALITY, &counts));
     CP_TRY(cp_get_captures(block, CP_TAG_MODALITY, captures, count));
     for (const cp_capture *own = *captures; own < *captures + *count; own++)
         if (own->cells < CP_LEAST_TAGGED_CELLS)
-            return cp_fail("batch \"%s\" has %d cells; it takes %d to learn the tags' ambient counts",
-                           own->name, own->cells, CP_LEAST_TAGGED_CELLS);
+            return cp_fail(
+                "batch \"%s\" has %d cells; it takes %d to learn the tags' ambient counts",
+                own->name, own->cells, CP_LEAST_TAGGED_CELLS);
     return CP_OK;
 }
 
@@ -182,7 +184,8 @@ int main(int argc, char **argv)
     const cp_option options[] = {
         {"tags", 0, CP_LIST(&chosen.tags, "NAMES"),
          "the features that are tags, separated by commas; * stands for any text"},
-        {"if-present", 0, CP_FLAG(&chosen.if_present), "pass on a batch without tag counts to read out"},
+        {"if-present", 0, CP_FLAG(&chosen.if_present),
+         "pass on a batch without tag counts to read out"},
         {0},
     };
     const cp_filter filter = {

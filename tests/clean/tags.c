@@ -7,8 +7,8 @@
 
 START_TEST(tags_are_known_by_name)
 {
-    const char *tags[] = {"HTO_1", "hto2", "HTOA", "Hashtag3", "anti-human_Hashtag_2", "CMO301",
-                          "SampleTag01_hs"};
+    const char *tags[] = {"HTO_1",  "hto2",          "HTOA", "Hashtag3", "anti-human_Hashtag_2",
+                          "CMO301", "SampleTag01_hs"};
     const char *antibodies[] = {"CD3", "HLA-DR", "IgG1_control", "Photon", "CD62L"};
     for (int i = 0; i < CP_LENGTH(tags); i++)
         ck_assert_msg(cp_is_tag_name(tags[i]), "%s", tags[i]);

@@ -30,7 +30,7 @@ def write_capture(folder, doublets, cells=1000, **options):
     return counts
 
 
-@pytest.mark.parametrize("doublets", [0, 10, 60, 200])
+@pytest.mark.parametrize("doublets", [0, 10, 60])
 def test_the_rate_is_a_prior_and_not_a_quota(doublets):
     write_capture("s", doublets)
     run("load s | doublets -o s.cells")
@@ -39,6 +39,20 @@ def test_the_rate_is_a_prior_and_not_a_quota(doublets):
     assert cells.doublet[doublets:].mean() <= 0.02
     assert list(cells.doublet) == list(cells.doublet_score > 0.5)
     assert (summary.doublets, summary.expected_rate) == (cells.doublet.sum(), 0.008)
+
+
+def test_a_heavily_loaded_capture_with_its_rate_given():
+    write_capture("s", 120)
+    called = table("load s | doublets --rate 0.15 | show cells").doublet
+    assert called[:120].mean() >= 0.85 and called[120:].mean() <= 0.02
+
+
+@pytest.mark.parametrize("counts", [np.ones((120, 1), int), np.eye(120, dtype=int),
+                                    np.full((120, 30), 10**6)], ids=["one gene", "unlike", "alike"])
+def test_cells_without_structure_get_scores(counts):
+    write_tenx("s", counts)
+    cells = table("load s | doublets | show cells")
+    assert cells.doublet_score.between(0, 1).all() and not cells.doublet.any()
 
 
 def test_a_high_expected_rate_calls_no_singlets_and_none_calls_nothing():

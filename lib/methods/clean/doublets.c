@@ -17,43 +17,6 @@ static double usual_rate(int64_t cells)
     return fmin(0.008 * (double)cells / 1000, 0.3);
 }
 
-/* A value for the cells and for the artificial doublets, each sorted. */
-typedef struct {
-    double *real, *artificial;
-    int64_t cells, doublets;
-} ranking;
-
-/* Of the points that `among` flags, or of all if it is NULL. */
-static ranking rank_values(cp_arena *arena, const cp_artificial *all, const double *value,
-                           const bool *among)
-{
-    ranking ranks = {CP_RAW(arena, double, all->cells), CP_RAW(arena, double, all->doublets), 0, 0};
-    for (int64_t i = 0; i < all->features.rows; i++)
-        if (!among || among[i])
-            *(i < all->cells ? ranks.real + ranks.cells++ : ranks.artificial + ranks.doublets++) =
-                value[i];
-    cp_sort(ranks.real, ranks.cells);
-    cp_sort(ranks.artificial, ranks.doublets);
-    return ranks;
-}
-
-static double count_above(const double *sorted, int64_t count, double limit)
-{
-    return (double)(count - cp_count_up_to(sorted, count, limit));
-}
-
-/* The clearest artificial doublets lie where hardly a singlet does. Gives the number of cells
- * among them, and the number that there would be if all cells were doublets. */
-static void count_among_clearest(const ranking *ranks, double *found, double *possible)
-{
-    const double clearest = 0.3;
-    const double least = ranks->artificial[(int64_t)((1 - clearest) * (double)ranks->doublets)];
-    const double limit = nextafter(least, -INFINITY);
-    *found = count_above(ranks->real, ranks->cells, limit);
-    *possible = count_above(ranks->artificial, ranks->doublets, limit) * (double)ranks->cells /
-                (double)ranks->doublets;
-}
-
 static double *feature_column(cp_arena *arena, const cp_artificial *all, int column)
 {
     double *value = CP_RAW(arena, double, all->features.rows);
@@ -62,52 +25,110 @@ static double *feature_column(cp_arena *arena, const cp_artificial *all, int col
     return value;
 }
 
+typedef struct {
+    const cp_artificial *all;
+    const double *total;  /* of every point */
+    const double *ladder; /* the totals of the artificial doublets, rising */
+} sizes;
+
+static sizes sizes_of(cp_arena *arena, const cp_artificial *all)
+{
+    const double *total = feature_column(arena, all, CP_LOG_TOTAL);
+    double *ladder = CP_COPY(arena, double, total + all->cells, all->doublets);
+    cp_sort(ladder, all->doublets);
+    return (sizes){all, total, ladder};
+}
+
+/* The clearest artificial doublets lie where hardly a singlet does. */
+typedef struct {
+    double cells, among; /* cells in all, and those that lie there */
+    double artificial, clearest;
+} overlap;
+
+/* Judges by `value` the points whose totals lie between two quantiles of the artificial ones. */
+static overlap find_overlap(cp_arena *arena, const sizes *size, double from, double to,
+                            const double *value)
+{
+    const double share_clearest = 0.3;
+    const cp_artificial *all = size->all;
+    const double least =
+        from > 0 ? size->ladder[(int64_t)(from * (double)all->doublets)] : -INFINITY;
+    const double most = to < 1 ? size->ladder[(int64_t)(to * (double)all->doublets)] : INFINITY;
+    double *artificial = CP_RAW(arena, double, all->doublets);
+    int64_t count = 0;
+    for (int64_t i = all->cells; i < all->features.rows; i++)
+        if (size->total[i] >= least && size->total[i] < most)
+            artificial[count++] = value[i];
+    const double limit = count ? cp_quantile(artificial, count, 1 - share_clearest) : INFINITY;
+    overlap found = {.artificial = (double)count};
+    for (int64_t d = 0; d < count; d++)
+        found.clearest += artificial[d] >= limit;
+    for (int64_t i = 0; i < all->cells; i++)
+        if (size->total[i] >= least && size->total[i] < most) {
+            found.cells++;
+            found.among += value[i] >= limit;
+        }
+    cp_release(artificial);
+    return found;
+}
+
 /* Within one cell type, or along one trajectory, artificial doublets fall among the real cells and
  * differ only in size. Large cells then pass for doublets, and the data cannot give their rate.
  * So this asks if the profiles of small artificial doublets stand apart from those of cells of the
  * same size, few of which are doublets at any rate. */
-static bool profiles_reveal_doublets(cp_arena *arena, const cp_artificial *all)
+static bool profiles_reveal_doublets(cp_arena *arena, const sizes *size, const double *share)
 {
-    const double *total = feature_column(arena, all, CP_LOG_TOTAL);
-    const double *sorted = rank_values(arena, all, total, NULL).artificial;
-    bool *alike = CP_RAW(arena, bool, all->features.rows);
-    for (int64_t i = 0; i < all->features.rows; i++)
-        alike[i] = total[i] >= sorted[all->doublets / 20] && total[i] <= sorted[all->doublets / 3];
-    const ranking ranks = rank_values(arena, all, feature_column(arena, all, CP_WIDE_SHARE), alike);
-    double found, possible;
-    count_among_clearest(&ranks, &found, &possible);
-    return found <= possible / 3;
+    const overlap small = find_overlap(arena, size, 0.05, 1.0 / 3, share);
+    return 3 * small.among * small.artificial <= small.cells * small.clearest;
 }
 
-/* The posterior mean under an exponential prior. */
-static double estimate_rate(const ranking *ranks, double expected, double most)
+/* The cells among the clearest artificial doublets, over their number if all cells were doublets:
+ * the posterior mean under an exponential prior. */
+static double estimate_rate(cp_arena *arena, const sizes *size, const double *log_odds,
+                            double expected)
 {
-    double found, possible;
-    count_among_clearest(ranks, &found, &possible);
-    return fmin((found + 1) / (possible + 1 / expected), most);
+    const overlap found = find_overlap(arena, size, 0, 1, log_odds);
+    const double possible = found.cells * found.clearest / found.artificial;
+    return expected * (found.among + 1) / (expected * possible + 1);
 }
 
-/* Trains on the cells up to the limit, and on the artificial doublets made of those. */
+/* Trains on the cells that are not suspects, and on the artificial doublets made of those. */
 static void train_round(cp_arena *arena, const cp_artificial *all, cp_perceptron *model,
-                        double limit, double *log_odds)
+                        const bool *suspect, double *log_odds)
 {
     int32_t *const point[2] = {CP_RAW(arena, int32_t, all->cells),
                                CP_RAW(arena, int32_t, all->doublets)};
     int64_t count[2] = {0};
     for (int32_t i = 0; i < all->cells; i++)
-        if (log_odds[i] <= limit)
+        if (!suspect[i])
             point[0][count[0]++] = i;
     for (int32_t d = 0; d < all->doublets; d++)
-        if (fmax(log_odds[all->parent[d][0]], log_odds[all->parent[d][1]]) <= limit)
+        if (!suspect[all->parent[d][0]] && !suspect[all->parent[d][1]])
             point[1][count[1]++] = (int32_t)all->cells + d;
-    cp_perceptron_train(model, point, count, log_odds);
+    if (count[1] > 0) {
+        cp_perceptron_train(model, point, count, log_odds);
+    } else { /* hardly a cell is left, so suspicion says nothing */
+        for (int32_t i = 0; i < all->features.rows; i++)
+            point[i >= all->cells][i - (i >= all->cells) * all->cells] = i;
+        cp_perceptron_train(model, point, (int64_t[]){all->cells, all->doublets}, log_odds);
+    }
 }
 
-/* The log odds above which cells are left out of the next round: half as many again as are
- * thought to be doublets, since one that stays is learnt as a singlet. */
-static double suspect_limit(const ranking *ranks, double rate)
+/* The value above which this share of the cells lies. */
+static double suspect_limit(cp_arena *arena, const double *value, int64_t cells, double share)
 {
-    return ranks->real[ranks->cells - 1 - (int64_t)(fmin(1.5 * rate, 0.4) * (double)ranks->cells)];
+    return cp_quantile(CP_COPY(arena, double, value, cells), cells, fmax(1 - share, 0.5));
+}
+
+/* The first suspects have a share of artificial neighbours above this: those lie far more densely
+ * than cells do, or a rate that the user gave reaches them. Were such cells learnt as singlets,
+ * any way in which real doublets differ from artificial ones would hide them. */
+static double first_suspect_limit(cp_arena *arena, const cp_artificial *all, const double *share,
+                                  double given_rate)
+{
+    const double weight = 2.5 * (double)all->doublets;
+    return fmin(weight / (weight + (double)all->cells),
+                suspect_limit(arena, share, all->cells, fmax(given_rate, 0)));
 }
 
 cp_status cp_score_doublets(cp_arena *arena, const cp_rows *counts,
@@ -122,16 +143,20 @@ cp_status cp_score_doublets(cp_arena *arena, const cp_rows *counts,
                               CP_MAX(doublets, LEAST_ARTIFICIAL), cp_random_fork(&random, 0),
                               &all));
     const double expected = options->rate < 0 ? usual_rate(cells) : options->rate;
-    const bool revealed = profiles_reveal_doublets(scratch, &all);
+    const sizes size = sizes_of(scratch, &all);
+    /* Until there is a classifier, the share of artificial neighbours stands in for it. */
+    double *log_odds = feature_column(scratch, &all, CP_WIDE_SHARE), rate = 0;
+    const bool revealed = profiles_reveal_doublets(scratch, &size, log_odds);
     cp_perceptron *model = cp_perceptron_new(scratch, &all.features, cp_random_fork(&random, 1));
-    double *log_odds = CP_NEW(scratch, double, all.features.rows), limit = INFINITY, rate = 0;
+    bool *suspect = CP_NEW(scratch, bool, cells);
+    double limit = first_suspect_limit(scratch, &all, log_odds, options->rate);
     for (int round = 0; round < ROUNDS; round++) {
-        train_round(scratch, &all, model, limit, log_odds);
-        const ranking ranks = rank_values(scratch, &all, log_odds, NULL);
-        rate = expected > 0
-                   ? estimate_rate(&ranks, expected, revealed ? 0.5 : fmax(expected, usual_most))
-                   : 0;
-        limit = revealed ? suspect_limit(&ranks, rate) : INFINITY;
+        for (int64_t i = 0; revealed && i < cells; i++)
+            suspect[i] |= log_odds[i] > limit;
+        train_round(scratch, &all, model, suspect, log_odds);
+        rate = fmin(estimate_rate(scratch, &size, log_odds, expected),
+                    revealed ? 0.4 : fmax(expected, usual_most));
+        limit = suspect_limit(scratch, log_odds, cells, 1.25 * rate); /* a margin for its error */
     }
 
     /* Bayes' rule. If no suspects were left out, the odds are against all cells and not singlets;

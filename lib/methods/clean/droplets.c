@@ -69,9 +69,8 @@ cp_status cp_call_droplets(cp_arena *arena, const cp_rows *counts,
          * fails the test, and a quarter of its cells lie below the knee. */
         const double halfway = ceil(sqrt(out->curve.knee * out->curve.inflection));
         out->retain = fmin(options->retain < 0 ? halfway : options->retain, CP_MAX_TESTED_TOTAL);
-        candidates tested = {.total = out->total,
-                             .limit = options->ambient_limit,
-                             .retain = out->retain};
+        candidates tested = {
+            .total = out->total, .limit = options->ambient_limit, .retain = out->retain};
         CP_TRY(test_candidates(scratch, counts, options, random, &tested));
         const double *fdr = cp_benjamini_hochberg(scratch, tested.p, tested.count);
         for (int64_t n = 0; n < tested.count; n++)

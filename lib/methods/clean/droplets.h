@@ -28,8 +28,8 @@ typedef struct {
     int64_t cells;
 } cp_droplet_calls;
 
-/* A barcode is a cell if it reaches options->retain, or if it is above the ambient limit and its counts
- * are too unlikely for an empty droplet. Fractional counts are rounded. */
+/* A barcode is a cell if it reaches options->retain, or if it is above the ambient limit and its
+ * counts are too unlikely for an empty droplet. Fractional counts are rounded. */
 cp_status cp_call_droplets(cp_arena *arena, const cp_rows *counts,
                            const cp_droplet_options *options, cp_random random,
                            cp_droplet_calls *out);
