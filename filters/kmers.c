@@ -27,7 +27,8 @@ int main(int argc, char **argv)
         {"length", 'k', CP_INT(&set.k, 1, CP_MAX_KMER), "bases in a k-mer"},
         {"width", 0, CP_COUNT(&set.width), "first resize the peaks to N bases about their centres"},
         {"values", 0, CP_CHOICE(&set.values, "z|deviations"), "what to write"},
-        {"backgrounds", 0, CP_INT(&set.background.draws, 2, 1000), "background sets to draw"},
+        {"backgrounds", 0, CP_INT(&set.background.draws, 2, 1000),
+         "draw N background sets, as chromVAR does, in place of their exact mean and variance"},
         {"bins", 0, CP_INT(&set.background.bins, 2, 200), "bins of GC content and of total count"},
         {"bandwidth", 0, CP_REAL(&set.background.bandwidth, 1e-6, 1e6),
          "how unlike a background peak may be, in standard deviations"},
@@ -54,6 +55,7 @@ int main(int argc, char **argv)
         .example = "load a/ b/ | qc | kmers --genome hg38.fa.gz | normalize | hvg | pca > "
                    "atac.cells",
         .options = options,
+        .paper = "--backgrounds 50",
         .uses_seed = true,
         .reads = CP_FRAMES("*"),
         .writes = CP_FRAMES("X/kmers", "var/kmers/*"),

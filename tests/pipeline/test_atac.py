@@ -1,4 +1,4 @@
-"""ATAC: counting fragments, gene scores and k-mer scores."""
+"""ATAC: LSI, counting fragments, gene scores and k-mer scores."""
 
 import gzip
 from pathlib import Path
@@ -7,7 +7,11 @@ import numpy as np
 import pandas as pd
 import pytest
 import scipy.io
+import scipy.sparse
+from sklearn.decomposition import TruncatedSVD
 from sklearn.metrics import adjusted_rand_score
+from sklearn.neighbors import NearestNeighbors
+from sklearn.preprocessing import normalize
 
 from support import INTEGRATE, planted_type, public_data, refusal, run, table, write_tenx
 
@@ -205,12 +209,24 @@ def test_a_shift_in_gc_alone_stays_near_the_null():
     assert variability("--bandwidth 100")["z_deviation"].max() > 2
 
 
-def test_kmer_scores_do_not_depend_on_threads_or_the_genomes_form():
+@pytest.mark.parametrize("kind, most", [("z", 0.06), ("deviations", 0.06)])
+def test_exact_backgrounds_are_the_limit_of_many_draws(kind, most):
+    plant(peaks=1500, cells=10)
+    line = f"load a | kmers --genome genome.fa -k 5 --values {kind}"
+    exact, drawn = (
+        values(line + more).filter(regex="^[ACGT]+$") for more in ("", " --backgrounds 1000")
+    )
+    assert exact.shape == drawn.shape == (10, 512)
+    assert np.linalg.norm(exact - drawn) < most * np.linalg.norm(drawn)
+
+
+@pytest.mark.parametrize("flags", ["", "--paper"])
+def test_kmer_scores_do_not_depend_on_threads_or_the_genomes_form(flags):
     plant(peaks=300, cells=20)
     text = Path("genome.fa").read_text().lower().replace("\n", "\r\n")
     Path("other.fa.gz").write_bytes(gzip.compress(f">chrX\nACGT\n{text}".encode()))
-    one = run("load a b | kmers --genome genome.fa --threads 1").stdout
-    assert run("load a b | kmers --genome other.fa.gz --threads 8").stdout == one
+    one = run(f"load a b | kmers {flags} --genome genome.fa --threads 1").stdout
+    assert run(f"load a b | kmers {flags} --genome other.fa.gz --threads 8").stdout == one
 
 
 def test_deviations_have_the_sign_of_z():
@@ -270,3 +286,86 @@ def test_batches_with_different_peaks_are_integrated_by_gene_scores():
     line = f"load a b | genescore --genes genes.bed | {INTEGRATE} | snn | leiden -r 0.2"
     cells = table(f"{line} | show cells")
     assert adjusted_rand_score(planted_type(cells), cells["cluster"]) == 1
+
+
+def open_peaks(deeper=0.0, cells=240, peaks=1500):
+    """Two types of near-binary peaks, with depths that vary. Type 1 is e^deeper times as deep."""
+    rng = np.random.default_rng(0)
+    kind = np.arange(cells) % 2
+    level = rng.lognormal(0, 1.3, peaks) * rng.lognormal(0, 1.5, (2, peaks)) ** (
+        rng.random((2, peaks)) < 0.15
+    )
+    level /= level.sum(axis=1, keepdims=True)
+    depth = 200 * np.exp(rng.normal(0, 0.6, cells) + deeper * kind)
+    counts = np.minimum(rng.poisson(depth[:, None] * level[kind]), 2)
+    names = [f"chr1:{p}000-{p}500" for p in range(1, peaks + 1)]
+    write_peaks("a", counts, names, [f"{t}_{i}" for i, t in enumerate(kind)])
+    return counts, kind
+
+
+def embedding(line):
+    return table(f"{line} | show embedding").iloc[:, 2:].to_numpy()
+
+
+def most_like_depth(points, depth):
+    return pd.DataFrame(points).corrwith(pd.Series(depth), method="spearman").abs().max()
+
+
+def purity(points, label):
+    """The share of 30 neighbours with a cell's label, averaged over types of 30 cells or more."""
+    near = NearestNeighbors(n_neighbors=30).fit(points).kneighbors(return_distance=False)
+    shares = pd.Series((label[near] == label[:, None]).mean(axis=1)).groupby(label)
+    return shares.mean()[shares.size() >= 30].mean()
+
+
+def test_lsi_equals_its_definition():
+    counts, _ = open_peaks()
+    counts = counts[:, counts.any(axis=0)]
+    share = (counts > 0).mean(axis=0)
+    weighted = np.log1p(1e4 * counts / counts.sum(axis=1, keepdims=True)) * np.log1p(1 / share)
+    depth = np.linalg.qr(np.c_[weighted.mean(axis=0), weighted.mean(axis=0) * share])[0]
+    u, d, _ = np.linalg.svd(weighted - weighted @ depth @ depth.T, full_matrices=False)
+    points = embedding("load a | normalize | hvg | pca -n 3 --effort 4")
+    np.testing.assert_allclose(abs(points), abs(u[:, :3] * d[:3]), atol=0.05)
+
+
+def test_no_dimension_of_peaks_is_depth():
+    counts, _ = open_peaks()
+    line, depth = "load a | normalize | hvg | pca", counts.sum(axis=1)
+    assert most_like_depth(embedding(f"{line} --method pca"), depth) > 0.9
+    assert most_like_depth(embedding(line), depth) < 0.4
+
+
+def test_types_of_unequal_depth_stay_apart():
+    _, kind = open_peaks(deeper=1.5)
+    assert purity(embedding("load a | normalize | hvg | pca -n 2"), kind) > 0.95
+
+
+def test_peaks_are_ranked_by_how_often_they_are_open():
+    counts, _ = open_peaks()
+    features = table("load a | normalize | hvg -n 100 | show features")
+    share = (counts > 0).mean(axis=0)
+    assert features["variability"].to_numpy() == pytest.approx(share)
+    chosen = features["variable"].to_numpy()
+    assert chosen.sum() == 100 and share[chosen].min() >= share[~chosen].max()
+
+
+@pytest.mark.parametrize("counts", [[[1, 0, 2]], [[1, 1], [1, 1]], [[1, 0], [0, 1], [0, 0]]])
+def test_lsi_of_next_to_nothing_is_finite(counts):
+    write_peaks("a", counts, [f"chr1:{p}-{p}9" for p in range(1, len(counts[0]) + 1)])
+    assert np.isfinite(embedding("load a | normalize | hvg | pca")).all()
+
+
+def test_integrated_cortex_is_not_depth_and_is_as_pure_as_by_signacs_recipe():
+    folder = public_data("snare_cortex_atac")
+    batches = [folder / f"09{letter}" for letter in "ABCD"]
+    points = table(f"load {{}} {{}} {{}} {{}} | {INTEGRATE} | show embedding", *batches)
+    labels = pd.read_csv(folder / "cells.tsv", sep="\t", index_col="barcode")["label"]
+    label, points = labels[points["barcode"]].to_numpy(), points.iloc[:, 2:].to_numpy()
+
+    x = scipy.sparse.hstack([scipy.io.mmread(batch / "matrix.mtx.gz") for batch in batches]).T
+    idf = x.shape[0] / np.maximum(x.sum(axis=0).A1, 1)
+    tfidf = (1e4 * normalize(x.astype(float), "l1") @ scipy.sparse.diags(idf)).log1p()
+    lsi = TruncatedSVD(30, random_state=0).fit_transform(tfidf)[:, 1:]
+    assert most_like_depth(points, x.sum(axis=1).A1) < 0.5
+    assert purity(points, label) > max(purity(lsi, label), purity(normalize(lsi), label))

@@ -77,29 +77,28 @@ static double add_axis(const double *x, int64_t count, int bins, int32_t *node)
     return step;
 }
 
-typedef struct {
-    int bins;
-    double step[2];
-    cp_members peaks; /* of each node */
-} grid;
-
-static grid lay_grid(cp_arena *arena, const double *total, const double *gc, int64_t peaks,
-                     int bins)
+cp_peak_grid cp_lay_peak_grid(cp_arena *arena, const double *total, const double *gc, int64_t peaks,
+                              int bins)
 {
     double *x = CP_NEW(arena, double, peaks), *y = CP_COPY(arena, double, gc, peaks);
     for (int64_t p = 0; p < peaks; p++)
         x[p] = log10(total[p]);
     whiten(x, y, peaks);
     int32_t *node = CP_NEW(arena, int32_t, peaks);
-    grid result = {.bins = bins};
+    cp_peak_grid result = {.bins = bins, .node = node};
     result.step[0] = add_axis(x, peaks, bins, node);
     result.step[1] = add_axis(y, peaks, bins, node);
     result.peaks = cp_group_members(arena, node, peaks, bins * bins);
     return result;
 }
 
+double cp_node_weight(double distance, double bandwidth)
+{
+    return exp(-distance * distance / (2 * bandwidth * bandwidth));
+}
+
 /* The running sum of the weights of the nodes, as seen from one of them. */
-static void weigh_nodes(const grid *plane, int from, double bandwidth, double *running)
+static void weigh_nodes(const cp_peak_grid *plane, int from, double bandwidth, double *running)
 {
     const int bins = plane->bins;
     double sum = 0;
@@ -107,7 +106,7 @@ static void weigh_nodes(const grid *plane, int from, double bandwidth, double *r
         const int across = to / bins - from / bins, up = to % bins - from % bins;
         const double dx = across * plane->step[0], dy = up * plane->step[1];
         if (plane->peaks.start[to + 1] > plane->peaks.start[to])
-            sum += exp(-(dx * dx + dy * dy) / (2 * bandwidth * bandwidth));
+            sum += cp_node_weight(sqrt(dx * dx + dy * dy), bandwidth);
         running[to] = sum;
     }
 }
@@ -117,7 +116,7 @@ int32_t *cp_draw_backgrounds(cp_arena *arena, const double *total, const double 
 {
     int32_t *background = CP_RAW(arena, int32_t, options->draws * peaks);
     cp_arena *scratch = cp_arena_new(arena);
-    const grid plane = lay_grid(scratch, total, gc, peaks, options->bins);
+    const cp_peak_grid plane = cp_lay_peak_grid(scratch, total, gc, peaks, options->bins);
     const int64_t *start = plane.peaks.start;
     const int nodes = options->bins * options->bins;
 #pragma omp parallel for schedule(dynamic)

@@ -183,6 +183,20 @@ static void put_variability(cp_arena *arena, cp_block *const *blocks, int64_t co
             names->item[top], variability[top]);
 }
 
+static cp_deviation_model make_model(cp_arena *arena, const cp_kmer_table *table,
+                                     const double *total, const cp_background_options *options,
+                                     cp_random random)
+{
+    int32_t *drawn =
+        options->draws ? cp_draw_backgrounds(arena, total, table->gc, table->peaks, options, random)
+                       : NULL;
+    cp_deviation_model model = cp_deviation_model_new(arena, table, total, drawn, options->draws);
+    cp_release(drawn);
+    if (!options->draws)
+        model.moments = cp_background_moments_new(arena, table, total, options);
+    return model;
+}
+
 cp_status cp_add_kmer_scores(cp_arena *arena, cp_block *const *blocks, int64_t count,
                              const cp_chromvar_options *options, cp_random random)
 {
@@ -195,11 +209,8 @@ cp_status cp_add_kmer_scores(cp_arena *arena, cp_block *const *blocks, int64_t c
     CP_TRY(cp_scan_genome(scratch, options->genome, &all.peaks, cp_match_kmers, &table));
     CP_TRY(choose_peaks(scratch, &all, &table));
 
-    int32_t *background = cp_draw_backgrounds(scratch, all.total, table.gc, table.peaks,
-                                              &options->background, random);
     const cp_deviation_model model =
-        cp_deviation_model_new(scratch, &table, all.total, background, options->background.draws);
-    cp_release(background);
+        make_model(scratch, &table, all.total, &options->background, random);
 
     const int64_t kmers = table.names.count;
     collector scores = {.values = options->values,

@@ -10,15 +10,10 @@
 #include <string.h>
 
 enum {
-    TILE_WORDS = 40000,    /* a tile's cells times the words in a row: 500 cells for 6-mers */
-    STRETCH_WORDS = 160000 /* the rows of a stretch: 640 KB */
+    TILES_FOR_A_THREAD = 3, /* read ahead, so that threads seldom wait for the last tile */
+    TILE_WORDS = 40000,     /* a tile's cells times the words in a row: 500 cells for 6-mers */
+    STRETCH_WORDS = 160000  /* the rows of a stretch: 640 KB */
 };
-
-typedef struct {
-    const int32_t *index;
-    const float *value;
-    int64_t count;
-} cell_counts;
 
 /* The peaks at which a cell's count has one binary digit set. */
 typedef struct {
@@ -39,7 +34,7 @@ typedef struct {
     int32_t *rows; /* a strand's rows in one stretch */
 } tile;
 
-static void add_strands(cp_arena *arena, const cell_counts *cell, cp_bitsum *sum, tile *self,
+static void add_strands(cp_arena *arena, const cp_peak_counts *cell, cp_bitsum *sum, tile *self,
                         int64_t *capacity)
 {
     uint32_t digits = 0;
@@ -60,8 +55,8 @@ static void add_strands(cp_arena *arena, const cell_counts *cell, cp_bitsum *sum
     }
 }
 
-static tile lay_out_tile(cp_arena *arena, const cp_deviation_model *model, const cell_counts *cell,
-                         int64_t cells)
+static tile lay_out_tile(cp_arena *arena, const cp_deviation_model *model,
+                         const cp_peak_counts *cell, int64_t cells)
 {
     const cp_kmer_table *table = model->table;
     tile self = {.model = model, .cells = cells};
@@ -132,14 +127,15 @@ CP_VECTORISED static void add_draw(const float *restrict observed, const float *
     }
 }
 
-/* Turns the background's mean and sum of squares into the deviation and z. */
+/* Turns the background's mean and sum of squares, or its exact variance, into the deviation and z.
+ */
 static void compare(const cp_deviation_model *model, const float *observed, double depth,
                     float *mean, float *squares)
 {
     const float *inverse = model->set->inverse;
     for (int64_t k = 0; k < model->table->names.count; k++) {
         const float excess = observed[k] * inverse[k] - mean[k];
-        const float spread = sqrtf(squares[k] / (float)(model->draws - 1));
+        const float spread = sqrtf(squares[k] / (float)CP_MAX(model->draws - 1, 1));
         const bool missing = inverse[k] == 0 || depth < inverse[k];
         /* A spread this small is the rounding of equal values. */
         squares[k] = missing ? NAN : spread > 1e-6f * mean[k] ? excess / spread : 0;
@@ -147,10 +143,12 @@ static void compare(const cp_deviation_model *model, const float *observed, doub
     }
 }
 
-static void score_tile(cp_arena *arena, const cp_deviation_model *model, const cell_counts *cell,
-                       const cp_dense *deviations, const cp_dense *z)
+static void score_tile(cp_arena *arena, const cp_deviation_model *model, const cp_peak_counts *cell,
+                       cp_dense *deviations, cp_dense *z)
 {
     cp_arena *scratch = cp_arena_new(arena);
+    if (!model->draws)
+        cp_expect_backgrounds(scratch, model->moments, cell, deviations, z);
     const tile self = lay_out_tile(scratch, model, cell, z->rows);
     float *observed = CP_RAW(scratch, float, 32 * model->table->words);
     for (int s = model->draws; s >= 0; s--) {
@@ -167,46 +165,61 @@ static void score_tile(cp_arena *arena, const cp_deviation_model *model, const c
     cp_arena_free(scratch);
 }
 
-/* A tile for each thread. A cell's values do not depend on the tile that it falls in. */
-static void score_wave(cp_arena *arena, const cp_deviation_model *model, const cell_counts *cell,
-                       int64_t cells, cp_deviation_sink sink, void *context)
+typedef struct {
+    const cp_peak_counts *cell;
+    int64_t cells;
+} tile_cells;
+
+typedef struct {
+    tile_cells *item;
+    int64_t count, capacity;
+} tile_list;
+
+/* Reads chunks from *number until they fill a tile, and cuts them into tiles. Those depend on the
+ * matrix alone, as a product's rounding may depend on its shape. */
+static cp_status read_tiles(cp_arena *arena, const cp_kmer_table *table, const cp_rows *counts,
+                            int64_t *number, tile_list *all)
 {
-    const cp_dense deviations = cp_dense_new(arena, cells, model->table->names.count);
-    const cp_dense z = cp_dense_new(arena, cells, deviations.cols);
-    const int tiles = omp_get_max_threads();
-#pragma omp parallel for
-    for (int t = 0; t < tiles; t++) {
-        const int64_t first = cells * t / tiles, count = cells * (t + 1) / tiles - first;
-        const cp_dense own_deviations = cp_row_range(&deviations, first, count);
-        const cp_dense own_z = cp_row_range(&z, first, count);
-        score_tile(arena, model, cell + first, &own_deviations, &own_z);
+    const int64_t size = TILE_WORDS / table->words;
+    cp_peak_counts *cell = NULL;
+    int64_t cells = 0, capacity = 0;
+    while (*number < counts->chunks && cells < size) {
+        cp_chunk chunk = {.arena = arena};
+        CP_TRY(counts->read(counts, (*number)++, &chunk));
+        const cp_sparse *x = &chunk.x;
+        cell = cp_reserve(arena, cell, &capacity, cells + x->rows, sizeof *cell);
+        for (const int64_t *start = x->start; start < x->start + x->rows; start++)
+            cell[cells++] =
+                (cp_peak_counts){x->index + *start, x->value + *start, start[1] - *start};
     }
-    sink(&deviations, &z, context);
-    cp_release(deviations.value);
-    cp_release(z.value);
+    const int64_t tiles = (cells + size - 1) / size;
+    all->item =
+        cp_reserve(arena, all->item, &all->capacity, all->count + tiles, sizeof(tile_cells));
+    for (int64_t t = 0; t < tiles; t++) {
+        const int64_t first = cells * t / tiles, rows = cells * (t + 1) / tiles - first;
+        all->item[all->count++] = (tile_cells){cell + first, rows};
+    }
+    return CP_OK;
 }
 
 cp_status cp_deviations(cp_arena *arena, const cp_deviation_model *model, const cp_rows *counts,
                         cp_deviation_sink sink, void *context)
 {
-    const int64_t wave = TILE_WORDS / model->table->words * omp_get_max_threads();
     for (int64_t number = 0; number < counts->chunks;) {
         cp_arena *scratch = cp_arena_new(arena);
-        cell_counts *cell = NULL;
-        int64_t cells = 0, capacity = 0;
-        while (number < counts->chunks && cells < wave) {
-            cp_chunk chunk = {.arena = scratch};
-            CP_TRY(counts->read(counts, number++, &chunk));
-            const cp_sparse *x = &chunk.x;
-            cell = cp_reserve(scratch, cell, &capacity, cells + x->rows, sizeof *cell);
-            for (const int64_t *start = x->start; start < x->start + x->rows; start++)
-                cell[cells++] =
-                    (cell_counts){x->index + *start, x->value + *start, start[1] - *start};
-        }
-        const int64_t waves = CP_MAX(1, cells / wave);
-        for (int64_t w = 0; w < waves && cells > 0; w++) {
-            const int64_t first = cells * w / waves, end = cells * (w + 1) / waves;
-            score_wave(scratch, model, cell + first, end - first, sink, context);
+        tile_list all = {0};
+        while (number < counts->chunks && all.count < TILES_FOR_A_THREAD * omp_get_max_threads())
+            CP_TRY(read_tiles(scratch, model->table, counts, &number, &all));
+#pragma omp parallel for ordered schedule(dynamic)
+        for (int64_t t = 0; t < all.count; t++) {
+            const tile_cells own = all.item[t];
+            cp_dense deviations = cp_dense_new(scratch, own.cells, model->table->names.count);
+            cp_dense z = cp_dense_new(scratch, own.cells, deviations.cols);
+            score_tile(scratch, model, own.cell, &deviations, &z);
+#pragma omp ordered
+            sink(&deviations, &z, context);
+            cp_release(deviations.value);
+            cp_release(z.value);
         }
         cp_arena_free(scratch);
     }

@@ -8,7 +8,7 @@
 #ifndef CP_ATAC_DEVIATIONS_H
 #define CP_ATAC_DEVIATIONS_H
 
-#include "atac/kmers.h"
+#include "atac/background_moments.h"
 #include "linalg/rows.h"
 
 /* The peaks under one replacement: the true sets, or one draw of backgrounds. */
@@ -23,11 +23,12 @@ enum { CP_STAND_IN_STRIDE = 8 };
 typedef struct {
     const cp_kmer_table *table;
     int draws;
-    cp_stand_ins *set; /* the true sets, then each draw */
-    int64_t widest;    /* the most peaks that one stands in for */
+    cp_stand_ins *set;                    /* the true sets, then each draw */
+    int64_t widest;                       /* the most peaks that one stands in for */
+    const cp_background_moments *moments; /* to be set if there are no draws */
 } cp_deviation_model;
 
-/* `background` is draws by peaks, with draws >= 2. `table` is not copied. */
+/* `background` is draws by peaks, with draws >= 2 or 0. `table` is not copied. */
 cp_deviation_model cp_deviation_model_new(cp_arena *arena, const cp_kmer_table *table,
                                           const double *total, const int32_t *background,
                                           int draws);

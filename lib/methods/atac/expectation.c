@@ -70,7 +70,7 @@ cp_deviation_model cp_deviation_model_new(cp_arena *arena, const cp_kmer_table *
         widest = CP_MAX(widest, most);
     }
     cp_release(itself);
-    const cp_deviation_model model = {table, draws, set, widest};
+    const cp_deviation_model model = {table, draws, set, widest, NULL};
     expect(arena, &model, total, background);
     return model;
 }
