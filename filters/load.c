@@ -7,7 +7,7 @@
 typedef struct {
     cp_load_options load;
     const char *sheet;
-    cp_words proteins;
+    cp_words paired[CP_PAIRED_FILES];
     cp_samples samples;
 } settings;
 
@@ -17,7 +17,9 @@ static cp_status list_samples(cp_job *job, void *context)
     cp_words paths = job->operands;
     job->operands = (cp_words){0};
     if (set->sheet) {
-        if (paths.count > 0 || set->proteins.count > 0)
+        for (int k = 0; k < CP_PAIRED_FILES; k++)
+            paths.count += set->paired[k].count;
+        if (paths.count > 0)
             return cp_misuse("with --sheet, every path comes from the sheet");
         const char *only = set->load.only;
         set->load.only = NULL;
@@ -27,7 +29,9 @@ static cp_status list_samples(cp_job *job, void *context)
         return cp_misuse("name a folder or file of counts, or a sample sheet with --sheet");
     if (paths.count == 0)
         cp_words_add(job->arena, &paths, "-");
-    return cp_samples_of_words(job->arena, &paths, &set->proteins, &set->samples);
+    CP_TRY(cp_samples_of_words(job->arena, &paths, &set->paired[CP_PROTEIN_FILE], &set->samples));
+    CP_TRY(cp_pair_samples(&set->samples, CP_ATAC_FILE, &set->paired[CP_ATAC_FILE]));
+    return cp_pair_samples(&set->samples, CP_HASHTAG_FILE, &set->paired[CP_HASHTAG_FILE]);
 }
 
 static cp_status emit(cp_block *block, void *job)
@@ -50,12 +54,18 @@ int main(int argc, char **argv)
          "make a batch of each value of this cell column"},
         {"sheet", 0, CP_PATH(&set.sheet, "FILE"), "take the samples from this table"},
         {"sample", 0, CP_PATH(&set.load.only, "NAME"), "load only this sample or batch"},
-        {"protein", 0, CP_PATHS(&set.proteins, "PATH"),
+        {"protein", 0, CP_PATHS(&set.paired[CP_PROTEIN_FILE], "PATH"),
          "antibody counts to pair by barcode, once for each path"},
+        {"atac", 0, CP_PATHS(&set.paired[CP_ATAC_FILE], "PATH"),
+         "peak counts to pair in the same way, or with --peaks fragments"},
+        {"hashtags", 0, CP_PATHS(&set.paired[CP_HASHTAG_FILE], "PATH"),
+         "hashtag counts to pair in the same way"},
         {"values", 0, CP_CHOICE(&set.load.values, "auto|counts|given"),
          "whether values are counts, or given on a log scale"},
         {"layer", 0, CP_TEXT(&read->layer, "NAME"),
          "the matrix of an h5ad, h5mu or loom file: X, raw or a layer"},
+        {"afresh", 0, CP_FLAG(&set.load.afresh),
+         "take a saved result as its batches, without the analysis"},
         {"genome", 0, CP_TEXT(&read->genome, "NAME"), "one of several genomes from Cell Ranger"},
         {"rows", 0, CP_CHOICE(&read->rows, "auto|genes|cells"),
          "what the rows of a text matrix are"},

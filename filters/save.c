@@ -1,6 +1,8 @@
 #include "base/output.h"
 #include "export/folder.h"
 #include "export/h5ad.h"
+#include "hdf5/watch.h"
+#include "program/crash_guard.h"
 #include "program/filter.h"
 #include "stream/merge.h"
 
@@ -14,7 +16,7 @@ enum { BY_NAME, H5AD, FOLDER };
 typedef struct {
     const char *path;
     int format;
-    bool compress;
+    bool compress, force;
 } settings;
 
 static bool named_like(const char *path, const char *pattern)
@@ -39,9 +41,14 @@ static cp_status prepare(cp_job *job, void *context)
     }
     if (s->format == FOLDER)
         return exists && !S_ISDIR(about.st_mode) ? cp_fail("%s is not a folder", s->path)
-                                                 : cp_check_folder(job->arena, s->path);
+                                                 : cp_check_folder(job->arena, s->path, s->force);
     if (exists && S_ISFIFO(about.st_mode))
         return cp_fail("%s is a pipe, and HDF5 can be written only to a file", s->path);
+    if (exists && S_ISREG(about.st_mode) && about.st_size > 0 && !s->force &&
+        !cp_is_own_h5ad(job->arena, s->path))
+        return cp_fail("%s exists, and save did not write it: choose another name, or give --force "
+                       "to replace it",
+                       s->path);
     return CP_OK;
 }
 
@@ -52,12 +59,13 @@ static cp_status save(cp_job *job, void *context)
     cp_export_view view;
     CP_TRY(cp_merge_blocks(job->arena, job->block, job->blocks, &block));
     CP_TRY(cp_view_of(job->arena, block, job->common, &view));
+    view.came_pooled = job->blocks == 1 && block->pooled;
     if (s->format == H5AD) {
         const char *actual;
         CP_TRY(cp_output_path(s->path, &actual));
         CP_TRY(cp_write_h5ad(&view, s->path, actual, s->compress));
     } else {
-        CP_TRY(cp_write_folder(&view, s->path));
+        CP_TRY(cp_write_folder(&view, s->path, s->force));
     }
     cp_note("%" PRId64 " cell%s and %" PRId64 " feature%s in %s", block->cells,
             cp_plural(block->cells), view.features, cp_plural(view.features), s->path);
@@ -71,6 +79,7 @@ int main(int argc, char **argv)
         {"format", 0, CP_CHOICE(&s.format, "auto|h5ad|10x"),
          "what to write; auto goes by the name"},
         {"compress", 0, CP_FLAG(&s.compress), "gzip the matrices inside an h5ad file"},
+        {"force", 0, CP_FLAG(&s.force), "replace a file or counts that save did not write"},
         {0},
     };
     const cp_filter filter = {
@@ -97,5 +106,6 @@ int main(int argc, char **argv)
         .all_blocks = save,
         .context = &s,
     };
+    cp_h5_watcher = (cp_h5_watch){cp_crash_guard, cp_limit_cpu_time};
     return cp_filter_run(&filter, argc, argv);
 }

@@ -41,8 +41,15 @@ static cp_status print_samples(cp_job *job, void *context)
     cp_samples samples;
     CP_TRY(cp_read_sheet(job->arena, set->path, NULL, &samples));
     const cp_columns *columns = &samples.columns;
+    bool shown[CP_PAIRED_FILES] = {[CP_PROTEIN_FILE] = true};
+    for (int64_t i = 0; i < samples.count; i++)
+        for (int k = 0; k < CP_PAIRED_FILES; k++)
+            shown[k] |= samples.item[i].paired[k] != NULL;
     if (!set->names) {
-        fputs("sample\tpath\tprotein_path", job->text);
+        fputs("sample\tpath", job->text);
+        for (int k = 0; k < CP_PAIRED_FILES; k++)
+            if (shown[k])
+                print_next(job->text, cp_pairings[k].column);
         for (int64_t c = 0; c < columns->count; c++)
             print_next(job->text, columns->item[c].name);
         fputc('\n', job->text);
@@ -55,7 +62,9 @@ static cp_status print_samples(cp_job *job, void *context)
         } else {
             cp_tsv_field(job->text, name);
             print_next(job->text, sample->path);
-            print_next(job->text, sample->protein ? sample->protein : "");
+            for (int k = 0; k < CP_PAIRED_FILES; k++)
+                if (shown[k])
+                    print_next(job->text, sample->paired[k] ? sample->paired[k] : "");
             for (int64_t c = 0; c < columns->count; c++)
                 print_value(job->text, &columns->item[c], sample->row);
         }
@@ -76,7 +85,8 @@ int main(int argc, char **argv)
         .summary = "check a sample sheet, and print it as load reads it",
         .operands = "SHEET",
         .description =
-            "Prints TSV with the columns sample, path and protein_path, then the sheet's others. "
+            "Prints TSV with the columns sample, path and protein_path, then atac_path and "
+            "hashtag_path if they are in use, then the sheet's others. "
             "Paths are given from the current folder, and one that leads nowhere is an error. A "
             "workflow can so list its jobs without parsing the sheet itself.",
         .example = "sheet samples.csv\n"

@@ -4,6 +4,7 @@ import logging
 import warnings
 
 import anndata
+import h5py
 import matplotlib
 import numpy as np
 import pandas as pd
@@ -59,6 +60,8 @@ for name, layer in ("csc", counts.tocsc()), ("dense", counts.toarray()):
 sc.pl.umap(data, color=["cluster", "batch", "G0"], show=False)
 sc.pl.rank_genes_groups(data, show=False)
 sc.pl.rank_genes_groups_dotplot(data, n_genes=3, dendrogram=False, show=False)
+sc.pl.rank_genes_groups_dotplot(data, n_genes=200, dendrogram=False, show=False)
+sc.tl.filter_rank_genes_groups(data)
 sc.pl.pca(single, show=False)
 sc.pl.pca_loadings(single, show=False)
 sc.pl.pca_variance_ratio(single, show=False)
@@ -68,3 +71,23 @@ sc.tl.rank_genes_groups(data, "cluster", method="wilcoxon")
 for cluster, own in markers.groupby("cluster"):
     theirs = data.var["gene_ids"][data.uns["rank_genes_groups"]["names"][cluster][:20]]
     assert theirs.isin(own["id"]).mean() > 0.8
+
+with h5py.File("r.h5ad") as source, h5py.File("grown.h5ad", "w") as grown:
+    for name in ("X", "layers"):
+        source.copy(name, grown)
+    for name, matrix in ("X", data.X), ("layers/counts", data.layers["counts"]):
+        anndata.io.sparse_dataset(grown[name]).append(matrix[:7])
+    for name, matrix in ("X", data.X), ("layers/counts", data.layers["counts"]):
+        assert (anndata.io.read_elem(grown[name])[-7:] != matrix[:7]).nnz == 0
+
+# What scanpy itself makes, for the way back through load and save.
+own = anndata.AnnData(counts[:200, :300].copy(), data.obs[:200][["batch"]], data.var[:300][[]])
+own.layers["counts"] = own.X.copy()
+own.layers["spliced"] = own.X.multiply(own.X > 1).tocsr()
+sc.settings._root_logger.handlers.clear()
+for step in (sc.pp.normalize_total, sc.pp.log1p, sc.pp.pca, sc.pp.neighbors):
+    step(own)
+own.obs["group"] = pd.Categorical(["b", "a", "c", "a"] * 50, ["c", "a", "b"], ordered=True)
+sc.tl.rank_genes_groups(own, "group", pts=True)
+sc.tl.dendrogram(own, "group")
+own.write_h5ad("own.h5ad")

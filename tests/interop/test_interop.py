@@ -37,9 +37,14 @@ def test_h5ad_works_in_scanpy(study):
     run("cd {} && save r.h5ad r.cells && save --compress z.h5ad r.cells", study)
     run("cd {} && load 01 | normalize | hvg | pca | save pca.h5ad", study)
     run(f"cd {{}} && {PYTHON} {{}}", study, HERE / "in_scanpy.py")
-    ours = table("load {} | show matrix", study / "r.h5ad")
+    ours = table("load r={} | show matrix", study / "r.h5ad")
     for name in ("again", "again_csc", "again_dense"):
         assert table("load r={} | show matrix", study / f"{name}.h5ad").equals(ours), name
+    for what in ("cells", "markers", "matches"):
+        back = run(f"cd {{}} && load again.h5ad | show {what}", study).stdout
+        assert back == run(f"cd {{}} && show {what} r.cells", study).stdout
+    run("cd {} && load own.h5ad | save own_again.h5ad", study)
+    run(f"cd {{}} && {PYTHON} {{}}", study, HERE / "round_trip.py")
 
 
 def test_folder_works_in_seurat_and_scanpy(study):

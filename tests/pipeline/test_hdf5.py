@@ -170,7 +170,7 @@ def test_h5mu_modalities_of_one_type_or_with_no_matrix():
         del root["mod/airr/X"]
         put_matrix(root, "mod/prot/layers/clean", np.full((2, 1), 5))
     features = table("load a.h5mu | show features")
-    assert dict(zip(features["id"], features["modality"])) == {"hto": "hto", "prot": "protein"}
+    assert dict(zip(features["id"], features["modality"])) == {"hto": "hashtag", "prot": "protein"}
     found = loaded("load --layer clean a.h5mu", ["c0", "c1"], ["hto", "prot"])
     assert found.tolist() == [[1, 5], [1, 5]]
 

@@ -21,7 +21,12 @@ def expected_rows():
 def test_public_sample(row):
     genome = re.search(r"needs option: genome=(\S+)", row["note"])
     line = "load {}" + (f" --genome {genome[1]}" if genome else "")
+    raw = re.search(r"either\) has (\d+) \w+, (\d+) \w+, total ([\d.]+)", row["note"])
     path = public_data("formats") / row["path"]
+    if raw and "negative" in row["note"]:
+        logs = table("load {} | show matrix", path).value
+        assert [len(logs), logs.sum()] == pytest.approx([int(raw[2]), float(raw[3])], abs=0.02)
+        line += " --layer X"
     cells = table(f"{line} | show cells", path, text=True)
     features = table(f"{line} | show features", path, text=True)
     values = table(f"{line} | show matrix", path).value

@@ -62,11 +62,11 @@ def test_a_matrix_of_many_chunks_at_any_thread_count(output):
     assert back == run("load a.h5ad | show matrix").stdout
 
 
-def test_saved_size_factors_do_not_make_a_reloaded_file_normalised():
+def test_saved_size_factors_do_not_normalise_a_file_loaded_as_a_sample():
     write_cite()
     expected = run("load x=cite | normalize | tee n.cells | show matrix").stdout
     run("save out.h5ad n.cells")
-    assert "run normalize" in refusal("load out.h5ad | hvg | pca > /dev/null")
+    assert "run normalize" in refusal("load x=out.h5ad | hvg | pca > /dev/null")
     assert run("load x=out.h5ad | normalize | show matrix").stdout == expected
 
 
@@ -146,7 +146,9 @@ def test_results_are_where_scanpy_and_seurat_users_look():
         ranking = root["uns/rank_genes_groups"]
         assert ranking["params/groupby"][()] == b"cluster"
         for cluster, own in markers.groupby("cluster"):
-            assert [n.decode() for n in ranking["names"][str(cluster)] if n] == list(own["name"])
+            listed = [name.decode() for name in ranking["names"][str(cluster)]]
+            assert listed[: len(own)] == list(own["name"])
+            assert len(set(listed)) == len(listed) and set(listed) <= set(names("g", 1000))
             assert np.allclose(ranking["scores"][str(cluster)][: len(own)], own["statistic"])
     assert np.allclose(pd.read_csv("out/embedding_umap.tsv", sep="\t", index_col=0), umap)
     pd.testing.assert_frame_equal(pd.read_csv("out/markers.tsv", sep="\t"), markers)
@@ -188,7 +190,7 @@ def test_a_failed_write_leaves_what_was_there(output):
     run("load a | normalize -o in.cells")
     Path("out.h5ad").write_text("old")
     for kilobytes in (1, 8, 40, 150):
-        message = refusal(f"ulimit -f {kilobytes}; save {output} in.cells")
+        message = refusal(f"ulimit -f {kilobytes}; save --force {output} in.cells")
         assert message.count("\n") == 1 and "File too large" in message
         assert sorted(os.listdir()) == ["a", "in.cells", "out.h5ad"]
         assert Path("out.h5ad").read_text() == "old"

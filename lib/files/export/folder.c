@@ -1,5 +1,6 @@
 #include "export/folder.h"
 
+#include "base/log.h"
 #include "base/number.h"
 #include "base/output.h"
 #include "base/tsv.h"
@@ -12,8 +13,32 @@
 #include <string.h>
 #include <unistd.h>
 
-cp_status cp_check_folder(cp_arena *arena, const char *folder)
+/* True if the folder has the contents.tsv of an earlier save. */
+static bool is_own_folder(cp_arena *arena, const char *folder)
 {
+    static const char header[] = "file\tholds\tname\ttypes\n";
+    char line[sizeof header] = "";
+    FILE *contents = fopen(cp_format(arena, "%s/contents.tsv", folder), "re");
+    const bool ours = contents && fgets(line, sizeof line, contents) && strcmp(line, header) == 0;
+    if (contents)
+        fclose(contents);
+    return ours;
+}
+
+static cp_status check_file(cp_arena *arena, const char *folder, const char *file, bool force)
+{
+    if (force || access(cp_format(arena, "%s/%s", folder, file), F_OK) != 0 ||
+        is_own_folder(arena, folder))
+        return CP_OK;
+    return cp_fail("%s already holds %s, which save did not write: choose another folder, or give "
+                   "--force to replace it",
+                   folder, file);
+}
+
+cp_status cp_check_folder(cp_arena *arena, const char *folder, bool force)
+{
+    static const char *const always[] = {"matrix.mtx.gz", "features.tsv.gz", "barcodes.tsv.gz",
+                                         "cells.tsv"};
     static const char *const rivals[] = {"matrix.mtx", "genes.tsv", "genes.tsv.gz", "features.tsv",
                                          "barcodes.tsv"};
     for (int i = 0; i < CP_LENGTH(rivals); i++)
@@ -21,12 +46,15 @@ cp_status cp_check_folder(cp_arena *arena, const char *folder)
             return cp_fail("%s already holds %s, which readers would take for ours: choose "
                            "another folder",
                            folder, rivals[i]);
+    for (int i = 0; i < CP_LENGTH(always); i++)
+        CP_TRY(check_file(arena, folder, always[i], force));
     return CP_OK;
 }
 
 typedef struct {
     const cp_export_view *view;
     const char *folder;
+    bool force;
     cp_words files, holds, names, types; /* the columns of contents.tsv */
     FILE *out;                           /* the file being written, or NULL */
     const char *path;
@@ -42,6 +70,7 @@ static void close_unfinished(void *context)
 static cp_status begin_file(folder_writer *w, const char *file)
 {
     const char *actual;
+    CP_TRY(check_file(w->view->arena, w->folder, file, w->force));
     CP_TRY(cp_output_in_folder(w->folder, file, &actual));
     w->path = cp_format(w->view->arena, "%s/%s", w->folder, file);
     w->out = fopen(actual, "w");
@@ -219,7 +248,7 @@ static cp_status write_features(folder_writer *w)
     CP_TRY(cp_feature_sheet(view, &sheet));
     const cp_export_sheet keys = {.column = key, .columns = CP_LENGTH(key)};
     CP_TRY(write_sheet(w, "feature_columns", "features", &keys, &sheet));
-    const cp_words names = cp_view_loadings(view);
+    const cp_words names = cp_view_names(view, "varm/");
     for (int64_t i = 0; i < names.count; i++) {
         cp_dense matrix;
         CP_TRY(cp_view_get_loadings(view, names.item[i], &matrix));
@@ -245,15 +274,32 @@ static cp_status write_results(folder_writer *w)
         w, &(cp_export_sheet){"contents", w->files.count, column, CP_LENGTH(column), 0});
 }
 
-cp_status cp_write_folder(const cp_export_view *view, const char *folder)
+/* What came from an h5ad file and has no place here. */
+static void name_the_rest(const cp_export_view *view)
+{
+    static const char *const kinds[][2] = {
+        {"layers/*", "layers"}, {"obsp/*", "graphs"}, {CP_UNS_INPUT "*", "uns"}};
+    cp_words names = {0};
+    for (int k = 0; k < CP_LENGTH(kinds); k++) {
+        const cp_frame *frame = cp_block_newest(view->block, kinds[k][0], NULL);
+        if (frame && frame->user_supplied)
+            cp_words_add(view->arena, &names, kinds[k][1]);
+    }
+    if (names.count > 0)
+        cp_note("left out what only an h5ad file can hold: %s",
+                cp_words_summary(view->arena, &names, 3));
+}
+
+cp_status cp_write_folder(const cp_export_view *view, const char *folder, bool force)
 {
     if (view->modalities.count == 0)
         return cp_fail("the input has no matrix, which a 10x folder needs: save as h5ad");
     folder_writer *w = CP_NEW(view->arena, folder_writer, 1);
-    *w = (folder_writer){.view = view, .folder = folder};
+    *w = (folder_writer){.view = view, .folder = folder, .force = force};
     cp_arena_defer(view->arena, close_unfinished, w);
     CP_TRY(write_counts(w));
     CP_TRY(write_cells(w));
     CP_TRY(write_features(w));
+    name_the_rest(view);
     return write_results(w);
 }

@@ -1,91 +1,12 @@
 #include "export/h5ad.h"
 
+#include "export/dataframe.h"
 #include "export/ranking.h"
+#include "export/uns.h"
+#include "formats/saved.h"
+#include "hdf5/watch.h"
 
-#include <inttypes.h>
 #include <string.h>
-
-/* Names that a group will take, in order: each is made legal, and distinct from the earlier. */
-static const char *claim(cp_arena *arena, cp_words *taken, const char *name)
-{
-    char *key = cp_format(arena, "%s", *name && strcmp(name, ".") != 0 ? name : "unnamed");
-    for (char *slash = strchr(key, '/'); slash; slash = strchr(slash, '/'))
-        *slash = '_';
-    while (cp_words_find(taken, key) >= 0 || strcmp(key, "_index") == 0)
-        key = cp_format(arena, "%s_input", key);
-    cp_words_add(arena, taken, key);
-    return key;
-}
-
-/* A scale keeps the steps that no cell has. Other empty groups go, as scanpy cannot test them. */
-static void restore_steps(cp_arena *arena, const cp_words *scale, cp_labels *labels)
-{
-    cp_index *steps = cp_index_new(arena);
-    for (int64_t i = 0; i < scale->count; i++)
-        cp_index_add(steps, scale->item[i]);
-    int32_t *step = CP_RAW(arena, int32_t, labels->levels);
-    for (int32_t l = 0; l < labels->levels; l++)
-        step[l] = cp_index_add(steps, labels->name[l]);
-    for (int64_t i = 0; i < labels->count; i++)
-        labels->code[i] = labels->code[i] < 0 ? -1 : step[labels->code[i]];
-    labels->name = cp_index_names(steps)->item;
-    labels->levels = (int32_t)cp_index_names(steps)->count;
-}
-
-/* Text with repeats or gaps becomes a categorical, as anndata would make it. */
-static void put_text(cp_h5_writer *writer, hid_t parent, const char *key, const cp_series *column,
-                     int64_t rows)
-{
-    cp_arena *scratch = cp_arena_new(writer->arena);
-    const cp_categories *order = &column->categories;
-    const bool distinct = column->form == CP_AS_TEXT && strcmp(key, "barcode") == 0;
-    cp_labels labels = {0};
-    if (!distinct)
-        labels = cp_labels_in_order(scratch, column->text, rows, &order->names);
-    if (order->ordered)
-        restore_steps(scratch, &order->names, &labels);
-    if (distinct || (column->form == CP_AS_TEXT && labels.levels == rows))
-        cp_h5_put_strings(writer, parent, key, column->text, rows);
-    else
-        cp_h5_put_categorical(writer, parent, key, &labels, order->ordered);
-    cp_arena_free(scratch);
-}
-
-static void put_series(cp_h5_writer *writer, hid_t parent, const char *key, const cp_series *column,
-                       int64_t rows)
-{
-    if (column->text) {
-        put_text(writer, parent, key, column, rows);
-    } else if (column->form == CP_AS_INTEGERS) {
-        cp_h5_put_integers(writer, parent, key, column->number, rows);
-    } else if (column->form == CP_AS_FLAGS) {
-        bool *flag = CP_RAW(writer->arena, bool, rows);
-        for (int64_t i = 0; i < rows; i++)
-            flag[i] = column->number[i] != 0;
-        cp_h5_put_flags(writer, parent, key, flag, rows);
-    } else {
-        const hid_t stored = column->form == CP_AS_FLOATS ? H5T_NATIVE_FLOAT : H5T_NATIVE_DOUBLE;
-        cp_h5_put_data(writer, parent, key, "array",
-                       (cp_h5_data){column->number, H5T_NATIVE_DOUBLE, stored, rows, CP_H5_NONE});
-    }
-}
-
-/* With no index, the rows are numbered. */
-static void put_sheet(cp_h5_writer *writer, hid_t parent, const char *name,
-                      const cp_export_sheet *sheet, const char **index)
-{
-    cp_words keys = {0};
-    for (int64_t i = 0; i < sheet->columns; i++)
-        claim(writer->arena, &keys, sheet->column[i].name);
-    if (!index) {
-        index = CP_RAW(writer->arena, const char *, sheet->rows);
-        for (int64_t i = 0; i < sheet->rows; i++)
-            index[i] = cp_format(writer->arena, "%" PRId64, i);
-    }
-    const hid_t group = cp_h5_put_dataframe(writer, parent, name, index, sheet->rows, &keys);
-    for (int64_t i = 0; i < sheet->columns; i++)
-        put_series(writer, group, keys.item[i], &sheet->column[i], sheet->rows);
-}
 
 static cp_status put_features(cp_h5_writer *writer, const cp_export_view *view, const char **index)
 {
@@ -104,7 +25,7 @@ static cp_status put_features(cp_h5_writer *writer, const cp_export_view *view, 
                       (cp_series){"highly_variable", CP_AS_FLAGS, .number = variable->number});
     for (int64_t i = 0; i < ours.columns; i++)
         cp_add_series(view->arena, &var, ours.column[i]);
-    put_sheet(writer, writer->root, "var", &var, index);
+    cp_h5_put_sheet(writer, writer->root, "var", &var, index);
     return CP_OK;
 }
 
@@ -122,12 +43,19 @@ static cp_status put_matrices(cp_h5_writer *writer, const cp_export_view *view)
     if (view->modalities.count == 0)
         return CP_OK;
     const cp_rows *matrix;
+    cp_words keys = {0};
     CP_TRY(cp_view_matrix(view, true, &matrix));
     const cp_h5_csr x = cp_h5_put_csr(writer, writer->root, "X", matrix, NULL);
-    if (!any_transformed(view) || writer->status != CP_OK)
-        return CP_OK;
-    CP_TRY(cp_view_matrix(view, false, &matrix));
-    cp_h5_put_csr(writer, layers, "counts", matrix, &x);
+    if (any_transformed(view) && writer->status == CP_OK) {
+        CP_TRY(cp_view_matrix(view, false, &matrix));
+        cp_h5_put_csr(writer, layers, cp_claim_key(view->arena, &keys, "counts"), matrix, &x);
+    }
+    const cp_words names = cp_view_names(view, "layers/");
+    for (int64_t i = 0; i < names.count; i++) {
+        CP_TRY(cp_view_layer(view, names.item[i], &matrix));
+        cp_h5_put_csr(writer, layers, cp_claim_key(view->arena, &keys, names.item[i]), matrix,
+                      NULL);
+    }
     return CP_OK;
 }
 
@@ -144,16 +72,17 @@ static cp_status put_arrays(cp_h5_writer *writer, const cp_export_view *view)
     cp_block *block = view->block;
     const hid_t obsm = cp_h5_put_dict(writer, writer->root, "obsm");
     const hid_t varm = cp_h5_put_dict(writer, writer->root, "varm");
-    const cp_words embeddings = cp_block_list(block, "obsm/"), loadings = cp_view_loadings(view);
+    const cp_words embeddings = cp_block_list(block, "obsm/"),
+                   loadings = cp_view_names(view, "varm/");
     cp_words obsm_keys = {0}, varm_keys = {0};
     cp_dense matrix;
     for (int64_t i = 0; i < embeddings.count; i++) {
         CP_TRY(cp_get_dense(block, CP_NAME(block, "obsm/%s", embeddings.item[i]), &matrix));
-        put_dense(writer, obsm, claim(view->arena, &obsm_keys, embeddings.item[i]), &matrix);
+        put_dense(writer, obsm, cp_claim_key(view->arena, &obsm_keys, embeddings.item[i]), &matrix);
     }
     for (int64_t i = 0; i < loadings.count; i++) {
         CP_TRY(cp_view_get_loadings(view, loadings.item[i], &matrix));
-        put_dense(writer, varm, claim(view->arena, &varm_keys, loadings.item[i]), &matrix);
+        put_dense(writer, varm, cp_claim_key(view->arena, &varm_keys, loadings.item[i]), &matrix);
     }
     return CP_OK;
 }
@@ -187,9 +116,12 @@ static cp_status put_graphs(cp_h5_writer *writer, const cp_export_view *view, hi
     const cp_words names = cp_block_list(block, "obsp/");
     cp_words keys = {0};
     const int64_t *distances = NULL;
+    if (cp_block_find(block, CP_OBSP_SNN))
+        cp_claim_key(view->arena, &keys, "connectivities");
     for (int64_t i = 0; i < names.count; i++) {
         const char *name = names.item[i];
-        const char *key = claim(view->arena, &keys, strcmp(name, "snn") ? name : "connectivities");
+        const char *key =
+            strcmp(name, "snn") ? cp_claim_key(view->arena, &keys, name) : "connectivities";
         const cp_rows *graph;
         CP_TRY(cp_get_rows(block, CP_NAME(block, "obsp/%s", name), &graph));
         const cp_h5_csr written = cp_h5_put_csr(writer, obsp, key, graph, NULL);
@@ -211,28 +143,47 @@ static void put_result(cp_h5_writer *writer, hid_t uns, const char *key,
         const hid_t pca = cp_h5_put_dict(writer, uns, key);
         cp_words keys = {0};
         for (const cp_series *column = first; column < first + sheet->columns; column++)
-            put_series(writer, pca, claim(writer->arena, &keys, column->name), column, sheet->rows);
+            cp_h5_put_series(writer, pca, cp_claim_key(writer->arena, &keys, column->name), column,
+                             sheet->rows);
     } else {
-        put_sheet(writer, uns, key, sheet, NULL);
+        cp_h5_put_sheet(writer, uns, key, sheet, NULL);
     }
 }
 
 static cp_status put_results(cp_h5_writer *writer, const cp_export_view *view, hid_t uns,
                              const char **index)
 {
-    cp_words keys = {0};
-    claim(view->arena, &keys, "neighbors");
-    claim(view->arena, &keys, "rank_genes_groups");
-    claim(view->arena, &keys, "log1p");
+    cp_words keys = {0}, record;
+    CP_TRY(cp_describe_block(view->block, view->came_pooled, &record));
+    cp_h5_put_strings(writer, uns, cp_claim_key(view->arena, &keys, CP_SAVED_KEY), record.item,
+                      record.count);
+    if (cp_block_find(view->block, CP_OBSP_SNN))
+        cp_claim_key(view->arena, &keys, "neighbors");
     if (any_transformed(view))
-        cp_h5_put_dict(writer, uns, "log1p");
+        cp_h5_put_dict(writer, uns, cp_claim_key(view->arena, &keys, "log1p"));
     cp_export_sheet *sheet;
     int64_t count;
     CP_TRY(cp_result_sheets(view, &sheet, &count));
     for (int64_t i = 0; i < count; i++) {
-        put_result(writer, uns, claim(view->arena, &keys, sheet[i].name), &sheet[i]);
+        put_result(writer, uns, cp_claim_key(view->arena, &keys, sheet[i].name), &sheet[i]);
         if (strcmp(sheet[i].name, "markers") == 0)
-            cp_put_ranking(writer, uns, view, &sheet[i], index);
+            CP_TRY(cp_put_ranking(writer, uns,
+                                  cp_claim_key(view->arena, &keys, "rank_genes_groups"), view,
+                                  &sheet[i], index));
+    }
+    return cp_put_input_uns(writer, uns, &keys, view->block);
+}
+
+/* scanpy takes groups only from a categorical. */
+static cp_status make_marker_groups(const cp_export_view *view, cp_export_sheet *obs)
+{
+    const char *by;
+    CP_TRY(cp_ranking_column(view->block, &by));
+    for (cp_series *column = obs->column; by && column < obs->column + obs->columns; column++) {
+        if (strcmp(column->name, by) != 0 || column->text)
+            continue;
+        column->form = CP_AS_GROUPS;
+        CP_TRY(cp_get_text(view->block, CP_NAME(view->block, "obs/%s", by), &column->text));
     }
     return CP_OK;
 }
@@ -242,15 +193,29 @@ cp_status cp_write_h5ad(const cp_export_view *view, const char *path, const char
     cp_h5_writer writer;
     cp_export_sheet obs;
     CP_TRY(cp_cell_sheet(view, &obs));
+    CP_TRY(make_marker_groups(view, &obs));
     CP_TRY(cp_h5_create(view->arena, path, actual, gzip, &writer));
     const char **index = CP_COPY(view->arena, const char *, view->name, view->features);
     cp_make_distinct(view->arena, index, view->features);
     const hid_t uns = cp_h5_put_dict(&writer, writer.root, "uns");
-    put_sheet(&writer, writer.root, "obs", &obs, view->cell);
+    cp_h5_put_sheet(&writer, writer.root, "obs", &obs, view->cell);
     CP_TRY(put_features(&writer, view, index));
     CP_TRY(put_results(&writer, view, uns, index));
     CP_TRY(put_arrays(&writer, view));
     CP_TRY(put_graphs(&writer, view, uns));
     CP_TRY(put_matrices(&writer, view));
     return cp_h5_finish(&writer);
+}
+
+/* anndata keeps the history when it writes the file again, but not the order of creation. */
+bool cp_is_own_h5ad(cp_arena *arena, const char *path)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    cp_h5 root, uns;
+    cp_h5_watcher.begin_file(scratch, path);
+    const bool ours = cp_h5_open_file(scratch, path, &root) == CP_OK &&
+                      cp_h5_open(scratch, root, "uns", &uns) == CP_OK &&
+                      cp_h5_has(uns, "history") && cp_h5_keeps_order(scratch, uns);
+    cp_arena_free(scratch);
+    return ours;
 }

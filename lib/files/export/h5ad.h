@@ -7,5 +7,7 @@
 /* Writes `actual`. Messages call it `path`. */
 cp_status cp_write_h5ad(const cp_export_view *view, const char *path, const char *actual,
                         bool gzip);
+/* True if `save` was the last to write the file. */
+bool cp_is_own_h5ad(cp_arena *arena, const char *path);
 
 #endif

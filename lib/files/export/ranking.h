@@ -6,9 +6,12 @@
 #include "export/tables.h"
 #include "hdf5/write.h"
 
-/* `index` names the view's features. A cluster with fewer markers than the longest list is
- * filled up with empty names, zero scores and missing statistics. */
-void cp_put_ranking(cp_h5_writer *writer, hid_t uns, const cp_export_view *view,
-                    const cp_export_sheet *markers, const char *const *index);
+/* `index` names the view's features. scanpy needs lists of one length, and of real features. So a
+ * shorter one is filled up with others, which have a score of zero and no statistics. */
+cp_status cp_put_ranking(cp_h5_writer *writer, hid_t uns, const char *key,
+                         const cp_export_view *view, const cp_export_sheet *markers,
+                         const char *const *index);
+/* The cell column whose groups the block's markers are of; NULL if it has none. */
+cp_status cp_ranking_column(cp_block *block, const char **out);
 
 #endif

@@ -27,8 +27,7 @@ static bool all_whole(const double *number, int64_t count)
     return true;
 }
 
-static cp_status read_series(cp_block *block, const cp_frame *frame, const char *name,
-                             cp_series *out)
+cp_status cp_read_series(cp_block *block, const cp_frame *frame, const char *name, cp_series *out)
 {
     *out = (cp_series){.name = name};
     if (frame->type == CP_UTF8) {
@@ -55,7 +54,7 @@ static cp_status add_frame(cp_block *block, const cp_frame *frame, const char *n
                            cp_export_sheet *out)
 {
     cp_series all;
-    CP_TRY(read_series(block, frame, name, &all));
+    CP_TRY(cp_read_series(block, frame, name, &all));
     if (frame->cols == 1 || all.text) {
         cp_add_series(block->scratch, out, all);
         return CP_OK;
@@ -99,7 +98,7 @@ static cp_status find_form(const cp_export_view *view, cp_series *column)
             view->block, CP_NAME(view->block, "var/%s/%s", view->modalities.item[m], column->name));
         cp_series part = {0};
         if (frame)
-            CP_TRY(read_series(view->block, frame, column->name, &part));
+            CP_TRY(cp_read_series(view->block, frame, column->name, &part));
         if (part.form > column->form) {
             column->form = part.form;
             column->categories = part.categories;
@@ -180,7 +179,8 @@ static cp_status add_results(cp_block *block, shelf *all)
         const cp_frame *frame = cp_block_find(block, CP_NAME(block, "uns/%s", name));
         const char *table = slash ? CP_NAME(block, "%.*s", (int)(slash - name), name) : name;
         cp_export_sheet *sheet = find_sheet(all, table);
-        if (frame->kind == CP_SPARSE || (sheet && sheet - all->sheet < earlier))
+        if (frame->kind == CP_SPARSE || cp_starts_with(frame->name, CP_UNS_INPUT) ||
+            (sheet && sheet - all->sheet < earlier))
             continue;
         /* A column of another length cannot join its table, and stands alone. */
         if (!sheet || sheet->rows != frame->rows)

@@ -36,6 +36,7 @@ cp_status cp_feature_sheet(const cp_export_view *view, cp_export_sheet *out);
  * block and then from outside it. */
 cp_status cp_result_sheets(const cp_export_view *view, cp_export_sheet **out, int64_t *count);
 
+cp_status cp_read_series(cp_block *block, const cp_frame *frame, const char *name, cp_series *out);
 void cp_add_series(cp_arena *arena, cp_export_sheet *sheet, cp_series column);
 /* NULL if absent. */
 const cp_series *cp_sheet_find(const cp_export_sheet *sheet, const char *name);

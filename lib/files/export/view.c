@@ -32,6 +32,7 @@ static const char *usual_type(const char *modality)
     static const char *const known[][2] = {{"rna", CP_GENES},
                                            {"protein", CP_ANTIBODIES},
                                            {"peaks", CP_PEAKS},
+                                           {"hashtag", CP_HASHTAGS},
                                            {"unmapped", CP_UNMAPPED}};
     for (int i = 0; i < CP_LENGTH(known); i++)
         if (strcmp(modality, known[i][0]) == 0)
@@ -117,7 +118,8 @@ static cp_status join(const cp_export_view *view, cursor *part, const cp_rows **
     for (int64_t row = 0; row < holder->cells; row++) {
         joined.x.start[0] = joined.x.start[1] = 0;
         for (int64_t m = 0; m < view->modalities.count; m++)
-            CP_TRY(extend_row(&part[m], row, view->first[m], &joined));
+            if (part[m].matrix)
+                CP_TRY(extend_row(&part[m], row, view->first[m], &joined));
         cp_matrix_append(writer, &joined.x);
     }
     return cp_get_rows(holder, cp_matrix_end(writer)->name, out);
@@ -141,9 +143,22 @@ cp_status cp_view_matrix(const cp_export_view *view, bool normalized, const cp_r
     return CP_OK;
 }
 
-cp_words cp_view_loadings(const cp_export_view *view)
+cp_status cp_view_layer(const cp_export_view *view, const char *name, const cp_rows **out)
 {
-    const cp_words frames = cp_block_list(view->block, "varm/");
+    cursor *part = CP_NEW(view->arena, cursor, view->modalities.count);
+    for (int64_t m = 0; m < view->modalities.count; m++) {
+        const char *frame = CP_NAME(view->block, "layers/%s/%s", view->modalities.item[m], name);
+        part[m].chunk.arena = view->arena;
+        if (cp_block_find(view->block, frame))
+            CP_TRY(cp_get_rows(view->block, frame, &part[m].matrix));
+    }
+    *out = part[0].matrix;
+    return view->modalities.count == 1 && *out ? CP_OK : join(view, part, out);
+}
+
+cp_words cp_view_names(const cp_export_view *view, const char *prefix)
+{
+    const cp_words frames = cp_block_list(view->block, prefix);
     cp_words names = {0};
     for (int64_t i = 0; i < frames.count; i++) {
         const char *slash = strchr(frames.item[i], '/');

@@ -8,6 +8,7 @@
 typedef struct {
     cp_block *block;
     cp_block *common; /* tables that stand outside any block */
+    bool came_pooled; /* the batches were merged before they were saved */
     cp_arena *arena;
     const char **cell; /* BATCH_BARCODE if there are several batches */
     cp_words modalities;
@@ -23,9 +24,10 @@ cp_status cp_view_of(cp_arena *arena, cp_block *block, cp_block *common, cp_expo
 bool cp_view_is_transformed(const cp_export_view *view, int64_t modality);
 /* The stored values or, with `normalized`, each modality's under its transform. */
 cp_status cp_view_matrix(const cp_export_view *view, bool normalized, const cp_rows **out);
-/* The names of the arrays with a row for each feature, such as "PCs". */
-cp_words cp_view_loadings(const cp_export_view *view);
-/* One of them, with zeros for the features of other modalities. */
+/* The names that any modality has under "varm/" or "layers/", such as "PCs". */
+cp_words cp_view_names(const cp_export_view *view, const char *prefix);
+/* A layer, or an array of loadings, with zeros for the modalities that lack it. */
+cp_status cp_view_layer(const cp_export_view *view, const char *name, const cp_rows **out);
 cp_status cp_view_get_loadings(const cp_export_view *view, const char *name, cp_dense *out);
 
 #endif

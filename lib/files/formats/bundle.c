@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "formats/list.h"
 #include "formats/market.h"
+#include "formats/table.h"
 
 #include <inttypes.h>
 #include <math.h>
@@ -53,7 +54,7 @@ static cp_status orient(const cp_bundle *bundle, const cp_market *header, const 
 {
     const char *path = bundle->matrix->path;
     const bool usual = rows == CP_ROWS_BY_NAMES
-                           ? bundle->kind == CP_KALLISTO || bundle->kind == CP_ALEVIN
+                           ? bundle->kind != CP_CELL_RANGER && bundle->kind != CP_RENAMED
                            : rows == CP_ROWS_ARE_CELLS;
     *cells_in_rows = usual;
     if (lists_fit(header, usual, barcodes, features))
@@ -88,14 +89,6 @@ static bool has_types(const cp_list *features)
             if (strcasestr(features->column[2][i], marks[m]))
                 return true;
     return false;
-}
-
-static const char **one_type(cp_arena *arena, const char *name, int64_t count)
-{
-    const char **type = CP_RAW(arena, const char *, count);
-    for (int64_t i = 0; i < count; i++)
-        type[i] = name;
-    return type;
 }
 
 /* Gives NULL unless every text is a number or empty. */
@@ -137,11 +130,11 @@ static void name_features(cp_arena *arena, const cp_list *features, cp_dataset *
                as_positions(arena, column[2], count)) {
         for (int64_t i = 0; i < count; i++)
             out->id[i] = cp_format(arena, "%s:%s-%s", column[0][i], column[1][i], column[2][i]);
-        out->type = one_type(arena, CP_PEAKS, count);
+        out->type = cp_repeat_text(arena, CP_PEAKS, count);
     } else if (features->columns > 1) {
         out->name = column[1];
     } else if (count > 0 && strcmp(out->id[count - 1], "unmapped") == 0) {
-        out->type = one_type(arena, CP_ANTIBODIES, count);
+        out->type = cp_repeat_text(arena, CP_ANTIBODIES, count);
         out->type[count - 1] = CP_UNMAPPED;
         out->source = "CITE-seq-Count";
     }
@@ -158,11 +151,30 @@ static cp_status read_symbols(cp_arena *arena, const cp_file *file, cp_dataset *
     return CP_OK;
 }
 
+/* The columns `key` and, if it is there, `name` form the list. The others go to `rest`. */
+static cp_status read_parse_table(cp_arena *arena, const cp_file *file, const char *key,
+                                  const char *name, cp_list *out, cp_columns *rest)
+{
+    cp_table table;
+    CP_TRY(cp_read_table_file(arena, file, &table));
+    const int64_t keys = cp_table_find(&table, key),
+                  names = name ? cp_table_find(&table, name) : -1;
+    if (keys < 0)
+        return cp_table_lacks(arena, &table, key);
+    *out = (cp_list){file->path, table.rows, 1, {table.field[keys]}};
+    if (names >= 0)
+        out->column[out->columns++] = table.field[names];
+    for (int64_t c = 0; c < table.cols; c++)
+        if (c != keys && c != names && *table.name[c])
+            cp_columns_add(arena, rest, cp_table_column(arena, &table, c));
+    return CP_OK;
+}
+
 cp_status cp_read_bundle(cp_arena *arena, const cp_bundle *bundle, const cp_read_options *options,
                          cp_dataset *out)
 {
     static const char *const sources[] = {"Matrix Market", "Matrix Market", "kallisto-bustools",
-                                          "alevin-fry"};
+                                          "alevin-fry", "Parse Biosciences"};
     *out = (cp_dataset){.path = bundle->matrix->path, .source = sources[bundle->kind]};
     cp_bytes *bytes;
     cp_market header;
@@ -170,8 +182,15 @@ cp_status cp_read_bundle(cp_arena *arena, const cp_bundle *bundle, const cp_read
     CP_TRY(cp_bytes_open(arena, bundle->matrix, &bytes));
     cp_lines *lines = cp_lines_of(arena, bytes);
     CP_TRY(cp_market_header(lines, &header));
-    CP_TRY(cp_read_list(arena, bundle->barcodes, &barcodes));
-    CP_TRY(cp_read_list(arena, bundle->features, &features));
+    if (bundle->kind == CP_PARSE) {
+        CP_TRY(read_parse_table(arena, bundle->barcodes, "bc_wells", NULL, &barcodes,
+                                &out->cell_columns));
+        CP_TRY(read_parse_table(arena, bundle->features, "gene_id", "gene_name", &features,
+                                &out->feature_columns));
+    } else {
+        CP_TRY(cp_read_list(arena, bundle->barcodes, &barcodes));
+        CP_TRY(cp_read_list(arena, bundle->features, &features));
+    }
 
     const int64_t genes = bundle->kind == CP_ALEVIN ? usa_genes(&header, &features) : 0;
     cp_market named = header;
@@ -184,6 +203,8 @@ cp_status cp_read_bundle(cp_arena *arena, const cp_bundle *bundle, const cp_read
     out->cells = cells_in_rows ? named.rows : named.cols;
     out->features = cells_in_rows ? named.cols : named.rows;
     CP_TRY(cp_check_shape(out->path, out->cells, out->features));
+    if (bundle->kind == CP_PARSE && (barcodes.count > out->cells || features.count > out->features))
+        return cp_fail("%s: its tables have a second header", out->path);
     cp_list_trim(&barcodes, out->cells);
     cp_list_trim(&features, out->features);
     out->barcode = barcodes.column[0];

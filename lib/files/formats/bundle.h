@@ -1,5 +1,5 @@
 /* A Matrix Market file with its lists of barcodes and features, as Cell Ranger, STARsolo,
- * CITE-seq-Count, kallisto-bustools and alevin-fry write them. */
+ * CITE-seq-Count, kallisto-bustools, alevin-fry and Parse Biosciences write them. */
 #ifndef CP_FORMATS_BUNDLE_H
 #define CP_FORMATS_BUNDLE_H
 
@@ -11,6 +11,7 @@ typedef enum {
     CP_RENAMED,     /* the same under other file names, as on GEO, and maybe transposed */
     CP_KALLISTO,    /* cells in rows */
     CP_ALEVIN,      /* cells in rows, and maybe three columns for each gene */
+    CP_PARSE,       /* cells in rows, and tables for lists */
 } cp_bundle_kind;
 
 typedef struct {

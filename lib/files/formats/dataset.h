@@ -10,16 +10,24 @@
 #include "base/names.h"
 #include "base/status.h"
 #include "linalg/matrix.h"
-#include "stream/frame.h"
+#include "stream/values.h"
 
 /* Feature types, as Cell Ranger spells them. Others are allowed. */
 #define CP_GENES "Gene Expression"
 #define CP_ANTIBODIES "Antibody Capture"
+#define CP_HASHTAGS "Multiplexing Capture"
 #define CP_PEAKS "Peaks"
 #define CP_UNMAPPED "Unmapped"
 
 typedef enum { CP_ROWS_BY_NAMES, CP_ROWS_ARE_GENES, CP_ROWS_ARE_CELLS } cp_orientation;
 typedef enum { CP_WITH_UNSPLICED, CP_WITHOUT_UNSPLICED } cp_splicing;
+
+/* How much of an h5ad file is wanted beside its matrix, columns and embeddings. */
+typedef enum {
+    CP_NO_EXTRAS,
+    CP_EXTRAS_OF_PARTS, /* what holds for some of its cells too: not the graphs */
+    CP_ALL_EXTRAS,
+} cp_extras;
 
 /* The options of `load` that readers obey. Text is NULL when not given. */
 typedef struct {
@@ -29,6 +37,8 @@ typedef struct {
     int min_fragments;  /* --min-fragments: barcodes with fewer are left out */
     int rows;           /* --rows: a cp_orientation, for dense tables */
     int splicing;       /* --splicing: a cp_splicing, for alevin-fry */
+    cp_extras extras;
+    const char *member; /* one data set of an h5mu file that holds several */
     cp_words barcodes;  /* of the file that this one is paired with, if any */
 } cp_read_options;
 
@@ -64,11 +74,18 @@ struct cp_dataset {
     int64_t cells, features;
     const char **barcode;
     const char **id;
-    const char **name; /* NULL if the ids serve as names */
-    const char **type; /* NULL if every feature is a gene */
+    const char **name;  /* NULL if the ids serve as names */
+    const char **type;  /* NULL if every feature is a gene */
+    bool detected_only; /* a feature that is not listed was counted as zero */
     cp_columns cell_columns, feature_columns;
+    cp_words libraries; /* the names of those that `cellranger aggr` joined, if known */
     cp_embedding *embedding;
     int64_t embeddings, embedding_capacity;
+    cp_embedding *loading; /* each with a row for each feature */
+    int64_t loadings;
+    cp_block *extras;      /* graphs and uns, as the frames that they become; or NULL */
+    const cp_block *saved; /* what `save` recorded of the block that it wrote (saved.h); or NULL */
+    cp_words left_out;     /* what else the file holds */
 
     /* The matrix, cells in rows: either whole, with the freedom given to a sink's rows ... */
     cp_sparse matrix;
@@ -82,6 +99,9 @@ struct cp_dataset {
      * warning. A part with no features brings only columns and embeddings, and is never first.
      * Where two parts have a cell column or an embedding of one name, the earlier wins. */
     cp_dataset *next;
+    const char *layer;    /* if set, the part is further counts of the first one's features */
+    bool optional;        /* cells that this part lacks get zeros instead */
+    const char *modality; /* if set, the part's other features are passed over */
 };
 
 /* The form of every reader. All that it makes, open files too, lives in `arena`. */
@@ -91,8 +111,22 @@ typedef cp_status cp_format_reader(cp_arena *arena, const char *path,
 /* These keep the pointers that they are given. */
 void cp_columns_add(cp_arena *arena, cp_columns *columns, cp_column column);
 void cp_dataset_add_embedding(cp_arena *arena, cp_dataset *dataset, cp_embedding embedding);
+/* The first column of that name, or NULL. */
+const cp_column *cp_columns_find(const cp_columns *columns, const char *name);
+/* Removes the column called `name` and gives it as text. NULL if there is none. */
+const char **cp_columns_take(cp_arena *arena, cp_columns *columns, const char *name, int64_t rows);
+/* Appends an empty part. */
+cp_dataset *cp_dataset_add_part(cp_arena *arena, cp_dataset *first);
+/* Puts the column as the frame of that name, with its categories if they fit. */
+cp_frame *cp_put_column(cp_block *block, const char *frame, const cp_column *column, int64_t count);
+/* False for the sorted order that pandas and R give when nobody states one. */
+bool cp_is_chosen_order(const cp_categories *categories);
+/* A list of `count` copies of `text`. */
+const char **cp_repeat_text(cp_arena *arena, const char *text, int64_t count);
 /* Any column as text. */
 const char **cp_column_text(cp_arena *arena, const cp_column *column, int64_t count);
+/* NULL unless every text is "true" or "false", in any letter case. */
+bool *cp_text_as_flags(cp_arena *arena, const char *const *text, int64_t count);
 
 /* Refuses sizes past the limits. Call it before allocating by what a header claims. */
 cp_status cp_check_shape(const char *path, int64_t cells, int64_t features);

@@ -7,6 +7,8 @@
 #include "formats/orientation.h"
 #include "formats/pairs.h"
 #include "text/decimal.h"
+#include "text/layout.h"
+#include "text/marks.h"
 
 #include <endian.h>
 #include <float.h>
@@ -19,7 +21,7 @@ typedef struct {
     cp_triples triples; /* with rows as cells */
     cp_words labels;    /* for each row its name, and then its notes */
     int32_t rows;
-    cp_points points;
+    cp_marks marks;
     cp_splitter *splitter;
     const char *problem;
     int64_t line;
@@ -32,7 +34,7 @@ typedef struct {
     cp_heading heading;
     cp_words rows, *notes;
     cp_entries entries;
-    cp_points points;
+    cp_marks marks;
 } reading;
 
 /* The end of a name that needs no general parser, or NULL. Gives the name without its quotes. */
@@ -75,13 +77,13 @@ static const char *scan_values(const char *at, char separator, int64_t cols, int
     return at;
 }
 
-static bool parse_value(const char *text, char separator, float *value)
+static bool parse_value(const char *text, float *value)
 {
     const char *end = cp_scan_count(text, 0, value);
     double wide;
     if (end && !*end)
         return true;
-    if (!cp_parse_field(text, separator, &wide) || fabs(wide) > FLT_MAX)
+    if (!cp_parse_field(text, &wide) || fabs(wide) > FLT_MAX)
         return false;
     *value = (float)wide;
     return true;
@@ -101,13 +103,12 @@ static const char *parse_fields(cp_arena *arena, const reading *table, const cp_
     for (int32_t col = 0; col < heading->values.count; col++) {
         const char *text = fields->item[heading->value_at[col]];
         float value;
-        if (!parse_value(text, table->separator, &value))
+        if (!parse_value(text, &value))
             return cp_format(arena, "\"%.40s\" in column \"%s\" is not a plain, finite number",
                              text, heading->values.item[col]);
         if (value != 0)
             cp_triples_add(&found->triples, found->rows, col, value);
-        if (cp_points_matter(&found->points, table->separator))
-            cp_points_add(&found->points, cp_judge_mark(text, '.'), found->line);
+        cp_marks_add(&found->marks, text, found->line);
     }
     return NULL;
 }
@@ -122,7 +123,7 @@ static bool scan_line(cp_arena *arena, const reading *table, char *line, const c
     if (heading->notes.count > 0 || heading->name_at > 0 ||
         !(at = scan_name(line, table->separator, &name, &length)))
         return false;
-    if (cp_points_matter(&found->points, table->separator) && memchr(at, '.', end - at))
+    if (cp_marks_doubt_points(&found->marks) && memchr(at, '.', end - at))
         return false;
     if (!scan_values(at, table->separator, heading->values.count, found->rows, &found->triples))
         return false;
@@ -154,8 +155,10 @@ static void parse(cp_line_run *run, const void *context)
 {
     const reading *table = context;
     findings *found = run->result = run->result ? run->result : CP_NEW(run->arena, findings, 1);
-    if (!found->splitter)
+    if (!found->splitter) {
         found->splitter = cp_splitter_new(run->arena, table->separator);
+        found->marks = cp_marks_for(table->separator, true);
+    }
     cp_triples_reserve(run->arena, &found->triples, run->size / 2 + 1);
     found->triples.count = found->labels.count = found->rows = 0;
     found->line = run->first - 1;
@@ -176,7 +179,7 @@ static cp_status keep(cp_line_run *run, void *context)
     if (table->rows.count > CP_MAX_CELLS)
         return cp_fail("%s: more rows than the limit of %d", cp_lines_name(table->lines),
                        CP_MAX_CELLS);
-    cp_points_add(&table->points, found->points.verdict, found->points.line);
+    cp_marks_join(&table->marks, &found->marks);
     for (int64_t i = 0; i < found->triples.count; i++)
         found->triples.cell[i] += (int32_t)table->rows.count;
     cp_entries_add(&table->entries, &found->triples);
@@ -205,10 +208,11 @@ static cp_status read_rows(reading *table)
 {
     const char *path = cp_lines_name(table->lines);
     table->notes = CP_NEW(table->arena, cp_words, table->heading.notes.count);
+    table->marks = cp_marks_for(table->separator, true);
     CP_TRY(cp_lines_each(table->lines, parse, keep, table));
     if (table->rows.count == 0)
         return cp_fail("%s: no rows follow the header", path);
-    CP_TRY(cp_points_check(&table->points, table->lines));
+    CP_TRY(cp_marks_check(&table->marks, table->lines));
     if (cp_are_values(table->arena, table->heading.corner, &table->rows))
         return cp_fail("%s: the rows have no names: the column \"%s\" holds values; save the table "
                        "with its row names",

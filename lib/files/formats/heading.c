@@ -1,6 +1,7 @@
 #include "formats/heading.h"
 
 #include "base/limits.h"
+#include "text/marks.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -32,9 +33,9 @@ static cp_status look_ahead(cp_arena *arena, cp_lines *lines, char separator, in
             out->width = width;
         for (int64_t f = 0; f < CP_MIN(width, most); f++) {
             double unused;
-            if (out->number[f] || cp_parse_field(fields.item[f], separator, &unused))
+            if (out->number[f] || cp_parse_field(fields.item[f], &unused))
                 out->number[f] = true;
-            else /* "1,234" and "inf" are bad values, not text */
+            else /* "1,234.5" and "inf" are bad values, not text */
                 out->text[f] |= !cp_is_missing(fields.item[f]) &&
                                 !strchr("0123456789-#", *fields.item[f]) &&
                                 strcasecmp(fields.item[f], "inf") != 0;
@@ -49,12 +50,12 @@ static bool holds_text(const sample *rows, int64_t field)
 }
 
 /* True for a row of values. Column numbers, which pandas writes for want of names, rise. */
-static bool holds_values(const char *const *name, int64_t count, char separator)
+static bool holds_values(const char *const *name, int64_t count)
 {
     bool rising = true;
     double value, last = -1;
     for (int64_t i = 1; i < count; i++, last = value) {
-        if (!cp_parse_field(name[i], separator, &value))
+        if (!cp_parse_field(name[i], &value))
             return false;
         rising &= value > last;
     }
@@ -86,7 +87,7 @@ cp_status cp_read_heading(cp_arena *arena, cp_lines *lines, char separator, cons
     const int64_t line = cp_lines_number(lines), named = cp_record_width(header);
     if (named > CP_MAX_CELLS)
         return cp_fail_at(lines, line, "more columns than the limit of %d", CP_MAX_CELLS);
-    if (holds_values(header->item, named, separator))
+    if (holds_values(header->item, named))
         return cp_fail_at(lines, line, "expected a header of names, but found values");
     sample rows;
     CP_TRY(look_ahead(arena, lines, separator, named + 1, &rows));

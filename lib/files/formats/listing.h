@@ -15,8 +15,10 @@ typedef struct {
  * run only under "outs". `folder` is "" or ends in a slash. */
 cp_status cp_list_folder(cp_arena *arena, const char *folder, int depth, cp_listing *out);
 
+/* True for a tar archive, and for anything under xz, bzip2 or zstd, which only one may be. */
 bool cp_is_archive(const cp_bytes *bytes);
-/* The members wait in a temporary file. Their paths continue that of the archive. */
+/* The members wait in a temporary file. Their paths continue that of the archive. A link stands
+ * for the member that it leads to. */
 cp_status cp_list_archive(cp_arena *arena, cp_bytes *bytes, cp_listing *out);
 
 #endif

@@ -64,6 +64,21 @@ static bool try_names(const finder *files, const char *before, const char *after
     return bundle->barcodes || bundle->features;
 }
 
+/* Parse Biosciences' matrix is count_matrix.mtx, or DGE.mtx before its pipeline's version 1.1. */
+static bool try_parse_names(const finder *files, const char *stem, cp_bundle *bundle)
+{
+    const char *word = cp_has_ending(stem, "DGE") ? "DGE" : "count_matrix";
+    if (!cp_has_ending(stem, word))
+        return false;
+    const char *before = cp_format(files->arena, "%.*s", (int)(strlen(stem) - strlen(word)), stem);
+    const cp_file *cells = find_list(files, before, "cell_metadata", "");
+    const cp_file *genes = find_list(files, before, "all_genes", "");
+    if (cells)
+        *bundle = (cp_bundle){CP_PARSE, bundle->matrix, cells,
+                              genes ? genes : find_list(files, before, "genes", ""), NULL};
+    return cells;
+}
+
 /* Sets *guessed if the lists share less than the matrix's whole name. */
 static cp_bundle pair_lists(const finder *files, const cp_file *matrix, bool *guessed)
 {
@@ -76,6 +91,8 @@ static cp_bundle pair_lists(const finder *files, const cp_file *matrix, bool *gu
     cp_bundle bundle = {strcasecmp(name, "matrix") == 0 ? CP_CELL_RANGER : CP_RENAMED,
                         .matrix = matrix};
     *guessed = false;
+    if (try_parse_names(files, stem, &bundle))
+        return bundle;
     if (word && try_names(files, cp_format(arena, "%.*s", (int)(word - stem), stem),
                           word + strlen("matrix"), &bundle))
         return bundle;
@@ -112,7 +129,9 @@ cp_status cp_check_bundle(const cp_bundle *bundle)
     if (bundle->barcodes && bundle->features)
         return CP_OK;
     return cp_fail("%s: no %s beside it%s", bundle->matrix->path,
-                   bundle->barcodes ? "features.tsv or genes.tsv" : "barcodes.tsv",
+                   bundle->kind == CP_PARSE ? "all_genes.csv"
+                   : bundle->barcodes       ? "features.tsv or genes.tsv"
+                                            : "barcodes.tsv",
                    bundle->kind == CP_CELL_RANGER ? "" : " with the same prefix");
 }
 

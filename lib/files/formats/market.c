@@ -42,11 +42,13 @@ static cp_status read_banner(cp_lines *lines, cp_market *out)
         return cp_fail_at(lines, 1, "expected \"%s matrix coordinate integer general\"", banner);
     out->pattern = strcasecmp(word[3], "pattern") == 0;
     out->symmetric = strcasecmp(word[4], "symmetric") == 0;
-    const char *odd = strcasecmp(word[1], "matrix") != 0                        ? word[1]
-                      : strcasecmp(word[2], "coordinate") != 0                  ? word[2]
-                      : !out->pattern && !is_one_of(word[3], "integer", "real") ? word[3]
-                      : !is_one_of(word[4], "general", "symmetric")             ? word[4]
-                                                                                : NULL;
+    const bool numbers =
+        is_one_of(word[3], "integer", "unsigned-integer") || is_one_of(word[3], "real", "double");
+    const char *odd = strcasecmp(word[1], "matrix") != 0            ? word[1]
+                      : strcasecmp(word[2], "coordinate") != 0      ? word[2]
+                      : !out->pattern && !numbers                   ? word[3]
+                      : !is_one_of(word[4], "general", "symmetric") ? word[4]
+                                                                    : NULL;
     if (odd)
         return cp_fail_at(lines, 1, "Matrix Market files of the kind \"%s\" are not read", odd);
     return CP_OK;

@@ -5,7 +5,7 @@
 #include "formats/dataset.h"
 #include "text/records.h"
 
-/* True if the header has gene, cell and count, in any order and letter case. */
+/* True if the header has gene, cell and count, or their like, in any order and letter case. */
 bool cp_is_pairs_header(const cp_words *header);
 /* Reads the lines after such a header. Other columns are passed over. Names are numbered in order
  * of first appearance. */

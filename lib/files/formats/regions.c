@@ -3,6 +3,7 @@
 #include "base/limits.h"
 #include "base/number.h"
 #include "base/order.h"
+#include "text/layout.h"
 #include "text/records.h"
 
 #include <ctype.h>

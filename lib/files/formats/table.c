@@ -2,6 +2,8 @@
 
 #include "base/log.h"
 #include "base/number.h"
+#include "text/layout.h"
+#include "text/marks.h"
 #include "text/records.h"
 
 #include <inttypes.h>
@@ -78,9 +80,14 @@ static cp_status add_column(cp_arena *arena, const records *all, int64_t at, con
 
 cp_status cp_read_table(cp_arena *arena, const char *path, cp_table *out)
 {
-    cp_lines *lines;
-    CP_TRY(cp_lines_open(arena, path, &lines));
-    return cp_read_table_lines(arena, lines, out);
+    return cp_read_table_file(arena, &(cp_file){.path = path}, out);
+}
+
+cp_status cp_read_table_file(cp_arena *arena, const cp_file *file, cp_table *out)
+{
+    cp_bytes *bytes;
+    CP_TRY(cp_bytes_open(arena, file, &bytes));
+    return cp_read_table_lines(arena, cp_lines_of(arena, bytes), out);
 }
 
 cp_status cp_read_table_lines(cp_arena *arena, cp_lines *lines, cp_table *out)
@@ -143,22 +150,20 @@ cp_status cp_table_lacks(cp_arena *arena, const cp_table *table, const char *nam
 static int64_t convert(const cp_table *table, int64_t column, double *number, int64_t *first)
 {
     int64_t others = 0;
-    cp_number_mark points = CP_NO_MARK, commas = CP_NO_MARK;
-    for (int64_t r = 0; r < table->rows; r++) {
-        points = CP_MAX(points, cp_judge_mark(table->field[column][r], '.'));
-        commas = CP_MAX(commas, cp_judge_mark(table->field[column][r], ','));
-    }
-    /* A column with decimal commas reads as it would among semicolons. */
-    const char style = (char)(commas == CP_DECIMAL_MARK && !points ? ';' : table->separator);
-    const bool doubtful = style == ';' && points == CP_DOUBTFUL_MARK;
+    cp_marks marks = cp_marks_for(table->separator, false);
     for (int64_t r = 0; r < table->rows; r++) {
         const char *text = table->field[column][r];
-        if (!(doubtful && strchr(text, '.')) && cp_parse_field(text, style, &number[r]))
+        if (cp_parse_field(text, &number[r])) {
+            cp_marks_add(&marks, text, r + 1);
             continue;
+        }
         number[r] = NAN;
         if (!cp_is_missing(text) && others++ == 0)
             *first = r;
     }
+    const cp_doubtful_number *doubt = cp_marks_doubt(&marks);
+    if (doubt && others++ == 0)
+        *first = doubt->line - 1;
     return others;
 }
 
@@ -177,20 +182,9 @@ bool cp_table_has_number(const cp_table *table, int64_t column)
 {
     double unused;
     for (int64_t r = 0; r < table->rows; r++)
-        if (cp_parse_field(table->field[column][r], ';', &unused))
+        if (cp_parse_field(table->field[column][r], &unused))
             return true;
     return false;
-}
-
-static bool *as_flags(cp_arena *arena, const char *const *text, int64_t count)
-{
-    bool *flag = CP_RAW(arena, bool, count);
-    for (int64_t i = 0; i < count; i++) {
-        flag[i] = strcasecmp(text[i], "true") == 0;
-        if (!flag[i] && strcasecmp(text[i], "false") != 0)
-            return NULL;
-    }
-    return flag;
 }
 
 /* True if reading the texts as numbers would change a label such as "01" or a long serial, or
@@ -220,7 +214,8 @@ static bool numbers_would_blur(cp_arena *arena, const char *const *text, const d
 cp_column cp_table_column(cp_arena *arena, const cp_table *table, int64_t column)
 {
     const char **text = table->field[column];
-    cp_column out = {.name = table->name[column], .flag = as_flags(arena, text, table->rows)};
+    cp_column out = {.name = table->name[column],
+                     .flag = cp_text_as_flags(arena, text, table->rows)};
     if (out.flag)
         return out;
     double *number = CP_RAW(arena, double, table->rows);
@@ -237,4 +232,14 @@ cp_column cp_table_column(cp_arena *arena, const cp_table *table, int64_t column
                 " is not a plain number",
                 table->path, out.name, text[row], table->line[row]);
     return out;
+}
+
+cp_column cp_column_in_row_order(cp_arena *arena, const cp_table *table, int64_t number)
+{
+    cp_column column = cp_table_column(arena, table, number);
+    if (column.text) {
+        const cp_labels seen = cp_labels_from_text(arena, column.text, table->rows, CP_FIRST_SEEN);
+        column.categories.names = (cp_words){seen.name, seen.levels, 0};
+    }
+    return column;
 }

@@ -21,6 +21,7 @@ typedef struct {
 
 /* The file may be gzipped, and "-" is standard input. */
 cp_status cp_read_table(cp_arena *arena, const char *path, cp_table *out);
+cp_status cp_read_table_file(cp_arena *arena, const cp_file *file, cp_table *out);
 /* The same, from lines that are open and still unread. */
 cp_status cp_read_table_lines(cp_arena *arena, cp_lines *lines, cp_table *out);
 
@@ -33,13 +34,15 @@ int64_t cp_table_find_any(const cp_table *table, const char *const *names);
 /* The error for a column that is needed. It lists those that there are. */
 cp_status cp_table_lacks(cp_arena *arena, const cp_table *table, const char *name);
 
-/* A column as numbers, with NaN for an empty field or NA. Other text is an error. A decimal comma
- * is read as such unless all in the column could separate thousands. */
+/* A column as numbers, with NaN for an empty field or NA. Other text is an error. So is a number
+ * whose decimal mark is in doubt (text/marks.h). */
 cp_status cp_table_numbers(cp_arena *arena, const cp_table *table, int64_t column, double **out);
 /* True if some field of the column could be a number. */
 bool cp_table_has_number(const cp_table *table, int64_t column);
 /* A column as what it holds: flags, numbers, or else text. Labels such as "01", which would not
  * survive as numbers, stay text. */
 cp_column cp_table_column(cp_arena *arena, const cp_table *table, int64_t column);
+/* The same, but text has its values as categories, in the order of the rows. */
+cp_column cp_column_in_row_order(cp_arena *arena, const cp_table *table, int64_t number);
 
 #endif

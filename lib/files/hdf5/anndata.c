@@ -7,13 +7,14 @@
 
 /* A matrix, and the features that go with it. */
 typedef struct {
-    const char *path;
+    const char *name, *path; /* "X", "raw" or "layers/NAME"; and its place in the file */
     cp_h5_dataframe var;
     cp_h5_matrix matrix;
+    cp_h5_value_kind kind;
 } choice;
 
-static cp_status open_matrix(cp_arena *arena, cp_h5 node, int64_t cells, int64_t features,
-                             cp_h5_matrix *out)
+cp_status cp_h5_open_matrix(cp_arena *arena, cp_h5 node, int64_t cells, int64_t features,
+                            cp_h5_matrix *out)
 {
     const char *unknown, *format, *old_format;
     CP_TRY(cp_h5_unknown_encoding(arena, node, &unknown));
@@ -34,21 +35,24 @@ static cp_status open_matrix(cp_arena *arena, cp_h5 node, int64_t cells, int64_t
     return cp_h5_open_sparse(arena, node, cells, features, order[2] == 'c', out);
 }
 
-/* `name` is "X", "raw" or "layers/NAME". */
+/* X and the layers share `var`, which is read when it is first needed. */
 static cp_status open_choice(cp_arena *arena, cp_h5 root, const char *name, int64_t cells,
-                             choice *out)
+                             cp_h5_dataframe *var, choice *out)
 {
     const bool raw = strcmp(name, "raw") == 0, old = cp_h5_has(root, "raw.X");
-    out->path = !raw ? name : old ? "raw.X" : "raw/X";
-    CP_TRY(cp_h5_read_dataframe(arena, root,
-                                !raw  ? "var"
-                                : old ? "raw.var"
-                                      : "raw/var",
-                                &out->var));
+    *out = (choice){name, !raw ? name : old ? "raw.X" : "raw/X", .var = *var};
+    if (raw || !var->index)
+        CP_TRY(cp_h5_read_dataframe(arena, root,
+                                    !raw  ? "var"
+                                    : old ? "raw.var"
+                                          : "raw/var",
+                                    &out->var));
+    if (!raw)
+        *var = out->var;
     CP_TRY(cp_check_shape(root.file, cells, out->var.rows));
     cp_h5 node;
     CP_TRY(cp_h5_open(arena, root, out->path, &node));
-    return open_matrix(arena, node, cells, out->var.rows, &out->matrix);
+    return cp_h5_open_matrix(arena, node, cells, out->var.rows, &out->matrix);
 }
 
 /* Adds `name` if the child `path` of `group` is there. Newer versions store an absent one as an
@@ -84,30 +88,68 @@ cp_status cp_h5_list_matrices(cp_arena *arena, cp_h5 root, cp_words *out)
     return CP_OK;
 }
 
-/* The layer "counts"; else raw, if it holds counts and X does not; else X. */
-static cp_status choose_counts(cp_arena *arena, cp_h5 root, const cp_words *offered, int64_t cells,
-                               choice *out)
+enum { OF_COUNTS, OF_X, OF_RAW, OF_LIKELY_LAYER, OF_LAYER, OF_PART, STANDINGS };
+
+/* Among matrices whose values are alike, the one that comes first here is meant. */
+static int standing(const char *name)
 {
-    if (cp_words_find(offered, "layers/counts") >= 0)
-        return open_choice(arena, root, "layers/counts", cells, out);
-    if (offered->count == 1)
-        return open_choice(arena, root, offered->item[0], cells, out);
-    if (cp_words_find(offered, "X") < 0)
-        return cp_h5_fail(root, "has no X: choose a matrix with --layer: %s",
-                          cp_words_summary(arena, offered, 20));
-    CP_TRY(open_choice(arena, root, "X", cells, out));
-    if (cp_words_find(offered, "raw") < 0)
-        return CP_OK;
-    bool counts;
-    CP_TRY(cp_h5_looks_like_counts(&out->matrix, &counts));
-    if (counts)
-        return CP_OK;
-    choice raw;
-    CP_TRY(open_choice(arena, root, "raw", cells, &raw));
-    CP_TRY(cp_h5_looks_like_counts(&raw.matrix, &counts));
-    if (counts)
-        *out = raw;
+    static const char *const usual[] = {"layers/counts", "X", "raw"};
+    static const char *const likely[] = {"count", "raw", "umi", "log", "norm", "data"};
+    static const char *const partial[] = {"unspliced", "ambiguous", "nascent", "velocity"};
+    for (int i = 0; i < CP_LENGTH(usual); i++)
+        if (strcmp(name, usual[i]) == 0)
+            return OF_COUNTS + i;
+    for (int i = 0; i < CP_LENGTH(partial); i++)
+        if (strcasestr(name, partial[i]))
+            return OF_PART;
+    for (int i = 0; i < CP_LENGTH(likely); i++)
+        if (strcasestr(name, likely[i]))
+            return OF_LIKELY_LAYER;
+    return OF_LAYER;
+}
+
+/* Counts come first, then log values of the most features, and scaled values last. */
+static bool is_better(const choice *later, const choice *earlier)
+{
+    if (standing(later->name) == OF_PART)
+        return false;
+    if (later->kind != earlier->kind)
+        return later->kind < earlier->kind;
+    return later->kind != CP_H5_WHOLE && later->var.rows > earlier->var.rows &&
+           standing(earlier->name) != OF_COUNTS;
+}
+
+/* A faulty matrix is an error only where it is the usual place for the counts. */
+static cp_status choose_best(cp_arena *arena, cp_h5 root, const cp_words *offered, int64_t cells,
+                             cp_h5_dataframe *var, choice *out)
+{
+    *out = (choice){.kind = CP_H5_EMPTY};
+    for (int rank = 0; rank < STANDINGS; rank++) {
+        for (int64_t i = 0; i < offered->count && out->kind != CP_H5_WHOLE; i++) {
+            choice next;
+            if (standing(offered->item[i]) != rank)
+                continue;
+            cp_status status = open_choice(arena, root, offered->item[i], cells, var, &next);
+            if (status == CP_OK && offered->count > 1)
+                status = cp_h5_judge_values(&next.matrix, &next.kind);
+            if (status != CP_OK && (rank <= OF_RAW || !out->name))
+                return status;
+            if (status == CP_OK && (!out->name || is_better(&next, out)))
+                *out = next;
+        }
+    }
     return CP_OK;
+}
+
+/* Scores and log values that `save` stored beside counts are not to be judged by their looks. */
+static const char *stored_matrix(const cp_block *saved, const cp_words *offered)
+{
+    if (!saved || (!cp_block_newest(saved, "X/*", CP_ROLE_GIVEN) &&
+                   !cp_block_newest(saved, "X/*", CP_ROLE_SCORES)))
+        return NULL;
+    const bool ours = cp_words_find(offered, "layers/counts") >= 0 &&
+                      !cp_block_newest(saved, "layers/*/counts", NULL);
+    return ours ? "layers/counts" : "X";
 }
 
 const char *cp_h5_find_matrix(cp_arena *arena, const cp_words *offered, const char *wanted)
@@ -120,63 +162,72 @@ const char *cp_h5_find_matrix(cp_arena *arena, const cp_words *offered, const ch
     return NULL;
 }
 
-static cp_status choose(cp_arena *arena, cp_h5 root, const char *wanted, int64_t cells, choice *out)
+static cp_status choose(cp_arena *arena, cp_h5 root, const cp_words *offered, const char *wanted,
+                        int64_t cells, choice *out)
 {
-    cp_words offered;
-    CP_TRY(cp_h5_list_matrices(arena, root, &offered));
-    if (offered.count == 0)
+    cp_h5_dataframe var = {0};
+    if (offered->count == 0)
         return cp_h5_fail(root, "holds no matrix: no X, raw or layer");
     if (!wanted)
-        return choose_counts(arena, root, &offered, cells, out);
-    const char *name = cp_h5_find_matrix(arena, &offered, wanted);
+        return choose_best(arena, root, offered, cells, &var, out);
+    const char *name = cp_h5_find_matrix(arena, offered, wanted);
     if (name)
-        return open_choice(arena, root, name, cells, out);
+        return open_choice(arena, root, name, cells, &var, out);
     return cp_h5_fail(root, "has no matrix \"%s\": --layer takes %s", wanted,
-                      cp_words_summary(arena, &offered, 20));
+                      cp_words_summary(arena, offered, 20));
 }
 
-/* Takes a column, with the index in place of its gaps. NULL if it is absent. */
-static const char **take_filled(cp_arena *arena, cp_h5_dataframe *var, const char *name)
+/* Further layers of counts become parts, since nothing could make them again. */
+static void add_other_matrices(cp_arena *arena, cp_h5 root, const cp_words *offered,
+                               const choice *chosen, bool wanted, cp_dataset *out)
 {
-    const char **text = cp_h5_take_column(arena, &var->columns, name, var->rows);
-    for (int64_t i = 0; text && i < var->rows; i++)
-        if (!*text[i])
-            text[i] = var->index[i];
-    return text;
-}
-
-static void name_features(cp_arena *arena, cp_h5_dataframe *var, cp_dataset *out)
-{
-    static const char *const symbols[] = {"gene_symbols", "gene_symbol", "gene_names",
-                                          "gene_name",    "symbol",      "Symbol"};
-    out->features = var->rows;
-    out->id = take_filled(arena, var, "gene_ids");
-    out->name = take_filled(arena, var, "feature_name");
-    const bool ensembl = var->rows > 0 && strncmp(var->index[0], "ENS", 3) == 0;
-    for (int i = 0; i < CP_LENGTH(symbols) && ensembl && !out->name; i++)
-        out->name = take_filled(arena, var, symbols[i]);
-    out->id = out->id ? out->id : var->index;
-    out->name = out->name ? out->name : var->index;
-    out->type = cp_h5_take_column(arena, &var->columns, "feature_types", var->rows);
-    for (int64_t i = 0; out->type && i < var->rows; i++)
-        if (!*out->type[i])
-            out->type[i] = CP_GENES;
-    out->feature_columns = var->columns;
+    for (int64_t i = 0; i < offered->count; i++) {
+        const char *name = offered->item[i];
+        cp_h5_dataframe var = chosen->var;
+        choice other;
+        /* The X that `save` wrote is the counts under the size factors. */
+        if (strcmp(name, chosen->name) == 0 ||
+            (out->saved && strcmp(name, "X") == 0 && strcmp(chosen->name, "layers/counts") == 0))
+            continue;
+        if (!wanted || !cp_starts_with(name, "layers/") || strcmp(chosen->name, "raw") == 0 ||
+            !cp_is_valid_name(name) ||
+            open_choice(arena, root, name, out->cells, &var, &other) != CP_OK ||
+            cp_h5_judge_values(&other.matrix, &other.kind) != CP_OK || other.kind != CP_H5_WHOLE) {
+            cp_words_add(arena, &out->left_out, name);
+            continue;
+        }
+        cp_dataset *layer = cp_dataset_add_part(arena, out);
+        *layer = (cp_dataset){.path = out->path,
+                              .cells = out->cells,
+                              .features = out->features,
+                              .barcode = out->barcode,
+                              .id = out->id,
+                              .layer = name + strlen("layers/")};
+        cp_h5_attach_matrix(&other.matrix, layer);
+    }
 }
 
 cp_status cp_h5_read_anndata(cp_arena *arena, cp_h5 root, const cp_read_options *options,
                              cp_dataset *out)
 {
     cp_h5_dataframe obs;
+    cp_words offered;
     choice chosen;
     CP_TRY(cp_h5_read_dataframe(arena, root, "obs", &obs));
-    CP_TRY(choose(arena, root, options->layer, obs.rows, &chosen));
+    CP_TRY(cp_h5_list_matrices(arena, root, &offered));
+    out->saved = options->layer ? NULL : cp_h5_read_saved(arena, root);
+    CP_TRY(choose(arena, root, &offered,
+                  options->layer ? options->layer : stored_matrix(out->saved, &offered), obs.rows,
+                  &chosen));
     out->path = root.file;
     out->source = cp_format(arena, "h5ad, %s", chosen.path);
     out->cells = obs.rows;
     out->barcode = obs.index;
     out->cell_columns = obs.columns;
-    name_features(arena, &chosen.var, out);
+    cp_h5_name_features(arena, &chosen.var, out);
     cp_h5_attach_matrix(&chosen.matrix, out);
-    return cp_h5_read_obsm(arena, root, out);
+    CP_TRY(cp_h5_read_obsm(arena, root, out));
+    add_other_matrices(arena, root, &offered, &chosen, options->extras != CP_NO_EXTRAS, out);
+    cp_h5_read_extras(arena, root, options->extras, chosen.name, out);
+    return CP_OK;
 }

@@ -35,17 +35,32 @@ static growing_list begin_list(cp_h5_writer *writer, hid_t group, const char *na
                           .capacity = capacity};
 }
 
-static void create_dataset(growing_list *list, hsize_t tile)
+/* Every part of a matrix can grow, so that anndata can append cells to it. */
+static hid_t create_list(cp_h5_writer *writer, hid_t group, const char *name, hid_t type,
+                         hsize_t tile, bool gzip)
 {
     const hid_t space = H5Screate_simple(1, &(hsize_t){0}, &(hsize_t){H5S_UNLIMITED});
     const hid_t creation = cp_h5_timeless_dataset();
     H5Pset_chunk(creation, 1, &tile);
-    if (list->writer->gzip)
+    if (gzip)
         H5Pset_deflate(creation, GZIP_LEVEL);
-    list->dataset = cp_h5_wrote(list->writer, H5Dcreate2(list->group, list->name, list->type, space,
-                                                         H5P_DEFAULT, creation, H5P_DEFAULT));
+    const hid_t dataset = cp_h5_wrote(
+        writer, H5Dcreate2(group, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
     H5Pclose(creation);
     H5Sclose(space);
+    return dataset;
+}
+
+static void put_starts(cp_h5_writer *writer, hid_t group, const int64_t *start, hsize_t count)
+{
+    if (writer->status != CP_OK)
+        return;
+    const hid_t stored = start[count - 1] > INT32_MAX ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
+    const hid_t dataset =
+        create_list(writer, group, "indptr", stored, CP_MIN(count, TILE_VALUES), false);
+    cp_h5_wrote(writer, H5Dset_extent(dataset, &count));
+    cp_h5_wrote(writer, H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, start));
+    cp_h5_wrote(writer, H5Dclose(dataset));
 }
 
 /* The compressed size, or 0 if that would be no smaller. */
@@ -74,7 +89,8 @@ static void write_waiting(growing_list *list)
 
     cp_h5_start();
     if (list->written == 0)
-        create_dataset(list, tile);
+        list->dataset =
+            create_list(writer, list->group, list->name, list->type, tile, writer->gzip);
     cp_h5_reserve(writer);
     const hsize_t length = list->written + list->count;
     cp_h5_wrote(writer, H5Dset_extent(list->dataset, &length));
@@ -169,14 +185,14 @@ cp_h5_csr cp_h5_put_csr(cp_h5_writer *writer, hid_t parent, const char *name, co
     int64_t *start = CP_NEW(writer->arena, int64_t, rows + 1);
     growing_list data = begin_list(writer, group, "data", H5T_NATIVE_FLOAT);
     growing_list indices = begin_list(writer, group, "indices", narrow);
+    /* Compressed indices are quicker to copy than to make again. */
+    kin = writer->gzip ? kin : NULL;
     run_pass(matrix, (pass){writer, &data, kin ? NULL : &indices, start, rows});
     if (kin && memcmp(start, kin->start, (rows + 1) * sizeof *start) == 0)
-        cp_h5_wrote(writer, H5Lcreate_hard(kin->group, "indices", group, "indices", H5P_DEFAULT,
-                                           H5P_DEFAULT));
+        cp_h5_wrote(writer,
+                    H5Ocopy(kin->group, "indices", group, "indices", H5P_DEFAULT, H5P_DEFAULT));
     else if (kin)
         run_pass(matrix, (pass){writer, NULL, &indices, start, rows});
-    const hid_t stored = start[rows] > INT32_MAX ? wide : narrow;
-    cp_h5_put_data(writer, group, "indptr", NULL,
-                   (cp_h5_data){start, wide, stored, rows + 1, CP_H5_NONE});
+    put_starts(writer, group, start, rows + 1);
     return (cp_h5_csr){group, start};
 }

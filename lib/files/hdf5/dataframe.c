@@ -21,6 +21,9 @@ cp_status cp_h5_unknown_encoding(cp_arena *arena, cp_h5 element, const char **ou
         {"nullable-boolean", "0.1.0"},
         {"nullable-integer", "0.1.0"},
         {"nullable-string-array", "0.1.0"},
+        {"numeric-scalar", "0.2.0"},
+        {"rec-array", "0.2.0"},
+        {"string", "0.2.0"},
         {"string-array", "0.2.0"},
     };
     const char *type, *version;
@@ -136,7 +139,7 @@ static cp_status read_plain(cp_arena *arena, const frame_source *frame, const ch
     cp_h5 shelf = frame->records ? frame->root : frame->node;
     if (H5Tget_class(values->type) == H5T_INTEGER && cp_h5_has(shelf, shelf_name)) {
         CP_TRY(cp_h5_open(arena, shelf, shelf_name, &shelf));
-        if (cp_h5_is_group(shelf) && H5Lexists(shelf.id, labels_name, H5P_DEFAULT) > 0) {
+        if (cp_h5_has(shelf, labels_name)) {
             cp_h5_values labels;
             CP_TRY(cp_h5_open_values(arena, shelf, labels_name, &labels));
             return read_coded(arena, values, &labels, rows, out);
@@ -221,15 +224,9 @@ cp_status cp_h5_read_dataframe(cp_arena *arena, cp_h5 root, const char *name, cp
     return CP_OK;
 }
 
-const char **cp_h5_take_column(cp_arena *arena, cp_columns *columns, const char *name, int64_t rows)
+cp_status cp_h5_read_element(cp_arena *arena, cp_h5 group, const char *name, int64_t *rows,
+                             cp_column *out, const char **unknown)
 {
-    for (int64_t i = 0; i < columns->count; i++) {
-        cp_column *column = &columns->item[i];
-        if (strcmp(column->name, name) != 0)
-            continue;
-        const char **text = cp_column_text(arena, column, rows);
-        memmove(column, column + 1, (--columns->count - i) * sizeof *column);
-        return text;
-    }
-    return NULL;
+    *rows = -1;
+    return read_member(arena, &(frame_source){group, group, false}, name, rows, out, unknown);
 }

@@ -23,8 +23,9 @@ cp_status cp_h5_unknown_encoding(cp_arena *arena, cp_h5 element, const char **ou
 cp_status cp_h5_open_dict(cp_arena *arena, cp_h5 parent, const char *name, cp_h5 *dict,
                           cp_words *names);
 
-/* Removes the column called `name` and gives it as text. NULL if there is none. */
-const char **cp_h5_take_column(cp_arena *arena, cp_columns *columns, const char *name,
-                               int64_t rows);
+/* Reads a child of `group` that is a list, a categorical or a nullable column, of any length. If it
+ * is none of these, *unknown says what it is. */
+cp_status cp_h5_read_element(cp_arena *arena, cp_h5 group, const char *name, int64_t *rows,
+                             cp_column *out, const char **unknown);
 
 #endif

@@ -92,7 +92,7 @@ static const char **take_first(cp_arena *arena, cp_columns *columns, const char 
 {
     const char **text = NULL;
     while (!text && *usual)
-        text = cp_h5_take_column(arena, columns, *usual++, count);
+        text = cp_columns_take(arena, columns, *usual++, count);
     return text;
 }
 
@@ -112,7 +112,7 @@ static void take_names(cp_arena *arena, cp_dataset *out)
     out->barcode = take_first(arena, &out->cell_columns, barcodes, out->cells);
     out->id = take_first(arena, &out->feature_columns, ids, out->features);
     out->name = take_first(arena, &out->feature_columns, names, out->features);
-    out->type = cp_h5_take_column(arena, &out->feature_columns, "feature_types", out->features);
+    out->type = cp_columns_take(arena, &out->feature_columns, "feature_types", out->features);
     /* Serial numbers start again in each of the files that loompy combined. They are no names. */
     const char *repeat = out->barcode ? cp_first_repeat(out->barcode, out->cells) : NULL;
     if (repeat && !repeat[strspn(repeat, "0123456789")]) {
@@ -143,6 +143,22 @@ static cp_status choose_matrix(cp_arena *arena, cp_h5 root, const char *wanted, 
                       cp_words_summary(arena, &layers, 20));
 }
 
+static cp_status name_the_rest(cp_arena *arena, cp_h5 root, const char *chosen, cp_words *out)
+{
+    static const char *const groups[] = {"layers", "col_graphs", "row_graphs"};
+    if (strcmp(chosen, "matrix") != 0)
+        cp_words_add(arena, out, "matrix");
+    for (int g = 0; g < CP_LENGTH(groups); g++) {
+        cp_h5 group;
+        cp_words names;
+        CP_TRY(cp_h5_open_dict(arena, root, groups[g], &group, &names));
+        for (int64_t i = 0; i < names.count; i++)
+            if (strcmp(cp_h5_child(arena, group, names.item[i]).path, chosen) != 0)
+                cp_words_add(arena, out, cp_h5_child(arena, group, names.item[i]).path);
+    }
+    return CP_OK;
+}
+
 cp_status cp_h5_read_loom(cp_arena *arena, cp_h5 root, const cp_read_options *options,
                           cp_dataset *out)
 {
@@ -157,6 +173,7 @@ cp_status cp_h5_read_loom(cp_arena *arena, cp_h5 root, const cp_read_options *op
     CP_TRY(cp_check_shape(root.file, out->cells, out->features));
     CP_TRY(cp_h5_open_dense(arena, dataset, out->cells, out->features, true, &matrix));
     cp_h5_attach_matrix(&matrix, out);
+    CP_TRY(name_the_rest(arena, root, dataset.path, &out->left_out));
     CP_TRY(read_attributes(arena, root, "col_attrs", out->cells, &out->cell_columns, out));
     CP_TRY(read_attributes(arena, root, "row_attrs", out->features, &out->feature_columns, NULL));
     take_names(arena, out);

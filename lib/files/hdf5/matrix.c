@@ -176,19 +176,26 @@ cp_status cp_h5_open_dense(cp_arena *arena, cp_h5 dataset, int64_t cells, int64_
     return CP_OK;
 }
 
-cp_status cp_h5_looks_like_counts(const cp_h5_matrix *matrix, bool *out)
+cp_status cp_h5_judge_values(const cp_h5_matrix *matrix, cp_h5_value_kind *out)
 {
     const cp_rows *stored = matrix->stored;
-    const int64_t samples = CP_MIN(stored->chunks, 16);
+    const int64_t samples = CP_MIN(stored->chunks, 8);
     cp_chunk chunk = {.arena = cp_arena_new(matrix->arena)};
-    *out = true;
-    for (int64_t sample = 0; sample < samples && *out; sample++) {
+    bool any = false, negative = false, fractions = false;
+    for (int64_t sample = 0; sample < samples && !negative && !fractions; sample++) {
         CP_TRY(
             stored->read(stored, sample * (stored->chunks - 1) / CP_MAX(1, samples - 1), &chunk));
-        for (int64_t i = 0; i < chunk.x.start[chunk.x.rows]; i++)
-            *out &= chunk.x.value[i] >= 0 && chunk.x.value[i] == floorf(chunk.x.value[i]);
+        for (int64_t i = 0; i < chunk.x.start[chunk.x.rows]; i++) {
+            any |= chunk.x.value[i] != 0;
+            negative |= !(chunk.x.value[i] >= 0);
+            fractions |= chunk.x.value[i] != floorf(chunk.x.value[i]);
+        }
     }
     cp_arena_free(chunk.arena);
+    *out = negative    ? CP_H5_NEGATIVE
+           : fractions ? CP_H5_FRACTIONS
+           : any       ? CP_H5_WHOLE
+                       : CP_H5_EMPTY;
     return CP_OK;
 }
 

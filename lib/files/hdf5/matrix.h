@@ -22,8 +22,11 @@ cp_status cp_h5_open_dense(cp_arena *arena, cp_h5 dataset, int64_t cells, int64_
 /* The error for a matrix that does not fit its names. */
 cp_status cp_h5_fail_shape(cp_h5 node, int64_t rows, int64_t cols, int64_t cells, int64_t features);
 
-/* Whether the values are whole and not negative, judged by chunks from all over the matrix. */
-cp_status cp_h5_looks_like_counts(const cp_h5_matrix *matrix, bool *out);
+/* From the most useful to the least. */
+typedef enum { CP_H5_WHOLE, CP_H5_FRACTIONS, CP_H5_NEGATIVE, CP_H5_EMPTY } cp_h5_value_kind;
+
+/* Judged by chunks from all over the matrix. */
+cp_status cp_h5_judge_values(const cp_h5_matrix *matrix, cp_h5_value_kind *out);
 /* Makes it the matrix of `dataset`. Nothing is read until the dataset is scanned. */
 void cp_h5_attach_matrix(const cp_h5_matrix *matrix, cp_dataset *dataset);
 

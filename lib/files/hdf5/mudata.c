@@ -21,10 +21,11 @@ static const char *type_of_modality(const char *name)
     return name;
 }
 
-/* As "mod-order" has them, else RNA first. */
-static cp_status list_modalities(cp_arena *arena, cp_h5 mod, cp_words *out)
+cp_status cp_h5_list_modalities(cp_arena *arena, cp_h5 root, cp_words *out)
 {
+    cp_h5 mod;
     cp_words names, stated;
+    CP_TRY(cp_h5_open(arena, root, "mod", &mod));
     CP_TRY(cp_h5_list(arena, mod, &names));
     CP_TRY(cp_h5_attribute_words(arena, mod, "mod-order", &stated));
     for (int64_t i = 0; i < names.count; i++)
@@ -53,7 +54,7 @@ static cp_status open_modalities(cp_arena *arena, cp_h5 root, const char *layer,
     cp_h5 mod;
     cp_words names, matrices;
     CP_TRY(cp_h5_open(arena, root, "mod", &mod));
-    CP_TRY(list_modalities(arena, mod, &names));
+    CP_TRY(cp_h5_list_modalities(arena, root, &names));
     *out = CP_NEW(arena, modality, names.count);
     *count = 0;
     for (int64_t i = 0; i < names.count; i++) {
@@ -86,16 +87,9 @@ static void separate_types(cp_arena *arena, const modality *all, int64_t count)
             const bool b_owns = strcmp(type_of_modality(b->name), type) == 0 &&
                                 strcmp(type_of_modality(a->name), type) != 0;
             const modality *other = b_owns ? a : b;
-            other->part->type = cp_h5_repeat(arena, other->name, other->part->features);
+            other->part->type = cp_repeat_text(arena, other->name, other->part->features);
         }
     }
-}
-
-static cp_dataset *append_part(cp_arena *arena, cp_dataset *first)
-{
-    while (first->next)
-        first = first->next;
-    return first->next = CP_NEW(arena, cp_dataset, 1);
 }
 
 /* The root's columns and embeddings. Those of the first modality yield their names to them. */
@@ -103,13 +97,14 @@ static cp_status read_joint(cp_arena *arena, cp_h5 root, const char *first_name,
 {
     cp_h5_dataframe obs;
     CP_TRY(cp_h5_read_dataframe(arena, root, "obs", &obs));
-    cp_dataset *joint = append_part(arena, first);
+    cp_dataset *joint = cp_dataset_add_part(arena, first);
     *joint = (cp_dataset){.path = root.file,
                           .source = "obs",
                           .cells = obs.rows,
                           .barcode = obs.index,
                           .cell_columns = obs.columns};
     CP_TRY(cp_h5_read_obsm(arena, root, joint));
+    cp_h5_read_extras(arena, root, CP_NO_EXTRAS, "", joint);
     for (int64_t i = 0; i < first->embeddings; i++)
         for (int64_t j = 0; j < joint->embeddings; j++)
             if (strcmp(first->embedding[i].name, joint->embedding[j].name) == 0)
@@ -122,17 +117,42 @@ static cp_status read_modality(cp_arena *arena, const modality *m, const char *l
 {
     cp_dataset *part = m->part;
     CP_TRY(cp_h5_read_anndata(arena, m->tree, &(cp_read_options){.layer = layer}, part));
+    part->saved = NULL;
     if (!part->type)
-        part->type = cp_h5_repeat(arena, type_of_modality(m->name), part->features);
+        part->type = cp_repeat_text(arena, type_of_modality(m->name), part->features);
     /* Each modality may have an "X_pca". */
     for (int64_t i = 0; !first && i < part->embeddings; i++)
         part->embedding[i].name = cp_format(arena, "%s_%s", part->embedding[i].name, m->name);
     return CP_OK;
 }
 
+/* With axis=1 the parts are samples. The root's cells are all of theirs, so its columns can be
+ * joined only if no two samples share a barcode. */
+static cp_status read_sample(cp_arena *arena, cp_h5 root, const cp_read_options *options,
+                             cp_dataset *out)
+{
+    cp_h5 mod, tree;
+    CP_TRY(cp_h5_open(arena, root, "mod", &mod));
+    CP_TRY(cp_h5_open(arena, mod, options->member, &tree));
+    CP_TRY(cp_h5_read_anndata(arena, tree, options, out));
+    out->saved = NULL;
+    out->source = cp_format(arena, "h5mu, %s", ((const cp_h5_matrix *)out->state)->node.path);
+    if (!cp_h5_has(root, "obs"))
+        return CP_OK;
+    cp_dataset *last = out;
+    while (last->next)
+        last = last->next;
+    CP_TRY(read_joint(arena, root, options->member, out));
+    if (last->next->cells > 0 && cp_first_repeat(last->next->barcode, last->next->cells))
+        last->next = NULL;
+    return CP_OK;
+}
+
 cp_status cp_h5_read_mudata(cp_arena *arena, cp_h5 root, const cp_read_options *options,
                             cp_dataset *out)
 {
+    if (options->member)
+        return read_sample(arena, root, options, out);
     modality *all;
     int64_t count;
     CP_TRY(open_modalities(arena, root, options->layer, &all, &count));
@@ -142,7 +162,7 @@ cp_status cp_h5_read_mudata(cp_arena *arena, cp_h5 root, const cp_read_options *
 
     cp_words sources = {0};
     for (int64_t i = 0; i < count; i++) {
-        all[i].part = i == 0 ? out : append_part(arena, out);
+        all[i].part = i == 0 ? out : cp_dataset_add_part(arena, out);
         const char *layer = all[i].has_layer || !any_has_layer ? options->layer : NULL;
         CP_TRY(read_modality(arena, &all[i], layer, i == 0));
         cp_words_add(arena, &sources, ((const cp_h5_matrix *)all[i].part->state)->node.path);

@@ -81,6 +81,11 @@ static herr_t word_cause(unsigned depth, const H5E_error2_t *error, void *cause)
         snprintf(cause, CAUSE_SIZE, "%s", strerror((int)strtol(number + strlen(marker), NULL, 10)));
     else if (error->min_num == H5E_TRUNCATED)
         snprintf(cause, CAUSE_SIZE, "the HDF5 file is cut off");
+    else if (strstr(error->desc, "version") && strstr(error->desc, "bad "))
+        snprintf(cause, CAUSE_SIZE,
+                 "the format is newer than HDF5 %d.%d can read; save the file again without "
+                 "libver=\"latest\"",
+                 H5_VERS_MAJOR, H5_VERS_MINOR);
     else
         snprintf(cause, CAUSE_SIZE, "damaged or unreadable HDF5 (%.*s)",
                  (int)strcspn(error->desc, "\n"), error->desc);
@@ -115,9 +120,33 @@ bool cp_h5_is_group(cp_h5 node)
     return H5Iget_type(node.id) == H5I_GROUP;
 }
 
+static bool met_external_link;
+
+/* NOLINTNEXTLINE(readability-non-const-parameter): the library's signature */
+static herr_t refuse_link(const char *parent_file, const char *parent_group, const char *file,
+                          const char *object, unsigned *flags, hid_t access, void *context)
+{
+    (void)parent_file, (void)parent_group, (void)file, (void)object;
+    (void)flags, (void)access, (void)context;
+    met_external_link = true;
+    return -1;
+}
+
+/* Link access under which no path leads into another file. */
+static hid_t within_file(void)
+{
+    static hid_t access = H5I_INVALID_HID;
+    if (access < 0) {
+        access = H5Pcreate(H5P_LINK_ACCESS);
+        H5Pset_elink_cb(access, refuse_link, NULL);
+    }
+    met_external_link = false;
+    return access;
+}
+
 bool cp_h5_has(cp_h5 group, const char *name)
 {
-    return cp_h5_is_group(group) && H5Lexists(group.id, name, H5P_DEFAULT) != 0;
+    return cp_h5_is_group(group) && H5Lexists(group.id, name, within_file()) != 0;
 }
 
 cp_h5 cp_h5_child(cp_arena *arena, cp_h5 group, const char *name)
@@ -132,7 +161,9 @@ cp_status cp_h5_open(cp_arena *arena, cp_h5 group, const char *name, cp_h5 *out)
     if (!cp_h5_has(group, name))
         return cp_fail("%s: %s is missing", child.file, child.path);
     *out = child;
-    out->id = cp_h5_keep(arena, H5Oopen(group.id, name, H5P_DEFAULT));
+    out->id = cp_h5_keep(arena, H5Oopen(group.id, name, within_file()));
+    if (met_external_link)
+        return cp_h5_fail(child, "is a link to another file");
     return cp_h5_check(*out, out->id);
 }
 
@@ -149,14 +180,19 @@ static herr_t list_child(hid_t group, const char *name, const H5L_info_t *link, 
     return 0;
 }
 
+bool cp_h5_keeps_order(cp_arena *arena, cp_h5 group)
+{
+    unsigned order = 0;
+    H5Pget_link_creation_order(cp_h5_keep(arena, H5Gget_create_plist(group.id)), &order);
+    return order & H5P_CRT_ORDER_TRACKED;
+}
+
 cp_status cp_h5_list(cp_arena *arena, cp_h5 group, cp_words *out)
 {
     *out = (cp_words){0};
     if (!cp_h5_is_group(group))
         return cp_h5_fail(group, "is not a group");
-    unsigned order = 0;
-    H5Pget_link_creation_order(cp_h5_keep(arena, H5Gget_create_plist(group.id)), &order);
-    const H5_index_t index = order & H5P_CRT_ORDER_TRACKED ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME;
+    const H5_index_t index = cp_h5_keeps_order(arena, group) ? H5_INDEX_CRT_ORDER : H5_INDEX_NAME;
     listing list = {arena, out};
     return cp_h5_check(group, H5Literate(group.id, index, H5_ITER_INC, NULL, list_child, &list));
 }

@@ -34,7 +34,10 @@ bool cp_h5_has(cp_h5 group, const char *name);
 bool cp_h5_is_group(cp_h5 node);
 /* A child of `group`, not yet opened. */
 cp_h5 cp_h5_child(cp_arena *arena, cp_h5 group, const char *name);
+/* A link to another file is refused. */
 cp_status cp_h5_open(cp_arena *arena, cp_h5 group, const char *name, cp_h5 *out);
+/* True if the group records the order in which its children were made. */
+bool cp_h5_keeps_order(cp_arena *arena, cp_h5 group);
 /* The children's names: in order of creation if the group records it, else sorted. */
 cp_status cp_h5_list(cp_arena *arena, cp_h5 group, cp_words *out);
 

@@ -24,8 +24,10 @@ static void leave_out(cp_h5 node, const char *cause)
 cp_status cp_h5_add_embedding(cp_arena *arena, const cp_h5_values *values, const char *name,
                               cp_dataset *out)
 {
-    if (values->rank != 2 || values->cols == 0 || !cp_h5_is_numeric(values))
+    if (values->rank != 2 || values->cols == 0 || !cp_h5_is_numeric(values)) {
+        cp_words_add(arena, &out->left_out, values->node.path);
         return CP_OK;
+    }
     if (values->cols > WIDEST_EMBEDDING) {
         leave_out(values->node, "too wide for an embedding");
         return CP_OK;
@@ -100,7 +102,7 @@ static void add_proteins(cp_arena *arena, const named_matrix *proteins, cp_datas
                               .features = count,
                               .barcode = out->barcode,
                               .id = proteins->name,
-                              .type = cp_h5_repeat(arena, CP_ANTIBODIES, count),
+                              .type = cp_repeat_text(arena, CP_ANTIBODIES, count),
                               .matrix = matrix};
 }
 

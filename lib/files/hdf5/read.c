@@ -27,13 +27,33 @@ bool cp_is_hdf5(const char *path)
     return found;
 }
 
+static cp_status open_input(cp_arena *arena, const char *path, cp_h5 *root)
+{
+    CP_TRY(cp_protect_input(path));
+    cp_h5_watcher.begin_file(arena, path);
+    return cp_h5_open_file(arena, path, root);
+}
+
+cp_status cp_list_hdf5_members(cp_arena *arena, const char *path, cp_words *out)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    cp_h5 root;
+    cp_words names = {0};
+    CP_TRY(open_input(scratch, path, &root));
+    if (cp_h5_has(root, "mod") && cp_h5_attribute_number(scratch, root, "axis") == 1)
+        CP_TRY(cp_h5_list_modalities(scratch, root, &names));
+    *out = (cp_words){0};
+    for (int64_t i = 0; i < names.count; i++)
+        cp_words_add(arena, out, cp_format(arena, "%s", names.item[i]));
+    cp_arena_free(scratch);
+    return CP_OK;
+}
+
 cp_status cp_read_hdf5(cp_arena *arena, const char *path, const cp_read_options *options,
                        cp_dataset *out)
 {
     cp_h5 root;
-    CP_TRY(cp_protect_input(path));
-    cp_h5_watcher.begin_file(arena, path);
-    CP_TRY(cp_h5_open_file(arena, path, &root));
+    CP_TRY(open_input(arena, path, &root));
     *out = (cp_dataset){.path = path};
     if (cp_h5_has(root, "mod"))
         return cp_h5_read_mudata(arena, root, options, out);

@@ -57,8 +57,8 @@ static cp_status read_features(cp_arena *arena, cp_h5 matrix, cp_dataset *out)
         column.name = name;
         cp_columns_add(arena, &out->feature_columns, column);
     }
-    out->name = cp_h5_take_column(arena, &out->feature_columns, "name", out->features);
-    out->type = cp_h5_take_column(arena, &out->feature_columns, "feature_type", out->features);
+    out->name = cp_columns_take(arena, &out->feature_columns, "name", out->features);
+    out->type = cp_columns_take(arena, &out->feature_columns, "feature_type", out->features);
     return CP_OK;
 }
 
@@ -77,6 +77,8 @@ cp_status cp_h5_read_tenx(cp_arena *arena, cp_h5 root, const cp_read_options *op
     CP_TRY(cp_check_shape(root.file, out->cells, out->features));
     CP_TRY(read_names(arena, group, "barcodes", out->cells, &out->barcode));
     CP_TRY(read_features(arena, group, out));
+
+    CP_TRY(cp_h5_attribute_words(arena, root, "library_ids", &out->libraries));
 
     cp_h5_matrix matrix;
     CP_TRY(cp_h5_open_sparse(arena, group, out->cells, out->features, false, &matrix));

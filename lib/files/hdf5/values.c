@@ -152,10 +152,16 @@ static cp_status read_long_integers(cp_arena *arena, const cp_h5_values *values,
     return CP_OK;
 }
 
+cp_status cp_h5_read_doubles(cp_arena *arena, const cp_h5_values *values, double **out)
+{
+    *out = CP_NEW(arena, double, values->rows * values->cols);
+    return read_all(arena, values, H5T_NATIVE_DOUBLE, *out);
+}
+
 static cp_status read_numbers(cp_arena *arena, const cp_h5_values *values, cp_column *out)
 {
-    double *number = CP_NEW(arena, double, values->rows);
-    CP_TRY(read_all(arena, values, H5T_NATIVE_DOUBLE, number));
+    double *number;
+    CP_TRY(cp_h5_read_doubles(arena, values, &number));
     const H5T_class_t class = H5Tget_class(values->type);
     if (class == H5T_ENUM && H5Tget_nmembers(values->type) == 2) {
         out->flag = CP_RAW(arena, bool, values->rows);
@@ -182,14 +188,6 @@ cp_status cp_h5_read_column(cp_arena *arena, const cp_h5_values *values, int64_t
     const cp_status status = read_all(arena, values, buffer.type, buffer.memory);
     out->text = take_strings(arena, &buffer);
     return status;
-}
-
-const char **cp_h5_repeat(cp_arena *arena, const char *text, int64_t count)
-{
-    const char **list = CP_RAW(arena, const char *, count);
-    for (int64_t i = 0; i < count; i++)
-        list[i] = text;
-    return list;
 }
 
 cp_status cp_h5_read_text(cp_arena *arena, const cp_h5_values *values, int64_t count,

@@ -32,10 +32,9 @@ cp_status cp_h5_read_text(cp_arena *arena, const cp_h5_values *values, int64_t c
                           const char ***out);
 cp_status cp_h5_read_integers(cp_arena *arena, const cp_h5_values *values, int64_t count,
                               int64_t **out);
+/* Numbers of up to two dimensions. */
+cp_status cp_h5_read_doubles(cp_arena *arena, const cp_h5_values *values, double **out);
 cp_status cp_h5_read_dense(cp_arena *arena, const cp_h5_values *values, cp_dense *out);
-
-/* A list of `count` copies of `text`. */
-const char **cp_h5_repeat(cp_arena *arena, const char *text, int64_t count);
 
 /* The strings of an attribute: none if it is absent or holds something else. */
 cp_status cp_h5_attribute_words(cp_arena *arena, cp_h5 node, const char *name, cp_words *out);

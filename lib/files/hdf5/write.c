@@ -210,6 +210,24 @@ void cp_h5_put_categorical(cp_h5_writer *writer, hid_t parent, const char *name,
     cp_h5_put_strings(writer, group, "categories", labels->name, labels->levels);
 }
 
+void cp_h5_put_records(cp_h5_writer *writer, hid_t parent, const char *name, const cp_words *fields,
+                       const cp_array *columns)
+{
+    const size_t slot = CP_MAX(sizeof(double), sizeof(char *)), size = slot * fields->count;
+    const hid_t record = keep(writer, H5Tcreate(H5T_COMPOUND, size));
+    char *values = cp_alloc(writer->arena, columns->rows, size);
+    for (int64_t f = 0; f < fields->count; f++) {
+        const size_t width = (size_t)cp_type_size(columns[f].type);
+        cp_h5_wrote(writer,
+                    H5Tinsert(record, fields->item[f], f * slot,
+                              columns[f].type == CP_UTF8 ? writer->text_type : H5T_NATIVE_DOUBLE));
+        for (int64_t r = 0; r < columns->rows; r++)
+            memcpy(values + r * size + f * slot, (const char *)columns[f].data + r * width, width);
+    }
+    cp_h5_put_data(writer, parent, name, "rec-array", list_of(record, values, columns->rows));
+    cp_release(values);
+}
+
 void cp_h5_put_integers(cp_h5_writer *writer, hid_t parent, const char *name, const double *value,
                         int64_t count)
 {

@@ -7,6 +7,7 @@
 
 #include "hdf5/node.h"
 #include "linalg/rows.h"
+#include "stream/array.h"
 
 typedef struct {
     cp_arena *arena; /* holds the open groups */
@@ -55,6 +56,10 @@ void cp_h5_put_flags(cp_h5_writer *writer, hid_t parent, const char *name, const
                      int64_t count);
 void cp_h5_put_categorical(cp_h5_writer *writer, hid_t parent, const char *name,
                            const cp_labels *labels, bool ordered);
+/* An array of records, with a field for each of `columns`, which are equally long. They hold text
+ * or doubles. */
+void cp_h5_put_records(cp_h5_writer *writer, hid_t parent, const char *name, const cp_words *fields,
+                       const cp_array *columns);
 /* Whole numbers; nullable if any is NaN. */
 void cp_h5_put_integers(cp_h5_writer *writer, hid_t parent, const char *name, const double *value,
                         int64_t count);
@@ -68,8 +73,8 @@ typedef struct {
 } cp_h5_csr;
 
 /* Writes a CSR matrix chunk by chunk. `kin`, unless NULL, is an earlier matrix whose entries in
- * each row are a subset or superset of this one's; if they prove the same, the two share their
- * indices in the file. */
+ * each row are a subset or superset of this one's; if they prove the same, its indices need not be
+ * compressed again. */
 cp_h5_csr cp_h5_put_csr(cp_h5_writer *writer, hid_t parent, const char *name, const cp_rows *matrix,
                         const cp_h5_csr *kin);
 

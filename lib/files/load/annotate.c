@@ -2,10 +2,12 @@
 
 #include "base/log.h"
 #include "formats/table.h"
-#include "load/columns.h"
+#include "load/revise.h"
 #include "stream/cells.h"
+#include "text/records.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 enum { MOST_KEYS = 8 };
@@ -13,7 +15,7 @@ enum { MOST_KEYS = 8 };
 struct cp_annotation {
     cp_arena *arena;
     cp_table table;
-    bool features;
+    bool features, columns_named;
     int keys;
     const char *key_name[MOST_KEYS];   /* in the stream */
     const char **key_field[MOST_KEYS]; /* the table's columns */
@@ -21,6 +23,7 @@ struct cp_annotation {
     int32_t *row;                      /* for each distinct key */
     int64_t *uses;                     /* for each row */
     cp_columns columns;
+    bool *written; /* for each of those: it was new, or changed, in some block */
     cp_embedding embedding;
     uint32_t origin;
     int64_t items, matched;
@@ -68,16 +71,19 @@ static cp_status choose_keys(cp_annotation *self, const cp_words *on)
         CP_TRY(add_key(self, on->item[k], cp_table_find(table, on->item[k])));
     if (on->count > 0)
         return CP_OK;
+    if (cp_table_find(table, "batch") >= 0 &&
+        (!self->features || cp_table_find(table, "modality") >= 0))
+        CP_TRY(add_key(self, "batch", cp_table_find(table, "batch")));
     if (self->features) {
+        if (self->keys > 0) /* the table of `show features` */
+            CP_TRY(add_key(self, "modality", cp_table_find(table, "modality")));
         const int64_t id = CP_TABLE_FIND_ANY(table, "id", "gene_id", "gene_ids");
         return id >= 0 ? add_key(self, "id", id)
                        : add_key(self, "name", CP_TABLE_FIND_ANY(table, "name", "symbol", "gene"));
     }
-    if (cp_table_find(table, "batch") >= 0)
-        CP_TRY(add_key(self, "batch", cp_table_find(table, "batch")));
-    return add_key(
-        self, "barcode",
-        CP_TABLE_FIND_ANY(table, "barcode", "barcodes", "cell_barcode", "cell_id", "cell"));
+    return add_key(self, "barcode",
+                   CP_TABLE_FIND_ANY(table, "barcode", "barcodes", "cell_barcode", "cell_id",
+                                     "cell", "cell_index", "bc_wells"));
 }
 
 static bool rows_agree(const cp_table *table, int64_t a, int64_t b)
@@ -112,40 +118,42 @@ static cp_status index_rows(cp_annotation *self)
     return CP_OK;
 }
 
-static cp_status choose_columns(cp_annotation *self, const cp_words *wanted, bool **out)
+static bool is_key(const cp_annotation *self, int64_t column)
 {
-    const cp_table *table = &self->table;
-    bool *chosen = *out = CP_NEW(self->arena, bool, table->cols);
-    for (int64_t c = 0; c < table->cols; c++) {
-        chosen[c] = wanted->count == 0 && *table->name[c];
-        for (int k = 0; k < self->keys; k++)
-            chosen[c] &= table->field[c] != self->key_field[k];
-    }
-    for (int64_t i = 0; i < wanted->count; i++) {
-        const int64_t column = cp_table_find(table, wanted->item[i]);
-        if (column < 0)
-            return cp_table_lacks(self->arena, table, wanted->item[i]);
-        chosen[column] = true;
-    }
-    if (!memchr(chosen, 1, table->cols))
-        return cp_fail("%s: has no column to add besides %s", table->path,
-                       self->key_name[self->keys - 1]);
-    return CP_OK;
+    for (int k = 0; k < self->keys; k++)
+        if (self->table.field[column] == self->key_field[k])
+            return true;
+    return false;
 }
 
-/* A table of coordinates often carries labels too. */
-static cp_status leave_out_text(const cp_table *table, bool *chosen)
+/* Those that the user named, in that order, or else all but the keys. */
+static cp_status choose_columns(cp_annotation *self, const cp_annotate_options *options,
+                                cp_words *out)
 {
-    bool any = false;
-    for (int64_t c = 0; c < table->cols; c++) {
-        if (chosen[c] && !cp_table_has_number(table, c)) {
+    const cp_table *table = &self->table;
+    *out = (cp_words){0};
+    for (int64_t i = 0; i < options->columns.count; i++) {
+        const int64_t column = cp_table_find(table, options->columns.item[i]);
+        if (column < 0)
+            return cp_table_lacks(self->arena, table, options->columns.item[i]);
+        if (cp_words_find(out, table->name[column]) < 0)
+            cp_words_add(self->arena, out, table->name[column]);
+    }
+    for (int64_t c = 0; !self->columns_named && c < table->cols; c++) {
+        if (!*table->name[c] || is_key(self, c))
+            continue;
+        /* A table of coordinates often carries labels too. */
+        if (options->embedding && !cp_table_has_number(table, c))
             cp_note("%s: left out column \"%s\", which holds no number", table->path,
                     table->name[c]);
-            chosen[c] = false;
-        }
-        any |= chosen[c];
+        else
+            cp_words_add(self->arena, out, table->name[c]);
     }
-    return any ? CP_OK : cp_fail("%s: has no column of numbers", table->path);
+    if (out->count == 0)
+        return cp_fail("%s: has no column %s besides %s", table->path,
+                       options->embedding ? "of numbers" : "to add",
+                       self->key_name[self->keys - 1]);
+    return CP_OK;
 }
 
 static void form_embedding(cp_annotation *self, const char *name)
@@ -164,7 +172,8 @@ cp_status cp_annotation_read(cp_arena *arena, const char *path, const cp_annotat
 {
     cp_annotation *self = *out = CP_NEW(arena, cp_annotation, 1);
     const cp_table *table = &self->table;
-    bool *chosen;
+    cp_words chosen;
+    self->columns_named = options->columns.count > 0;
     self->arena = arena;
     self->features = options->features;
     CP_TRY(cp_read_table(arena, path, &self->table));
@@ -172,25 +181,31 @@ cp_status cp_annotation_read(cp_arena *arena, const char *path, const cp_annotat
     if (table->rows == 0)
         return cp_fail("%s: no rows follow the header", table->path);
     CP_TRY(index_rows(self));
-    CP_TRY(choose_columns(self, &options->columns, &chosen));
-    if (options->embedding && options->columns.count == 0)
-        CP_TRY(leave_out_text(table, chosen));
-    for (int64_t c = 0; c < table->cols; c++) {
-        cp_column column = {.name = table->name[c]};
-        if (chosen[c] && options->embedding)
+    CP_TRY(choose_columns(self, options, &chosen));
+    self->written = CP_NEW(arena, bool, chosen.count);
+    for (int64_t i = 0; i < chosen.count; i++) {
+        const int64_t c = cp_table_find(table, chosen.item[i]);
+        cp_column column = {.name = chosen.item[i]};
+        if (options->embedding)
             CP_TRY(cp_table_numbers(arena, table, c, &column.number));
-        if (chosen[c])
-            cp_columns_add(arena, &self->columns,
-                           column.number ? column : cp_table_column(arena, table, c));
+        cp_columns_add(arena, &self->columns,
+                       column.number ? column : cp_table_column(arena, table, c));
     }
     if (options->embedding)
         form_embedding(self, options->embedding);
     return CP_OK;
 }
 
-static cp_status get_key(cp_block *block, const char *place, const char *name, const char ***out)
+static cp_status get_key(cp_block *block, const char *place, const char *name, int64_t count,
+                         const char ***out)
 {
-    if (strcmp(place, "obs") != 0 || strcmp(name, "batch") != 0)
+    const bool batch = strcmp(name, "batch") == 0;
+    if (cp_starts_with(place, "var/") && (batch || strcmp(name, "modality") == 0) &&
+        !cp_block_find(block, CP_NAME(block, "%s/%s", place, name))) {
+        *out = cp_repeat_text(block->scratch, batch ? block->name : place + strlen("var/"), count);
+        return CP_OK;
+    }
+    if (strcmp(place, "obs") != 0 || !batch)
         return cp_get_text(block, CP_NAME(block, "%s/%s", place, name), out);
     cp_labels batches;
     CP_TRY(cp_get_batches(block, &batches));
@@ -207,9 +222,9 @@ static cp_status find_rows(cp_annotation *self, cp_block *block, const char *pla
     const char **part[MOST_KEYS], **whole[2] = {NULL, NULL};
     key_buffer key = {.arena = block->scratch};
     for (int k = 0; k < self->keys; k++)
-        CP_TRY(get_key(block, place, self->key_name[k], &part[k]));
+        CP_TRY(get_key(block, place, self->key_name[k], count, &part[k]));
     if (self->keys == 1 && strcmp(self->key_name[0], "barcode") == 0 && !self->features) {
-        CP_TRY(get_key(block, place, "batch", &whole[0]));
+        CP_TRY(get_key(block, place, "batch", count, &whole[0]));
         whole[1] = part[0];
     }
     for (int64_t i = 0; i < count; i++) {
@@ -228,42 +243,76 @@ static cp_status find_rows(cp_annotation *self, cp_block *block, const char *pla
     return CP_OK;
 }
 
-static cp_status keep_earlier_values(cp_block *block, const cp_frame *old, const int32_t *row,
-                                     cp_column *column)
+/* True if some item has a row, and none of those has a value. */
+static bool is_blank(const cp_column *column, const int32_t *row, int64_t count)
 {
-    if (column->number && old->kind == CP_DENSE && old->type != CP_BOOL) {
-        double *earlier;
-        CP_TRY(cp_get_doubles(block, old->name, &earlier));
-        for (int64_t i = 0; i < old->rows; i++)
-            column->number[i] = row[i] < 0 ? earlier[i] : column->number[i];
-    } else if (!column->flag) {
-        const char **earlier, **text = cp_column_text(block->scratch, column, old->rows);
-        CP_TRY(cp_get_text(block, old->name, &earlier));
-        for (int64_t i = 0; i < old->rows; i++)
-            text[i] = row[i] < 0 ? earlier[i] : text[i];
-        *column = (cp_column){.text = text};
+    bool any = false;
+    for (int64_t i = 0; i < count; i++) {
+        if (row[i] >= 0 && (column->flag || (column->text ? !cp_is_missing(column->text[i])
+                                                          : !isnan(column->number[i]))))
+            return false;
+        any |= row[i] >= 0;
+    }
+    return any;
+}
+
+static cp_status annotate_column(cp_annotation *self, cp_block *block, const char *place, int64_t c,
+                                 const int32_t *row, int64_t count, cp_block *added)
+{
+    cp_column column = cp_column_take(block->scratch, &self->columns.item[c], row, count);
+    const char *name = cp_column_frame(block->scratch, place, column.name);
+    const cp_frame *old = cp_block_find(block, name);
+    const cp_frame *reserved = cp_block_find(block, CP_NAME(block, "%s/%s", place, column.name));
+    int64_t changed = count, listed = 0;
+    if (reserved && reserved != old) { /* such as the names of features, which need no copy */
+        cp_column trial = cp_column_take(block->scratch, &self->columns.item[c], row, count);
+        CP_TRY(cp_revise_column(block, reserved, row, &trial, &changed));
+    }
+    if (old && changed > 0)
+        CP_TRY(cp_revise_column(block, old, row, &column, &changed));
+    /* `show features` pads one modality with the columns of another. */
+    if (changed == 0 || (!old && self->features && is_blank(&column, row, count)))
+        return CP_OK;
+    for (int64_t i = 0; i < count; i++)
+        listed += row[i] >= 0;
+    if (old && cp_frame_has_role(old, CP_ROLE_CLUSTERS) && listed < count &&
+        self->columns.item[c].number && self->columns.count > 1 && !self->columns_named)
+        return cp_fail("%s: its numbers in \"%s\" are for only some cells, and would pass for the "
+                       "clusters of the others; name the columns to add with --columns",
+                       self->table.path, column.name);
+    cp_put_column(added, name, &column, count);
+    self->written[c] = true;
+    return CP_OK;
+}
+
+static cp_status annotate_embedding(cp_annotation *self, cp_block *block, const int32_t *row)
+{
+    const cp_frame *old =
+        cp_block_find(block, cp_embedding_frame(block->scratch, &self->embedding));
+    bool same = false;
+    if (old)
+        CP_TRY(cp_is_same_embedding(block, old, row, &self->embedding, &same));
+    if (!same) {
+        cp_put_embedding(block, &self->embedding, self->origin, row);
+        memset(self->written, true, self->columns.count);
     }
     return CP_OK;
 }
 
+/* Every column is compared with the block as it came, since a change drops what was made from it.
+ */
 static cp_status annotate_place(cp_annotation *self, cp_block *block, const char *place,
                                 int64_t count)
 {
     int32_t *row = CP_RAW(block->scratch, int32_t, count);
-    const int64_t missed = self->items - self->matched;
     CP_TRY(find_rows(self, block, place, count, row));
-    if (self->embedding.name) {
-        cp_put_embedding(block, &self->embedding, self->origin, row);
-        return CP_OK;
-    }
-    for (int64_t c = 0; c < self->columns.count; c++) {
-        cp_column column = cp_column_take(block->scratch, &self->columns.item[c], row, count);
-        const char *frame = cp_column_frame(block->scratch, place, column.name);
-        const cp_frame *old = cp_block_find(block, frame);
-        if (old && old->user_supplied && self->items - self->matched > missed)
-            CP_TRY(keep_earlier_values(block, old, row, &column));
-        cp_put_column(block, frame, &column, count);
-    }
+    if (self->embedding.name)
+        return annotate_embedding(self, block, row);
+    cp_block *added = cp_block_new(block->arena, block->name, block->cells);
+    for (int64_t c = 0; c < self->columns.count; c++)
+        CP_TRY(annotate_column(self, block, place, c, row, count, added));
+    for (int64_t f = 0; f < added->frames; f++)
+        cp_block_add(block, added->frame[f]);
     return CP_OK;
 }
 
@@ -299,10 +348,14 @@ cp_status cp_annotation_finish(cp_annotation *annotation)
         used += self->uses[r] > 0;
         shared += self->uses[r] > 1;
     }
+    int64_t written = 0;
+    for (int64_t c = 0; c < self->columns.count; c++)
+        written += self->written[c];
+    const int64_t same = self->columns.count - written;
     cp_note("added %" PRId64 " column%s to %" PRId64 " of %" PRId64 " %ss, from %" PRId64
-            " of %" PRId64 " rows",
-            self->columns.count, cp_plural(self->columns.count), self->matched, self->items, item,
-            used, table->rows);
+            " of %" PRId64 " rows%s",
+            written, cp_plural(written), self->matched, self->items, item, used, table->rows,
+            same ? cp_format(self->arena, "; %" PRId64 " changed nothing", same) : "");
     if (shared > 0 && self->keys == 1 && strcmp(self->key_name[0], "barcode") == 0)
         cp_warn("%s: %" PRId64 " barcode%s matched cells in several batches; a column \"batch\" "
                 "would tell them apart",

@@ -16,8 +16,9 @@ typedef struct cp_annotation cp_annotation;
 /* Two rows with one key are an error unless they agree. */
 cp_status cp_annotation_read(cp_arena *arena, const char *path, const cp_annotate_options *options,
                              cp_annotation **out);
-/* Adds the columns. An item without a row gets a missing value, or keeps the one that the user
- * gave it earlier. Reads the block's cell or feature columns. */
+/* Adds the columns. An item without a row gets a missing value, or keeps the one that it
+ * has. A column that would not change is left as it is. Reads the block's cell or feature columns.
+ */
 cp_status cp_annotate(cp_annotation *annotation, cp_block *block);
 /* Reports on all the blocks. It is an error if nothing matched. */
 cp_status cp_annotation_finish(cp_annotation *annotation);

@@ -89,7 +89,7 @@ static void put_cell_columns(cp_block *block, const cp_columns *columns, const i
     for (int64_t c = 0; c < columns->count; c++) {
         cp_arena *scratch = cp_arena_new(block->scratch);
         const cp_column part = cp_column_take(scratch, &columns->item[c], row, block->cells);
-        const char *frame = cp_column_frame(block->scratch, "obs", part.name);
+        const char *frame = cp_free_column_frame(block->scratch, "obs", part.name, columns);
         if (!cp_block_find(block, frame) && !is_redundant(block, &part, barcode))
             cp_put_column(block, frame, &part, block->cells);
         cp_arena_free(scratch);
@@ -124,21 +124,41 @@ static cp_status put_cells(const loading *load, cp_block *block, const int32_t *
     return CP_OK;
 }
 
+/* The batches of one file get one origin for its uns, and so keep that in a merge. */
+static void put_extras(cp_block *block, const cp_block *extras)
+{
+    for (int64_t f = 0; extras && f < extras->frames; f++)
+        cp_block_add(block, cp_frame_share(block->arena, extras->frame[f]));
+    for (int64_t f = 0; extras && f < block->frames; f++)
+        if (cp_frame_axis(block->frame[f]) == CP_NO_AXIS)
+            block->frame[f]->origin = cp_frame_digest(block->frame[f]) | 1;
+}
+
 static cp_status finish_block(cp_block *block, int32_t batch, const cp_survey *surveys,
                               void *context)
 {
     const loading *load = context;
     const cp_members *members = &load->plan->members;
+    const cp_dataset *data = load->plan->part->data;
     CP_TRY(put_cells(load, block, members->item + members->start[batch]));
     for (int m = 0; m < load->modalities.count; m++) {
         const cp_modality *modality = &load->modalities.item[m];
-        cp_scale scale;
         cp_frame *matrix;
-        CP_TRY(judge_scale(load->loader, block->name, modality, &surveys[m], &scale));
-        CP_TRY(cp_block_need(block, CP_NAME(block, "X/%s", modality->name), &matrix));
-        matrix->role = scale == CP_LOG_SCALE ? CP_ROLE_GIVEN : CP_ROLE_COUNTS;
+        CP_TRY(cp_block_need(block, modality->frame, &matrix));
+        matrix->role = CP_ROLE_COUNTS;
+        if (modality->data->layer)
+            continue;
+        const cp_frame *saved = data->saved ? cp_block_find(data->saved, matrix->name) : NULL;
+        if (saved && !cp_frame_has_role(saved, CP_ROLE_COUNTS) && !load->loader->scale) {
+            matrix->role = saved->role;
+        } else {
+            cp_scale scale;
+            CP_TRY(judge_scale(load->loader, block->name, modality, &surveys[m], &scale));
+            matrix->role = scale == CP_LOG_SCALE ? CP_ROLE_GIVEN : CP_ROLE_COUNTS;
+        }
         cp_put_features(block, modality);
     }
+    put_extras(block, data->extras);
     if (cp_block_check(block) != CP_OK) /* too many columns, or too long a name for one */
         return cp_fail("%s: %s", load->path, cp_error());
     return load->loader->emit(block, load->loader->context);
@@ -149,13 +169,20 @@ static void summarise(cp_arena *arena, const loading *load)
     const cp_labels *batches = &load->plan->batches;
     const char *sizes = "";
     for (int m = 0; m < load->modalities.count; m++)
-        sizes = cp_format(arena, "%s%s%" PRId64 " %s", sizes, m ? " + " : "",
-                          load->modalities.item[m].count, load->modalities.item[m].name);
+        if (!load->modalities.item[m].data->layer)
+            sizes = cp_format(arena, "%s%s%" PRId64 " %s", sizes, m ? " + " : "",
+                              load->modalities.item[m].count, load->modalities.item[m].name);
     const int64_t cells = load->plan->members.start[batches->levels];
     const char *source = load->plan->part->data->source;
     cp_note("%s: %" PRId64 " cell%s, %s features (%s)",
             cp_words_summary(arena, &(cp_words){batches->name, batches->levels, 0}, 4), cells,
             cp_plural(cells), sizes, source ? source : load->path);
+    cp_words left_out = {0};
+    for (const cp_dataset *data = load->plan->part->data; data; data = data->next)
+        for (int64_t i = 0; i < data->left_out.count; i++)
+            cp_words_add(arena, &left_out, data->left_out.item[i]);
+    if (left_out.count > 0)
+        cp_note("%s: not loaded: %s", load->path, cp_words_summary(arena, &left_out, 30));
 }
 
 cp_status cp_load_blocks(cp_arena *arena, cp_loader *loader, const cp_plan *plan, int32_t sheet_row)

@@ -1,6 +1,5 @@
 #include "load/columns.h"
 
-#include "base/log.h"
 #include "base/number.h"
 
 #include <ctype.h>
@@ -22,6 +21,16 @@ const char *cp_column_frame(cp_arena *arena, const char *place, const char *name
                            ? !strcmp(name, "batch") || !strcmp(name, "barcode")
                            : !strcmp(name, "id") || !strcmp(name, "name") || !strcmp(name, "type");
     return frame_name(arena, place, name, taken ? "_input" : "");
+}
+
+const char *cp_free_column_frame(cp_arena *arena, const char *place, const char *name,
+                                 const cp_columns *others)
+{
+    const char *frame = cp_column_frame(arena, place, name);
+    const size_t skip = strlen(place) + 1;
+    while (strcmp(frame + skip, name) != 0 && cp_columns_find(others, frame + skip))
+        frame = cp_format(arena, "%s_input", frame);
+    return frame;
 }
 
 static const char *flag_text(bool flag)
@@ -52,26 +61,6 @@ cp_column cp_column_take(cp_arena *arena, const cp_column *column, const int32_t
                                          : column->text[row[i]];
     }
     return out;
-}
-
-bool cp_is_chosen_order(const cp_categories *categories)
-{
-    return categories->ordered || (!cp_is_sorted(&categories->names, strverscmp) &&
-                                   !cp_is_sorted(&categories->names, strcmp));
-}
-
-cp_frame *cp_put_column(cp_block *block, const char *frame, const cp_column *column, int64_t count)
-{
-    if (column->number)
-        return cp_put_doubles(block, frame, column->number, count, 1);
-    if (column->flag)
-        return cp_put_flags(block, frame, column->flag, count);
-    cp_frame *made = cp_put_text(block, frame, column->text, count);
-    const cp_categories *order = &column->categories;
-    if (!cp_frame_set_categories(block->arena, made, order) && cp_is_chosen_order(order))
-        cp_note("%s: the order of \"%s\" is not kept: its categories are too many, or hold tabs",
-                block->name, column->name);
-    return made;
 }
 
 uint32_t cp_embedding_origin(const cp_embedding *embedding)

@@ -11,13 +11,13 @@
 /* The frame for a user's column under `place`, which is "obs" or "var/MOD". A slash becomes an
  * underscore, and a name that the stream needs for itself, such as "batch", gains "_input". */
 const char *cp_column_frame(cp_arena *arena, const char *place, const char *name);
+/* The same, but with as many endings as it takes to be the name of none of `others`. */
+const char *cp_free_column_frame(cp_arena *arena, const char *place, const char *name,
+                                 const cp_columns *others);
 
 /* Flags with gaps become text. */
 cp_column cp_column_take(cp_arena *arena, const cp_column *column, const int32_t *row,
                          int64_t count);
-/* False for the sorted order that pandas and R give when nobody states one. */
-bool cp_is_chosen_order(const cp_categories *categories);
-cp_frame *cp_put_column(cp_block *block, const char *frame, const cp_column *column, int64_t count);
 
 /* Identifies the space, so that a merge can tell the parts of one embedding from strangers. */
 uint32_t cp_embedding_origin(const cp_embedding *embedding);

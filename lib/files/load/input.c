@@ -4,7 +4,9 @@
 #include "formats/fragments.h"
 #include "formats/locate.h"
 #include "formats/market.h"
+#include "formats/orientation.h"
 #include "hdf5/read.h"
+#include "load/libraries.h"
 #include "stream/record.h"
 #include "text/paths.h"
 
@@ -12,17 +14,20 @@
 #include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 enum { DEPTH = 5 }; /* enough to reach a sample's matrix from the top of a Cell Ranger run */
 
 static cp_inputs just(cp_arena *arena, cp_input input)
 {
     input.sample = cp_sample_name(arena, input.path);
+    if (!input.table)
+        input.aggregation = cp_find_aggregation(arena, input.path, NULL);
     return (cp_inputs){CP_COPY(arena, cp_input, &input, 1), 1};
 }
 
 static cp_status choose(cp_arena *arena, const char *path, cp_candidates found,
-                        const cp_read_options *options, cp_inputs *out)
+                        const cp_listing *archive, const cp_read_options *options, cp_inputs *out)
 {
     CP_TRY(cp_choose_matrices(arena, path, options->genome, &found));
     *out = (cp_inputs){CP_NEW(arena, cp_input, found.count), found.count};
@@ -30,11 +35,12 @@ static cp_status choose(cp_arena *arena, const char *path, cp_candidates found,
         const cp_candidate *next = &found.item[i];
         if (!next->hdf5)
             CP_TRY(cp_check_bundle(&next->bundle));
-        out->item[i] =
-            (cp_input){.sample = found.count > 1 ? next->sample : cp_sample_name(arena, path),
-                       .path = next->bundle.matrix->path,
-                       .read = next->hdf5 ? cp_read_hdf5 : NULL,
-                       .bundle = next->bundle};
+        out->item[i] = (cp_input){
+            .sample = found.count > 1 ? next->sample : cp_sample_name(arena, path),
+            .path = next->bundle.matrix->path,
+            .read = next->hdf5 ? cp_read_hdf5 : NULL,
+            .bundle = next->bundle,
+            .aggregation = cp_find_aggregation(arena, next->bundle.matrix->path, archive)};
     }
     return CP_OK;
 }
@@ -43,9 +49,15 @@ static cp_status find_in_folder(cp_arena *arena, const char *path, const cp_read
                                 cp_inputs *out)
 {
     const char *folder = cp_format(arena, "%s%s", path, cp_has_ending(path, "/") ? "" : "/");
+    static const char *const of_zarr[] = {".zgroup", "zarr.json"};
+    for (int i = 0; i < CP_LENGTH(of_zarr); i++)
+        if (access(cp_format(arena, "%s%s", folder, of_zarr[i]), F_OK) == 0)
+            return cp_fail("%s: a zarr store cannot be read; convert it in Python with "
+                           "anndata.read_zarr(PATH).write_h5ad(FILE)",
+                           path);
     cp_listing files = {0};
     CP_TRY(cp_list_folder(arena, folder, DEPTH, &files));
-    return choose(arena, path, cp_find_matrices(arena, &files, strlen(folder)), options, out);
+    return choose(arena, path, cp_find_matrices(arena, &files, strlen(folder)), NULL, options, out);
 }
 
 /* For "study/GSM1_" or "study/GSM1", which must not take "study/GSM10_matrix.mtx". */
@@ -68,7 +80,7 @@ static cp_status find_by_prefix(cp_arena *arena, const char *path, const cp_read
     found.count = kept;
     if (kept == 0)
         return cp_fail("%s: %s", path, strerror(ENOENT));
-    CP_TRY(choose(arena, path, found, options, out));
+    CP_TRY(choose(arena, path, found, NULL, options, out));
     if (out->count == 1)
         out->item[0].sample = found.item[0].sample;
     return CP_OK;
@@ -128,7 +140,8 @@ static cp_status find_in_file(cp_arena *arena, const char *path, bool regular,
     if (cp_is_archive(bytes)) {
         cp_listing files = {0};
         CP_TRY(cp_list_archive(arena, bytes, &files));
-        return choose(arena, path, cp_find_matrices(arena, &files, strlen(name)), options, out);
+        return choose(arena, path, cp_find_matrices(arena, &files, strlen(name)), &files, options,
+                      out);
     }
     CP_TRY(refuse_other_formats(bytes));
     cp_lines *lines = cp_lines_of(arena, bytes);
@@ -148,6 +161,18 @@ static cp_status find_in_file(cp_arena *arena, const char *path, bool regular,
     return CP_OK;
 }
 
+static cp_status find_in_hdf5(cp_arena *arena, const char *path, cp_inputs *out)
+{
+    cp_words members;
+    CP_TRY(cp_list_hdf5_members(arena, path, &members));
+    *out = just(arena, (cp_input){.path = path, .read = cp_read_hdf5});
+    if (members.count > 0)
+        *out = (cp_inputs){CP_NEW(arena, cp_input, members.count), members.count};
+    for (int64_t i = 0; i < members.count; i++)
+        out->item[i] = (cp_input){members.item[i], path, cp_read_hdf5, .member = members.item[i]};
+    return CP_OK;
+}
+
 cp_status cp_find_inputs(cp_arena *arena, const char *path, const cp_read_options *options,
                          cp_inputs *out)
 {
@@ -159,22 +184,24 @@ cp_status cp_find_inputs(cp_arena *arena, const char *path, const cp_read_option
         return cp_fail("%s is a folder, but --peaks needs a file of fragments", path);
     if (S_ISDIR(about.st_mode))
         return find_in_folder(arena, path, options, out);
-    if (options->peaks)
+    if (options->peaks) {
         *out = just(arena, (cp_input){.path = path, .read = cp_read_fragments});
-    else if (S_ISREG(about.st_mode) && cp_is_hdf5(path))
-        *out = just(arena, (cp_input){.path = path, .read = cp_read_hdf5});
-    else
-        return find_in_file(arena, path, S_ISREG(about.st_mode), options, out);
-    return CP_OK;
+        return CP_OK;
+    }
+    return S_ISREG(about.st_mode) && cp_is_hdf5(path)
+               ? find_in_hdf5(arena, path, out)
+               : find_in_file(arena, path, S_ISREG(about.st_mode), options, out);
 }
 
 cp_status cp_read_input(cp_arena *arena, const cp_input *input, const cp_read_options *options,
                         cp_dataset *out)
 {
+    cp_read_options own = *options;
+    own.member = input->member;
     *out = (cp_dataset){0};
-    if (input->read)
-        return input->read(arena, input->path, options, out);
-    if (input->table)
-        return cp_read_count_table(arena, input->table, options, out);
-    return cp_read_bundle(arena, &input->bundle, options, out);
+    CP_TRY(input->read    ? input->read(arena, input->path, &own, out)
+           : input->table ? cp_read_count_table(arena, input->table, &own, out)
+                          : cp_read_bundle(arena, &input->bundle, &own, out));
+    cp_read_rhapsody_names(arena, out);
+    return CP_OK;
 }

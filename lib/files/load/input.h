@@ -11,8 +11,10 @@ typedef struct {
     const char *sample; /* a name for it */
     const char *path;
     cp_format_reader *read; /* a reader of `path`, or else ... */
-    cp_lines *table;  /* ... a count table, already open since it may be a pipe, or else ... */
-    cp_bundle bundle; /* ... Matrix Market */
+    cp_lines *table;    /* ... a count table, already open since it may be a pipe, or else ... */
+    cp_bundle bundle;   /* ... Matrix Market */
+    const char *member; /* of an h5mu file of several data sets */
+    const cp_file *aggregation; /* of `cellranger aggr`, or NULL */
 } cp_input;
 
 typedef struct {

@@ -9,6 +9,7 @@ typedef struct {
     cp_read_options read;
     const char *batch; /* the cell column that splits each file into batches, or NULL */
     const char *only;  /* the one batch wanted of a path that holds several, or NULL */
+    bool afresh;       /* take only the counts and cell columns of a result that `save` wrote */
     int values;        /* a cp_scale */
 } cp_load_options;
 

@@ -12,8 +12,18 @@
 const char *cp_modality_of(cp_arena *arena, const char *type)
 {
     static const char *const known[][2] = {
-        {"", "rna"},        {"gene_expression", "rna"},      {"gex", "rna"},
-        {"adt", "protein"}, {"antibody_capture", "protein"}, {"atac", "peaks"},
+        {"", "rna"},
+        {"gene_expression", "rna"},
+        {"gex", "rna"},
+        {"adt", "protein"},
+        {"antibody_capture", "protein"},
+        {"atac", "peaks"},
+        {"mrna", "rna"},
+        {"hto", "hashtag"},
+        {"cmo", "hashtag"},
+        {"hashtags", "hashtag"},
+        {"hashtag_capture", "hashtag"},
+        {"multiplexing_capture", "hashtag"},
     };
     char *slug = cp_format(arena, "%.100s", type);
     for (char *at = slug; *at; at++)
@@ -77,8 +87,24 @@ static bool is_present(const cp_modalities *all, const char *name)
     return false;
 }
 
+/* A layer has the modalities of the first part. */
+static cp_status add_layer(cp_arena *arena, const cp_dataset *data, cp_modalities *all)
+{
+    for (int m = 0; m < all->count && all->item[m].data == all->item->data; m++) {
+        if (all->count == CP_MAX_MODALITIES)
+            return cp_fail("%s: more than %d matrices of counts", data->path, CP_MAX_MODALITIES);
+        cp_modality next = all->item[m];
+        next.data = data;
+        next.frame = cp_format(arena, "layers/%s/%s", next.name, data->layer);
+        all->item[all->count++] = next;
+    }
+    return CP_OK;
+}
+
 cp_status cp_add_modalities(cp_arena *arena, const cp_dataset *data, cp_modalities *all)
 {
+    if (data->layer)
+        return add_layer(arena, data, all);
     const bool peaks = !data->type && cp_are_peaks(data->id, data->features);
     const char *usual_type = peaks ? CP_PEAKS : CP_GENES;
     const cp_labels groups = group_by_type(arena, data, usual_type);
@@ -87,6 +113,8 @@ cp_status cp_add_modalities(cp_arena *arena, const cp_dataset *data, cp_modaliti
                        all->count + groups.levels, CP_MAX_MODALITIES);
     const cp_members members = cp_group_members(arena, groups.code, groups.count, groups.levels);
     for (int32_t g = 0; g < groups.levels; g++) {
+        if (data->modality && strcmp(groups.name[g], data->modality) != 0)
+            continue;
         cp_modality next = {.name = groups.name[g],
                             .data = data,
                             .count = groups.size[g],
@@ -97,6 +125,7 @@ cp_status cp_add_modalities(cp_arena *arena, const cp_dataset *data, cp_modaliti
         if (next.name != groups.name[g])
             cp_warn("%s: a further set of %s features becomes the modality %s", data->path,
                     groups.name[g], next.name);
+        next.frame = cp_format(arena, "X/%s", next.name);
         memset(next.place, -1, data->features * sizeof *next.place);
         for (int32_t i = 0; i < next.count; i++)
             next.place[next.feature[i]] = i;
@@ -109,14 +138,24 @@ cp_status cp_add_modalities(cp_arena *arena, const cp_dataset *data, cp_modaliti
 void cp_put_features(cp_block *block, const cp_modality *modality)
 {
     const char *place = CP_NAME(block, "var/%s", modality->name);
-    cp_put_text(block, CP_NAME(block, "%s/id", place), modality->id, modality->count);
+    cp_put_text(block, CP_NAME(block, "%s/id", place), modality->id, modality->count)->role =
+        modality->data->detected_only ? CP_ROLE_DETECTED : "";
     cp_put_text(block, CP_NAME(block, "%s/name", place), modality->symbol, modality->count);
     cp_put_text(block, CP_NAME(block, "%s/type", place), modality->type, modality->count);
     const cp_columns *columns = &modality->data->feature_columns;
     for (int64_t c = 0; c < columns->count; c++) {
         const cp_column part =
             cp_column_take(block->scratch, &columns->item[c], modality->feature, modality->count);
-        cp_put_column(block, cp_column_frame(block->scratch, place, part.name), &part,
+        cp_put_column(block, cp_free_column_frame(block->scratch, place, part.name, columns), &part,
                       modality->count);
+    }
+    for (int64_t l = 0; l < modality->data->loadings; l++) {
+        const cp_embedding *loading = &modality->data->loading[l];
+        const cp_dense part =
+            cp_dense_take(block->scratch, &loading->values, modality->feature, modality->count);
+        cp_put_dense(block,
+                     cp_column_frame(block->scratch, CP_NAME(block, "varm/%s", modality->name),
+                                     loading->name),
+                     &part);
     }
 }

@@ -8,7 +8,8 @@
 enum { CP_MAX_MODALITIES = 64 };
 
 typedef struct {
-    const char *name; /* "rna", "protein", "peaks", or a lower-case form of the type */
+    const char *name;  /* "rna", "protein", "peaks", or a lower-case form of the type */
+    const char *frame; /* of its matrix: "X/NAME", or for a layer "layers/NAME/LAYER" */
     const cp_dataset *data;
     int64_t count;
     int32_t *feature; /* the file's number for each of the modality's features */
@@ -26,7 +27,7 @@ const char *cp_modality_of(cp_arena *arena, const char *type);
 /* Appends the modalities of one part of a dataset. A repeated id or name gains "-1", "-2" and so
  * on, passing over any that is in use. */
 cp_status cp_add_modalities(cp_arena *arena, const cp_dataset *data, cp_modalities *all);
-/* Puts the ids, names, types and feature columns. */
+/* Puts the ids, names, types, feature columns and loadings. */
 void cp_put_features(cp_block *block, const cp_modality *modality);
 
 #endif

@@ -69,7 +69,10 @@ static cp_status join(cp_arena *arena, const cp_dataset *first, cp_part *part)
     if (data->features > 0 && found == 0)
         return cp_fail("%s and %s have no barcode in common: one has \"%s\", the other \"%s\"",
                        first->path, data->path, first->barcode[0], data->barcode[0]);
-    if (data->features > 0 && found < CP_MAX(first->cells, data->cells))
+    if (data->optional && found < first->cells)
+        cp_note("%s: lacks %" PRId64 " of the %" PRId64 " cells, which get counts of zero",
+                data->path, first->cells - found, first->cells);
+    if (data->features > 0 && !data->optional && found < CP_MAX(first->cells, data->cells))
         cp_warn("%s: paired %" PRId64 " cells by barcode; left out %" PRId64
                 " that it lacks and %" PRId64 " that it alone has",
                 data->path, found, first->cells - found, data->cells - found);
@@ -98,23 +101,22 @@ static cp_column find_column(cp_arena *arena, const cp_plan *plan, const char *n
 static bool is_paired(const cp_plan *plan, int64_t cell)
 {
     for (int p = 1; p < plan->parts; p++)
-        if (plan->part[p].data->features > 0 && plan->part[p].row[cell] < 0)
+        if (plan->part[p].data->features > 0 && !plan->part[p].data->optional &&
+            plan->part[p].row[cell] < 0)
             return false;
     return true;
 }
 
-/* `save` calls a cell BATCH_BARCODE, and keeps the barcode in a column. */
-static void restore_barcodes(cp_arena *arena, const char *const *label, cp_plan *plan)
+bool cp_are_joined_names(const char *const *name, const char *const *batch,
+                         const char *const *barcode, int64_t count)
 {
-    const char **own = find_column(arena, plan, "barcode", &(cp_words){0}).text;
-    for (int64_t i = 0; own && i < plan->cells; i++) {
-        const char *joined = plan->barcode[i];
-        const size_t length = strlen(label[i]);
-        if (!*own[i] || strncmp(joined, label[i], length) != 0 || joined[length] != '_' ||
-            strcmp(joined + length + 1, own[i]) != 0)
-            return;
+    for (int64_t i = 0; i < count; i++) {
+        const size_t length = strlen(batch[i]);
+        if (!*barcode[i] || strncmp(name[i], batch[i], length) != 0 || name[i][length] != '_' ||
+            strcmp(name[i] + length + 1, barcode[i]) != 0)
+            return false;
     }
-    plan->barcode = own ? own : plan->barcode;
+    return true;
 }
 
 static cp_status split(cp_arena *arena, const char *column, const char *only, cp_plan *plan)
@@ -126,7 +128,9 @@ static cp_status split(cp_arena *arena, const char *column, const char *only, cp
     if (!label)
         return cp_fail("%s: no cell column \"%s\" to make batches of; it has %s", path, column,
                        others.count ? cp_words_summary(arena, &others, 12) : "none");
-    restore_barcodes(arena, label, plan);
+    const char **own = find_column(arena, plan, "barcode", &(cp_words){0}).text;
+    if (own && cp_are_joined_names(plan->barcode, label, own, plan->cells))
+        plan->barcode = own;
     for (int64_t i = 0; i < plan->cells; i++) {
         if (!is_paired(plan, i))
             label[i] = "";

@@ -26,4 +26,8 @@ typedef struct {
 cp_status cp_plan_cells(cp_arena *arena, const cp_dataset *data, const char *name,
                         const char *column, const char *only, cp_plan *out);
 
+/* True if each name is BATCH_BARCODE, as `save` calls the cells of several batches. */
+bool cp_are_joined_names(const char *const *name, const char *const *batch,
+                         const char *const *barcode, int64_t count);
+
 #endif

@@ -8,17 +8,30 @@
 #include <string.h>
 #include <unistd.h>
 
+const cp_pairing cp_pairings[CP_PAIRED_FILES] = {
+    [CP_PROTEIN_FILE] = {"--protein", "protein_path", "protein", CP_ANTIBODIES},
+    [CP_ATAC_FILE] = {"--atac", "atac_path", "peaks", CP_PEAKS},
+    [CP_HASHTAG_FILE] = {"--hashtags", "hashtag_path", "hashtag", CP_HASHTAGS},
+};
+
+cp_status cp_pair_samples(cp_samples *samples, int kind, const cp_words *paths)
+{
+    if (paths->count > 0 && paths->count != samples->count)
+        return cp_misuse("give %s once for each path, in the same order", cp_pairings[kind].option);
+    for (int64_t i = 0; i < paths->count; i++)
+        samples->item[i].paired[kind] = paths->item[i];
+    return CP_OK;
+}
+
 cp_status cp_samples_of_words(cp_arena *arena, const cp_words *words, const cp_words *proteins,
                               cp_samples *out)
 {
-    if (proteins->count > 0 && proteins->count != words->count)
-        return cp_misuse("give --protein once for each path, in the same order");
     *out = (cp_samples){.item = CP_NEW(arena, cp_sample, words->count), .count = words->count};
     for (int64_t i = 0; i < words->count; i++) {
         const char *word = words->item[i];
         const int length = (int)strcspn(word, "=/");
         cp_sample *sample = &out->item[i];
-        *sample = (cp_sample){.path = word, .protein = proteins->count ? proteins->item[i] : NULL};
+        *sample = (cp_sample){.path = word};
         if (word[length] == '=' && access(word, F_OK) != 0) {
             sample->name = cp_format(arena, "%.*s", length, word);
             sample->path = word + length + 1;
@@ -26,7 +39,7 @@ cp_status cp_samples_of_words(cp_arena *arena, const cp_words *words, const cp_w
         if (!*sample->path || (sample->name && !*sample->name))
             return cp_misuse("\"%s\" is neither PATH nor NAME=PATH", word);
     }
-    return CP_OK;
+    return cp_pair_samples(out, CP_PROTEIN_FILE, proteins);
 }
 
 /* True if `path` exists, or is the prefix of something that does. */
@@ -53,7 +66,7 @@ static cp_status resolve(cp_arena *arena, const cp_table *sheet, int32_t row, co
 }
 
 static cp_status read_rows(cp_arena *arena, const cp_table *sheet, int64_t name, int64_t path,
-                           int64_t protein, cp_samples *out)
+                           cp_samples *out)
 {
     cp_index *seen = cp_index_new(arena);
     out->item = CP_NEW(arena, cp_sample, sheet->rows);
@@ -62,8 +75,11 @@ static cp_status read_rows(cp_arena *arena, const cp_table *sheet, int64_t name,
         *sample = (cp_sample){.name = name < 0 ? NULL : sheet->field[name][r],
                               .path = sheet->field[path][r],
                               .row = r};
-        if (protein >= 0 && *sheet->field[protein][r])
-            sample->protein = sheet->field[protein][r];
+        for (int k = 0; k < CP_PAIRED_FILES; k++) {
+            const int64_t column = cp_table_find(sheet, cp_pairings[k].column);
+            if (column >= 0 && *sheet->field[column][r])
+                sample->paired[k] = sheet->field[column][r];
+        }
         if (!*sample->path || (sample->name && !*sample->name))
             return cp_fail("%s: line %" PRId64 ": the sample has no %s", sheet->path,
                            sheet->line[r], *sample->path ? "name" : "path");
@@ -88,22 +104,11 @@ static cp_status keep_one(cp_arena *arena, const char *path, const char *only, c
     return CP_OK;
 }
 
-static cp_column in_order_of_rows(cp_arena *arena, const cp_table *sheet, int64_t number)
-{
-    cp_column column = cp_table_column(arena, sheet, number);
-    if (column.text) {
-        const cp_labels seen = cp_labels_from_text(arena, column.text, sheet->rows, CP_FIRST_SEEN);
-        column.categories.names = (cp_words){seen.name, seen.levels, 0};
-    }
-    return column;
-}
-
 cp_status cp_read_sheet(cp_arena *arena, const char *path, const char *only, cp_samples *out)
 {
     cp_table sheet;
     CP_TRY(cp_read_table(arena, path, &sheet));
     const int64_t paths = CP_TABLE_FIND_ANY(&sheet, "path", "file", "folder", "directory", "dir");
-    const int64_t proteins = cp_table_find(&sheet, "protein_path");
     const int64_t names =
         CP_TABLE_FIND_ANY(&sheet, "sample", "sample_id", "sample_name", "name", "batch", "id");
     if (paths < 0)
@@ -111,16 +116,21 @@ cp_status cp_read_sheet(cp_arena *arena, const char *path, const char *only, cp_
     if (sheet.rows == 0)
         return cp_fail("%s: lists no samples", sheet.path);
     *out = (cp_samples){0};
-    CP_TRY(read_rows(arena, &sheet, names, paths, proteins, out));
+    CP_TRY(read_rows(arena, &sheet, names, paths, out));
     if (only)
         CP_TRY(keep_one(arena, sheet.path, only, out));
     for (cp_sample *sample = out->item; sample < out->item + out->count; sample++) {
         CP_TRY(resolve(arena, &sheet, sample->row, &sample->path));
-        if (sample->protein)
-            CP_TRY(resolve(arena, &sheet, sample->row, &sample->protein));
+        for (int k = 0; k < CP_PAIRED_FILES; k++)
+            if (sample->paired[k])
+                CP_TRY(resolve(arena, &sheet, sample->row, &sample->paired[k]));
     }
-    for (int64_t c = 0; c < sheet.cols; c++)
-        if (c != paths && c != proteins && c != names && *sheet.name[c])
-            cp_columns_add(arena, &out->columns, in_order_of_rows(arena, &sheet, c));
+    for (int64_t c = 0; c < sheet.cols; c++) {
+        bool other = c != paths && c != names && *sheet.name[c];
+        for (int k = 0; k < CP_PAIRED_FILES; k++)
+            other &= c != cp_table_find(&sheet, cp_pairings[k].column);
+        if (other)
+            cp_columns_add(arena, &out->columns, cp_column_in_row_order(arena, &sheet, c));
+    }
     return CP_OK;
 }

@@ -42,8 +42,7 @@ static open_batch *open_batch_of(batch_splitter *self, int32_t number)
     batch->writer = CP_NEW(block->arena, cp_matrix_writer *, all->count);
     batch->survey = CP_NEW(block->arena, cp_survey, all->count);
     for (int m = 0; m < all->count; m++)
-        batch->writer[m] = cp_matrix_begin(
-            block, cp_format(block->arena, "X/%s", all->item[m].name), all->item[m].count);
+        batch->writer[m] = cp_matrix_begin(block, all->item[m].frame, all->item[m].count);
     return batch;
 }
 

@@ -20,6 +20,7 @@ struct cp_bytes {
     cp_file file; /* for a spooled file, what is left of it */
     int descriptor;
     bool drained;
+    bool blocked;               /* the current gzip member is a block of BGZF */
     struct inflate_state *gzip; /* NULL for plain data */
     unsigned char *input;
     unsigned char head[HEAD];
@@ -59,17 +60,24 @@ static cp_status top_up(cp_bytes *bytes, uint32_t least)
     return CP_OK;
 }
 
-/* Starts the next gzip member, if there is one. Zeros may pad the file. */
+/* Starts the next gzip member, if there is one. Zeros may pad the file. BGZF ends in an empty
+ * member, since a cut between two would otherwise go unseen. */
 static cp_status next_member(cp_bytes *bytes)
 {
     struct inflate_state *gzip = bytes->gzip;
     for (;; gzip->next_in++, gzip->avail_in--) {
         CP_TRY(top_up(bytes, MEMBER_HEADER));
+        if (gzip->avail_in == 0 && bytes->blocked && gzip->total_out > 0)
+            return cp_fail("%s: the file is cut off: it lacks the closing block of bgzip",
+                           bytes->file.path);
         if (gzip->avail_in == 0)
             return CP_OK;
         if (*gzip->next_in != 0)
             break;
     }
+    const unsigned char *header = gzip->next_in, has_extra_field = 4;
+    bytes->blocked =
+        gzip->avail_in >= 14 && header[3] & has_extra_field && !memcmp(header + 12, "BC", 2);
     isal_inflate_reset(gzip);
     gzip->crc_flag = ISAL_GZIP;
     return CP_OK;

@@ -59,17 +59,28 @@ const char *cp_market_stem(cp_arena *arena, const char *path)
 /* Reduces one component to what is the sample's own, which may be nothing. */
 static void keep_own_part(char *name)
 {
-    static const char *const generic[] = {
-        "outs",   "count",    "umi_count", "read_count",        "cells_x_genes",  "quants_mat",
-        "alevin", "af_quant", "multi",     "counts_unfiltered", "counts_filtered"};
+    static const char *const generic[] = {"outs",
+                                          "count",
+                                          "umi_count",
+                                          "read_count",
+                                          "cells_x_genes",
+                                          "quants_mat",
+                                          "alevin",
+                                          "af_quant",
+                                          "multi",
+                                          "counts_unfiltered",
+                                          "counts_filtered",
+                                          "DGE_filtered",
+                                          "DGE_unfiltered"};
     const bool market = cut(name, WORDS(".mtx", ".mtx.gz"));
-    while (cut(name, WORDS(".gz", ".bgz", ".tgz", ".tar", ".csv", ".tsv", ".txt", ".tab", ".h5",
-                           ".hdf5", ".h5ad", ".h5mu", ".loom", ".bed")))
+    while (cut(name,
+               WORDS(".gz", ".bgz", ".tgz", ".xz", ".txz", ".bz2", ".tbz2", ".zst", ".tar", ".csv",
+                     ".tsv", ".txt", ".tab", ".h5", ".hdf5", ".h5ad", ".h5mu", ".loom", ".bed")))
         continue;
     if (cut_word(name,
                  WORDS("feature_bc_matrix", "peak_bc_matrix", "tf_bc_matrix", "probe_bc_matrix",
                        "gene_bc_matrices", "gene_bc_matrices_h5", "gene_bc_matrices_mex")) ||
-        (market && cut_word(name, WORDS("matrix")))) {
+        (market && cut_word(name, WORDS("count_matrix", "DGE", "matrix")))) {
         if (!strcmp(name, "sample_filtered") || !strcmp(name, "sample_raw"))
             *name = 0;
         cut_word(name, WORDS("filtered", "raw"));
@@ -81,8 +92,7 @@ static void keep_own_part(char *name)
             *name = 0;
 }
 
-/* The components of the absolute path, without "." and "..". */
-static cp_words components(cp_arena *arena, const char *path)
+cp_words cp_path_components(cp_arena *arena, const char *path)
 {
     char here[PATH_MAX];
     char *rest =
@@ -109,7 +119,7 @@ const char *cp_sample_name(cp_arena *arena, const char *path)
 {
     if (strcmp(path, "-") == 0)
         return "stdin";
-    const cp_words parts = components(arena, path);
+    const cp_words parts = cp_path_components(arena, path);
     for (int64_t at = parts.count - 1; at >= 0; at--) {
         char *name = cp_format(arena, "%s", parts.item[at]);
         keep_own_part(name);

@@ -8,6 +8,8 @@
 const char *cp_base_name(const char *path);
 /* What comes before that: "" or a path that ends in a slash. */
 const char *cp_folder_of(cp_arena *arena, const char *path);
+/* The components of the absolute path, without "." and "..". Links are not followed. */
+cp_words cp_path_components(cp_arena *arena, const char *path);
 bool cp_has_ending(const char *text, const char *ending);
 /* The path without ".mtx" or ".mtx.gz", or NULL if it has neither. */
 const char *cp_market_stem(cp_arena *arena, const char *path);

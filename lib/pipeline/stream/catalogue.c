@@ -4,6 +4,7 @@
 #include "stream/values.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 struct cp_catalogue {
@@ -11,8 +12,8 @@ struct cp_catalogue {
     const char *modality, *first_batch;
     bool disjoint_allowed;
     cp_index *ids, *names;
-    int32_t *seen; /* in how many blocks */
-    int32_t blocks;
+    int32_t *seen; /* in how many of the blocks that list all they measured */
+    int32_t blocks, complete_blocks;
     /* Batches usually share one list of features, which then need not be looked up again. */
     uint32_t last_digest[2];
     int64_t last_count;
@@ -97,19 +98,75 @@ static int64_t place_by(cp_arena *arena, const features *known, const features *
     return placed;
 }
 
+bool cp_are_row_numbers(const char *const *id, int64_t count)
+{
+    const int64_t widest_mean_gap = 10;
+    const size_t prefix = count > 0 ? strcspn(id[0], "0123456789") : 0;
+    long long last = -1;
+    for (int64_t i = 0; i < count; i++) {
+        char *end;
+        if (strncmp(id[i], id[0], prefix) != 0 || !isdigit((unsigned char)id[i][prefix]))
+            return false;
+        const long long number = strtoll(id[i] + prefix, &end, 10);
+        if (*end || number <= last)
+            return false;
+        last = number;
+    }
+    return count > 0 && last <= widest_mean_gap * count && !cp_starts_with(id[0], "ENS");
+}
+
+/* True if the names differ at most in letter case, or in the ending that tells repeats apart. */
+static bool have_one_stem(const char *a, const char *b)
+{
+    const char *name[2] = {a, b};
+    size_t length[2];
+    for (int i = 0; i < 2; i++) {
+        const char *dash = strrchr(name[i], '-');
+        const bool repeat = dash && strlen(dash) == 2 && isdigit((unsigned char)dash[1]);
+        length[i] = strlen(name[i]) - (repeat ? 2 : 0);
+    }
+    return length[0] == length[1] && strncasecmp(a, b, length[0]) == 0;
+}
+
+/* Real ids outlast the renaming of a few genes. Row numbers are refuted by one name, and other ids
+ * if most names differ under them but agree otherwise. */
+static bool names_refute_ids(cp_arena *arena, const features *known, const features *added,
+                             const int32_t *place)
+{
+    int64_t agree = 0, differ = 0;
+    for (int64_t i = 0; i < added->count; i++) {
+        const char *id = added->id[i], *name = added->name[i];
+        if (place[i] < 0 || !strcmp(name, id) || !strcmp(known->name[place[i]], id))
+            continue;
+        ++*(have_one_stem(name, known->name[place[i]]) ? &agree : &differ);
+    }
+    if (differ > 0 && cp_are_row_numbers(added->id, added->count))
+        return true;
+    if (differ <= agree)
+        return false;
+    int32_t *trial = memset(CP_RAW(arena, int32_t, added->count), -1, added->count * sizeof *trial);
+    return place_by(arena, known, added, BY_FOLDED_NAME, trial) > 2 * agree;
+}
+
 /* A looser rule is taken only if it finds clearly more than the stricter ones. */
 static cp_status find_places(cp_catalogue *catalogue, cp_block *block, const features *added,
-                             int32_t *place)
+                             int32_t *place, bool *refuted)
 {
     const features known = union_of(catalogue);
     const int64_t possible = CP_MIN(known.count, added->count);
     int64_t placed = 0;
     for (int64_t i = 0; i < added->count; i++)
         placed += (place[i] = cp_index_find(catalogue->ids, added->id[i])) >= 0;
+    *refuted = names_refute_ids(block->scratch, &known, added, place);
+    if (*refuted) {
+        memset(place, -1, (size_t)added->count * sizeof *place);
+        placed = 0;
+    }
 
     const int32_t *by_id = CP_COPY(block->scratch, int32_t, place, added->count);
     rule best = BY_ID;
-    for (rule how = BY_STABLE_ID; how < RULES && 10 * placed < 9 * possible; how++) {
+    for (rule how = *refuted ? BY_NAME : BY_STABLE_ID; how < RULES && 10 * placed < 9 * possible;
+         how++) {
         int32_t *trial = CP_COPY(block->scratch, int32_t, by_id, added->count);
         const int64_t found = place_by(block->scratch, &known, added, how, trial);
         if (found > placed + (how == BY_STABLE_ID ? 0 : placed / 4)) {
@@ -122,7 +179,8 @@ static cp_status find_places(cp_catalogue *catalogue, cp_block *block, const fea
         return cp_fail("batches \"%s\" and \"%s\" have %s %s features in common: one has \"%s\", "
                        "the other \"%s\"",
                        catalogue->first_batch, block->name, placed ? "next to no" : "no",
-                       catalogue->modality, known.id[0], added->id[0]);
+                       catalogue->modality, (*refuted ? known.name : known.id)[0],
+                       (*refuted ? added->name : added->id)[0]);
     if (best != BY_ID)
         cp_note("%s: joined %lld of %lld %s features to those of %s by %s", block->name,
                 (long long)placed, (long long)added->count, catalogue->modality,
@@ -130,14 +188,18 @@ static cp_status find_places(cp_catalogue *catalogue, cp_block *block, const fea
     return CP_OK;
 }
 
+/* If the ids were refuted, a new feature goes by its name. */
 static cp_status add_new_features(cp_catalogue *catalogue, cp_block *block, const features *added,
-                                  int32_t *place)
+                                  bool refuted, int32_t *place)
 {
     const int64_t before = cp_catalogue_ids(catalogue)->count;
     for (int64_t i = 0; i < added->count; i++) {
         if (place[i] >= 0)
             continue;
-        place[i] = cp_index_add(catalogue->ids, added->id[i]);
+        const char *id = refuted ? added->name[i] : added->id[i];
+        for (int n = 1; refuted && cp_index_find(catalogue->ids, id) >= 0; n++)
+            id = CP_NAME(block, "%s-%d", added->name[i], n);
+        place[i] = cp_index_add(catalogue->ids, id);
         if (place[i] < cp_catalogue_names(catalogue)->count)
             return cp_fail("%s has the feature id \"%s\" twice", cp_block_title(block),
                            added->id[i]);
@@ -167,13 +229,17 @@ cp_status cp_catalogue_add(cp_catalogue *catalogue, cp_block *block, const int32
         CP_TRY(cp_get_text(block, names->name, &name));
         const features added = {id, name, ids->rows};
         int32_t *found = CP_RAW(catalogue->arena, int32_t, added.count);
-        CP_TRY(find_places(catalogue, block, &added, found));
-        CP_TRY(add_new_features(catalogue, block, &added, found));
+        bool refuted;
+        CP_TRY(find_places(catalogue, block, &added, found, &refuted));
+        CP_TRY(add_new_features(catalogue, block, &added, refuted, found));
         memcpy(catalogue->last_digest, digest, sizeof digest);
         catalogue->last_count = added.count;
         catalogue->last_place = found;
     }
     *place = catalogue->last_place;
+    if (cp_frame_has_role(ids, CP_ROLE_DETECTED))
+        return CP_OK;
+    catalogue->complete_blocks++;
     for (int64_t i = 0; i < ids->rows; i++)
         catalogue->seen[(*place)[i]]++;
     return CP_OK;
@@ -194,6 +260,6 @@ bool *cp_catalogue_common(cp_arena *arena, const cp_catalogue *catalogue)
     const int64_t count = cp_catalogue_ids(catalogue)->count;
     bool *common = CP_NEW(arena, bool, count);
     for (int64_t i = 0; i < count; i++)
-        common[i] = catalogue->seen[i] == catalogue->blocks;
+        common[i] = catalogue->seen[i] == catalogue->complete_blocks;
     return common;
 }

@@ -24,6 +24,15 @@ typedef enum { CP_CELL_AXIS, CP_FEATURE_AXIS, CP_NO_AXIS } cp_axis;
 #define CP_ROLE_CLR "clr"             /* obs/size_MOD: for ln(1 + x) - size */
 #define CP_ROLE_DETECTED "detected"   /* var/MOD/id: a feature that is not listed counted 0 */
 
+/* Begins the name of all that an h5ad file kept in uns. Each key on its path follows a bar. */
+#define CP_UNS_INPUT "uns/input|"
+/* The role of such a frame gives its form there. With none it is an array. */
+#define CP_ROLE_SCALAR "scalar"
+#define CP_ROLE_COLUMN                                                                             \
+    "column"                  /* of the data frame that is its parent; "_index" names the rows     \
+                               */
+#define CP_ROLE_FIELD "field" /* of the array of records that is its parent */
+
 /* The order of a text column's values, as in an R factor or a pandas categorical. With no names it
  * is the natural one. Some names may be unused, and values that are not named come last. */
 typedef struct {

@@ -93,7 +93,7 @@ static cp_status stack_cell_frame(const cp_merge *merge, const cp_namesakes *par
     bool keep = column || (cp_starts_with(name, "obsm/") && own && parts->same_shape);
     if (cp_starts_with(name, CP_OBS_SIZE("")) && !parts->user_supplied)
         keep = normalised_alike(merge, parts);
-    if (!keep && parts->user_supplied)
+    if (!keep && parts->user_supplied && cp_starts_with(name, "obsm/"))
         cp_warn("%s differs in width between batches, and is left out", strchr(name, '/') + 1);
     else if (!keep)
         cp_words_add(merge->scratch, left_out, strchr(name, '/') + 1);
@@ -228,6 +228,14 @@ static const char *joint_name(cp_arena *arena, cp_block *const *blocks, int64_t 
     return cp_format(arena, "%.400s+%lld", blocks[0]->name, (long long)count - 1);
 }
 
+/* All that an h5ad file kept in uns goes by that one name. */
+static void name_once(cp_arena *arena, cp_words *names, const char *frame)
+{
+    const char *name = cp_starts_with(frame, CP_UNS_INPUT) ? "uns" : strrchr(frame, '/') + 1;
+    if (cp_words_find(names, name) < 0)
+        cp_words_add(arena, names, name);
+}
+
 cp_status cp_pool_blocks(cp_arena *arena, cp_block *const *blocks, int64_t count, cp_block **out)
 {
     int64_t cells = 0;
@@ -245,10 +253,14 @@ cp_status cp_pool_blocks(cp_arena *arena, cp_block *const *blocks, int64_t count
     const cp_words *names = cp_merge_names(&merge, "");
     for (int64_t i = 0; i < names->count; i++) {
         const cp_namesakes parts = cp_merge_find(&merge, names->item[i]);
-        if (cp_frame_axis(parts.first) == CP_CELL_AXIS && !cp_starts_with(parts.name, "X/"))
+        const bool of_modality = *cp_frame_modality(merge.scratch, parts.first);
+        const bool of_cells = !of_modality && cp_frame_axis(parts.first) == CP_CELL_AXIS;
+        if (of_cells)
             CP_TRY(stack_cell_frame(&merge, &parts, &left_out));
-        else if (cp_frame_axis(parts.first) == CP_NO_AXIS)
+        else if (!of_modality)
             CP_TRY(join_other_frame(&merge, &parts));
+        if (!of_cells && parts.first->user_supplied && !cp_block_find(*out, parts.name))
+            name_once(merge.scratch, &left_out, parts.name);
     }
     if (left_out.count)
         cp_note("dropped what holds only within a batch: %s",

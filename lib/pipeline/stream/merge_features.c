@@ -2,7 +2,7 @@
 #include "base/log.h"
 #include "base/order.h"
 #include "stream/catalogue.h"
-#include "stream/merging.h"
+#include "stream/merge_scales.h"
 #include "stream/sparse.h"
 
 #include <math.h>
@@ -51,11 +51,11 @@ static cp_status rows_of_block(const modality *joined, const cp_frame *own, int6
     return CP_OK;
 }
 
-static cp_status stack_matrix(const modality *joined)
+static cp_status stack_matrix(const modality *joined, const char *name)
 {
     const cp_merge *merge = joined->merge;
     cp_block *merged = merge->merged;
-    const cp_namesakes parts = cp_merge_find(merge, CP_NAME(merged, "X/%s", joined->name));
+    const cp_namesakes parts = cp_merge_find(merge, name);
     if (!parts.first)
         return CP_OK;
     cp_frame *frame =
@@ -142,7 +142,7 @@ static cp_status combine_ranks(const modality *joined)
     if (!ranks.everywhere || !flags.everywhere)
         return CP_OK;
     double *key, *times, most_chosen, unused, largest = 0;
-    CP_TRY(sum_column(joined, &ranks, 0, &key, &unused));
+    CP_TRY(sum_column(joined, &ranks, (double)joined->features, &key, &unused));
     CP_TRY(sum_column(joined, &flags, 0, &times, &most_chosen));
     const int64_t n = joined->features;
     for (int64_t i = 0; i < n; i++) /* once features have been picked, ranks may pass n */
@@ -162,6 +162,15 @@ static cp_status combine_ranks(const modality *joined)
     return CP_OK;
 }
 
+static bool all_equal(const cp_merge *merge, const cp_namesakes *parts)
+{
+    for (int64_t b = 0; b < merge->blocks; b++)
+        if (parts->frame[b] && cp_frame_digest(parts->frame[b]) != cp_frame_digest(parts->first))
+            return false;
+    return true;
+}
+
+/* Loadings that came with separate files are of separate spaces, and stay behind. */
 static cp_status carry_columns(const modality *joined, const char *prefix)
 {
     const cp_merge *merge = joined->merge;
@@ -171,6 +180,8 @@ static cp_status carry_columns(const modality *joined, const char *prefix)
         cp_namesakes parts = cp_merge_find(merge, names->item[i]);
         if (cp_block_find(merge->merged, parts.name) || !parts.same_shape ||
             !(parts.user_supplied || parts.joint))
+            continue;
+        if (strcmp(prefix, "varm") == 0 && !parts.joint && !all_equal(merge, &parts))
             continue;
         for (int64_t b = 0; b < merge->blocks; b++)
             parts.everywhere |= parts.frame[b] && parts.frame[b]->rows == joined->features;
@@ -184,8 +195,9 @@ static cp_status carry_columns(const modality *joined, const char *prefix)
 static void put_names(const modality *joined, const char *column, const cp_words *names)
 {
     const cp_namesakes parts = find_column(joined, column);
-    cp_merge_put(joined->merge, &parts, parts.name,
-                 &(cp_array){CP_UTF8, names->count, 1, names->item});
+    cp_frame *frame = cp_merge_put(joined->merge, &parts, parts.name,
+                                   &(cp_array){CP_UTF8, names->count, 1, names->item});
+    frame->role = parts.same_shape ? frame->role : "";
 }
 
 cp_status cp_merge_modality(const cp_merge *merge, const char *name, bool analysed)
@@ -201,7 +213,9 @@ cp_status cp_merge_modality(const cp_merge *merge, const char *name, bool analys
             CP_TRY(cp_catalogue_add(catalogue, merge->block[b], &joined.place[b]));
     joined.features = cp_catalogue_ids(catalogue)->count;
 
-    CP_TRY(stack_matrix(&joined));
+    CP_TRY(
+        cp_merge_scales(merge, name, joined.place, cp_catalogue_common(merge->scratch, catalogue)));
+    CP_TRY(stack_matrix(&joined, cp_format(merge->scratch, "X/%s", name)));
     put_names(&joined, "id", cp_catalogue_ids(catalogue));
     put_names(&joined, "name", cp_catalogue_names(catalogue));
     CP_TRY(flag_measured(&joined, catalogue));
@@ -213,6 +227,10 @@ cp_status cp_merge_modality(const cp_merge *merge, const char *name, bool analys
         cp_merge_put(merge, &rare, rare.name, &(cp_array){CP_BOOL, joined.features, 1, flags});
     }
     CP_TRY(combine_ranks(&joined));
+    const cp_words *layers = cp_merge_names(merge, cp_format(merge->scratch, "layers/%s/", name));
+    for (int64_t i = 0; i < layers->count; i++)
+        if (cp_merge_find(merge, layers->item[i]).everywhere)
+            CP_TRY(stack_matrix(&joined, layers->item[i]));
     CP_TRY(carry_columns(&joined, "var"));
     return carry_columns(&joined, "varm");
 }

@@ -59,6 +59,15 @@ static cp_status replace_matrix(cp_block *block, const cp_frame *frame, const cp
     return CP_OK;
 }
 
+static cp_status keep_matrix_rows(cp_block *block, const cp_frame *frame, const bool *keep,
+                                  bool square)
+{
+    const cp_rows *rows =
+        cp_rows_keep_rows(block->scratch, cp_sparse_decode(block->scratch, frame), keep);
+    return replace_matrix(block, frame,
+                          square ? cp_rows_keep_columns(block->scratch, rows, keep) : rows);
+}
+
 bool cp_is_batch_table(const char *frame)
 {
     static const char *const tables[] = {CP_UNS_QC "/",        "uns/qc_cells/", "uns/droplets/",
@@ -87,14 +96,13 @@ cp_status cp_keep_cells(cp_block *block, const bool *keep)
         return CP_OK;
     for (int64_t f = block->frames - 1; count && f >= 0; f--) {
         cp_frame *frame = block->frame[f];
-        if (summarises_cells(frame))
+        const bool graph = cp_starts_with(frame->name, "obsp/");
+        if (summarises_cells(frame) && !(graph && frame->user_supplied))
             cp_block_remove(block, frame);
         else if (cp_frame_axis(frame) == CP_CELL_AXIS && frame->kind != CP_SPARSE)
             CP_TRY(keep_array_rows(block, frame, row, count));
         else if (cp_frame_axis(frame) == CP_CELL_AXIS)
-            CP_TRY(replace_matrix(
-                block, frame,
-                cp_rows_keep_rows(block->scratch, cp_sparse_decode(block->scratch, frame), keep)));
+            CP_TRY(keep_matrix_rows(block, frame, keep, graph));
     }
     block->cells = count;
     return CP_OK;

@@ -8,7 +8,8 @@
  * removal of cells, and a merge stacks them by their column "batch". */
 bool cp_is_batch_table(const char *frame);
 
-/* Keeps the flagged cells. If any go, so do the graphs and the tables that summarised them. */
+/* Keeps the flagged cells. If any go, so do the graphs and tables that were computed from them. The
+ * user's own graph keeps its edges among those that stay. */
 cp_status cp_keep_cells(cp_block *block, const bool *keep);
 /* Keeps the flagged features. A modality with none left is removed. */
 cp_status cp_keep_features(cp_block *block, const char *modality, const bool *keep);
