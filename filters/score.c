@@ -48,7 +48,7 @@ int main(int argc, char **argv)
         .summary = "score each cell for each gene set, and find its cell cycle phase",
         .description =
             "A score is the mean log expression of the set's genes, less that of genes with a like "
-            "mean, as in Seurat's AddModuleScore and scanpy's score_genes. Above 0, the cell "
+            "mean, as in scanpy's score_genes. Above 0, the cell "
             "expresses the set more than such genes.\n\n"
             "Each set becomes a cell column of its name, with _ for any /. If the file has sets "
             "called S (or G1/S) and G2/M, the cells also get the column phase: G1, S or G2M.",

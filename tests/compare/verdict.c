@@ -43,8 +43,7 @@ static cp_verdict judge(const lot *lots, int count, bool named)
     ck_assert_ok(cp_find_samples(test_arena, &study));
     ck_assert_ok(cp_sum_study(test_arena, &study));
     const cp_contrast contrast = cp_contrast_levels(test_arena, &study, 0, 1);
-    cp_dense same;
-    return *cp_judge_clusters(test_arena, &study, &contrast, &CP_COMPARE_DEFAULTS, &same);
+    return *cp_judge_clusters(test_arena, &study, &contrast, &CP_COMPARE_DEFAULTS);
 }
 
 #define JUDGE(named, ...) judge((lot[]){__VA_ARGS__}, CP_LENGTH(((lot[]){__VA_ARGS__})), named)

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+import h5py
 import numpy as np
 import pandas as pd
 import pytest
@@ -128,7 +129,8 @@ def test_a_type_left_in_two_clusters_is_not_called_specific():
 
 def test_with_nothing_shared_nothing_is_specific():
     write_experiment({("a", "off"): (50, 0, 0), ("a", "on"): (0, 50, 50)})
-    clusters = compare()[0]
+    assert set(compare()[0].status) == {"undetermined"}
+    clusters = compare("--keep-apart")[0]
     assert set(clusters.status) == {"undetermined"}
     assert clusters.evidence.str.contains("batch effect").all()
 
@@ -141,6 +143,180 @@ def test_one_cell_a_side_gives_no_verdict(values):
     got = table("show compare out.cells")
     assert list(got.status) == ["undetermined"] and got.log2_fold_change[0] == approx(0)
     assert np.isfinite(list(table("show compare_genes out.cells").log2_fold_change)).all()
+
+
+def write_cohort(sheet, effects=(), cells=40, seed=0):
+    """in.cells: a batch for each row of `sheet`, of one cluster and 400 genes.
+
+    Each effect is (genes, log2 fold change for each sample).
+    """
+    rng = np.random.default_rng(seed)
+    logs = np.log2(np.geomspace(0.5, 5, 400))[rng.permutation(400)]
+    logs = logs + rng.normal(0, 0.2, (len(sheet), 400))
+    for genes, change in effects:
+        logs[:, genes] += np.asarray(change, float)[:, None]
+    write_tenx("in", rng.poisson(np.repeat(2**logs, cells, axis=0)))
+    rows = sheet.assign(library=[f"s{i}" for i in range(len(sheet))], cluster="x")
+    rows = rows.loc[rows.index.repeat(cells)]
+    rows.set_axis([f"c{i}" for i in range(len(rows))]).to_csv("cells.csv", index_label="barcode")
+    run("load in | annotate cells.csv | unpool --by library | pool > in.cells")
+
+
+def genes_of(options):
+    genes = table(f"compare {options} in.cells | show compare_genes")
+    return genes.set_index(genes.id.str[1:].astype(int)).sort_index()
+
+
+COHORT = pd.DataFrame(
+    {
+        "condition": ["control"] * 8 + ["case"] * 8,
+        "sex": list("ffffffmm" "ffmmmmmm"),
+        "age": [25, 41, 33, 58, 29, 47, 36, 52, 61, 44, 70, 39, 66, 55, 73, 49],
+        "pool": [1, 2, 3, 1] * 4,
+    }
+)
+
+
+def test_covariates_take_their_own_effects():
+    male, case = COHORT.sex == "m", COHORT.condition == "case"
+    effects = [(range(20), case * 1.5), (range(20, 60), male * 2), (range(60, 90), COHORT.age / 20)]
+    write_cohort(COHORT, effects + [(range(90, 100), (COHORT.pool == 2) * 2)])
+    assert genes_of("--by condition").log2_fold_change[20:90].mean() > 0.6
+    genes = genes_of("--by condition --adjust sex,age,pool")
+    assert genes.log2_fold_change[:20].mean() == approx(1.5, abs=0.1)
+    assert genes.log2_fold_change[20:100].mean() == approx(0, abs=0.06)
+    assert (genes.p_adjusted[:20] < 0.01).all() and (genes.p[20:] < 0.05).mean() < 0.08
+    assert set(genes.contrast) == {"case vs control"}
+    degrees = "compare --by condition --adjust {} in.cells | show compare"
+    assert table(degrees.format("sex,age,pool")).residual_df[0] == 16 - 6
+
+
+def test_a_number_is_a_slope():
+    write_cohort(COHORT, [(range(20), COHORT.age / 25)])
+    genes = genes_of("--by age")
+    assert genes.log2_fold_change[:20].mean() == approx(1 / 25, rel=0.06)
+    assert (genes.p_adjusted[:20] < 0.001).all() and (genes.p_adjusted[20:] < 0.05).sum() <= 4
+    sides = genes[["contrast", "reference", "condition"]].drop_duplicates().values.tolist()
+    assert sides == [["per unit of age", "age <= 47", "age > 47"]]
+    shares = table("compare --by age in.cells | show compare_shares")
+    assert sorted(shares.value) == sorted(COHORT.age) and (shares.share == 1).all()
+    assert set(genes_of("--by pool").contrast) == {"2 vs 1", "3 vs 1"}
+    assert len(set(genes_of("--by age --reference 25").contrast)) == 15
+
+
+def test_a_confounded_condition_is_refused_and_the_cause_named():
+    case = COHORT.condition == "case"
+    write_cohort(COHORT.assign(kit=np.where(case, "v3", "v2"), onset=COHORT.age - 9 * case), cells=10)
+    line = "compare --by condition --adjust {} in.cells"
+    assert "confounded with kit, so" in refusal(line.format("sex,kit"))
+    assert "confounded with age, onset together" in refusal(line.format("age,onset"))
+    assert "with age, so" in refusal(line.format("age --categories age"))
+    assert "varies within" in refusal(line.format("sex --sample pool"))
+    passed = run(f"{line.format('kit --auto')} > out.cells")
+    assert "confounded" in passed.stderr
+    refusal("show compare out.cells")
+
+
+@pytest.mark.parametrize(
+    "names, reference",
+    [
+        (["case", "Control"], "Control"),
+        (["KO_ctrl", "WT_stim", "WT_ctrl"], "WT_ctrl"),
+        (["tumour", "blood"], "tumour"),
+        (["constant", "untreated 1"], "untreated 1"),
+        ([10, 2], "2"),
+    ],
+)
+def test_the_reference_is_the_control_or_else_the_first(names, reference):
+    write_cohort(pd.DataFrame({"condition": names}), cells=10)
+    got = table("compare --by condition in.cells | show compare", text=True)
+    assert set(got.reference) == {reference}
+    assert list(got.contrast) == [f"{name} vs {reference}" for name in got.condition]
+
+
+def test_an_ordered_category_gives_the_reference():
+    with h5py.File("in.h5ad", "w") as file:
+        file["X"] = planted((40,))[0]
+        for name, prefix, count in ("obs", "c", 40), ("var", "g", 1000):
+            file[f"{name}/_index"] = [f"{prefix}{i}" for i in range(count)]
+            file[name].attrs.update({"_index": "_index", "encoding-type": "dataframe"})
+        file["obs/dose/categories"], file["obs/dose/codes"] = ["low", "control"], [1, 0] * 20
+        file["obs/dose"].attrs.update({"encoding-type": "categorical", "ordered": True})
+        file["obs"].attrs["column-order"] = ["dose"]
+    got = table("load in.h5ad | compare --by dose --clusters batch | show compare")
+    assert list(got.contrast) == ["control vs low"]
+
+
+@pytest.mark.parametrize(
+    "donors, sample, pair, degrees",
+    [
+        ("abcdabcd", "donor", "donor", 3),
+        ("aabbccdd", "donor", "NA", 2),
+        ("abcdaefg", "donor", "NA", 6),
+        ("aaaaaaaa", "batch", "NA", 6),
+    ],
+)
+def test_auto_pairs_donors_only_if_they_are_on_both_sides(donors, sample, pair, degrees):
+    write_cohort(pd.DataFrame({"condition": list("xxxxyyyy"), "donor": list(donors)}), cells=10)
+    run("compare --auto in.cells > out.cells")
+    design = table("show compare_design out.cells", text=True).iloc[0]
+    assert (design["by"], design["sample"], design["pair"]) == ("condition", sample, pair)
+    assert table("show compare out.cells").residual_df[0] == degrees
+
+
+@pytest.mark.parametrize("sheet", [{"condition": ["x", "x"]}, {"tissue": ["x", "y"]}])
+def test_auto_passes_on_what_has_no_conditions(sheet):
+    write_cohort(pd.DataFrame(sheet), cells=10)
+    assert run("compare --auto -q in.cells > out.cells").stderr == ""
+    assert run("show cells out.cells").stdout == run("show cells in.cells").stdout
+    refusal("show compare out.cells")
+
+
+def write_depths(mislabel, sizes_deep=(60, 60, 60), small=1.0):
+    """in.cells: three types in four deep and four fivefold shallower samples.
+
+    `mislabel(kind, rng)` gives the shallow cells' clusters. Type 2 has `small` times the counts.
+    """
+    rng = np.random.default_rng(0)
+    counts, rows = [], []
+    for sample in range(8):
+        x, kind = planted(sizes_deep if sample < 4 else (60, 60, 60), seed=sample)
+        rate = np.where(kind == 2, small, 1) * rng.uniform(0.7, 1, len(kind))
+        counts.append(rng.binomial(x, rate[:, None] / (1 if sample < 4 else 5)))
+        cluster = kind if sample < 4 else mislabel(kind, rng)
+        rows += [(f"s{sample}", "deep" if sample < 4 else "shallow", f"t{k}") for k in cluster]
+    write_tenx("in", np.vstack(counts))
+    cells = pd.DataFrame(rows, columns=["library", "condition", "cluster"])
+    cells.set_axis([f"c{i}" for i in cells.index]).to_csv("cells.csv", index_label="barcode")
+    run("load in | annotate cells.csv | unpool --by library > in.cells")
+
+
+def at_depth(quality="cat"):
+    got = table(f"{quality} < in.cells | pool | compare --by condition | show compare")
+    return got.set_index("cluster")
+
+
+def test_a_cluster_of_shallow_cells_is_no_finding():
+    write_depths(lambda kind, rng: np.where((kind == 0) & (rng.random(len(kind)) < 0.7), 3, kind))
+    got = at_depth()
+    assert (got.p_adjusted > 0.05).all() and set(got.status) == {"shared", "undetermined"}
+    assert "5.0 times the counts in deep" in got.evidence["t3"]
+
+
+@pytest.mark.parametrize("limit, cause", [(125, "the counts"), (230, "qc kept")])
+def test_cells_that_qc_dropped_are_no_finding(limit, cause):
+    write_depths(lambda kind, rng: kind, small=0.5)
+    got = at_depth(f"qc --no-auto --min-genes {limit}")
+    assert got.log2_fold_change["t2"] < -1 and (got.p_adjusted > 0.05).all()
+    assert got.status["t2"] == "undetermined" and cause in got.evidence["t2"]
+    assert (got.genes_up + got.genes_down).sum() == 0
+
+
+def test_a_true_change_of_share_holds_at_equal_depth():
+    write_depths(lambda kind, rng: kind, sizes_deep=(80, 80, 20))
+    got = at_depth()
+    assert got.p_adjusted["t2"] < 0.05 and set(got.status) == {"shared"}
+    assert len({run(f"pool in.cells | compare --by condition --threads {n}").stdout for n in (1, 3)}) == 1
 
 
 def load_public(name):
@@ -165,6 +341,33 @@ def test_interferon_genes_rank_first():
         first = genes.head(10)
         assert first.name.str.match("IFI|ISG|MX|OAS|RSAD2|LY6E|IRF7|CXCL1|TNFSF10").sum() >= 5
         assert (first.p_adjusted < 0.05).all()
+
+
+def test_a_response_that_splits_each_type_is_a_change_of_state():
+    line = "normalize | pool | hvg | pca | snn | leiden | compare --by condition"
+    run(f"{load_public('kang_muscat_4samples')} | {line} > out.cells")
+    got = table("show compare out.cells", text=True).set_index("cluster")
+    cells = table("show cells out.cells", text=True)
+    monocytes = cells.cluster[cells.label == "CD14+ Monocytes"]
+    assert (monocytes.map(got.status) == "changed state").mean() > 0.9
+    assert (got.p_adjusted.astype(float) > 0.05).all()
+    genes = table("show compare_genes out.cells")
+    own = genes[genes.cluster == monocytes.map(got.group).mode()[0]].set_index("name")
+    assert own.log2_fold_change["ISG15"] > 4
+
+
+@pytest.mark.parametrize("left, status", [(0.15, "shared"), (0, "undetermined")])
+def test_a_shift_between_related_types_is_not_a_change_of_state(left, status):
+    load = load_public("kang_ctrl_8donors")
+    cells = pd.read_csv("data/cells.tsv", sep="\t")
+    cells["side"] = cells.index % 2
+    rare = cells.label == np.where(cells.side, "NK cells", "CD8 T cells")
+    cells["keep"] = ~rare | (np.random.default_rng(0).random(len(cells)) < left)
+    cells.to_csv("sides.csv", index=False)
+    line = f"{load} | annotate sides.csv | pool | pick -w keep=true | compare --by side"
+    got = table(f"{line} --clusters label | show compare").set_index("cluster")
+    assert got.status["NK cells"] == status
+    assert (got.p_adjusted["NK cells"] < 0.05) == (left > 0)
 
 
 def test_stimulation_alone_makes_no_cluster_specific():

@@ -46,8 +46,27 @@ START_TEST(adjustment_is_monotone_and_skips_missing_values)
 }
 END_TEST
 
+START_TEST(a_normal_score_undoes_the_tails)
+{
+    const double z[] = {0, 0.01, 1.96, 8, 36};
+    for (int i = 0; i < CP_LENGTH(z); i++)
+        ck_assert_double_eq_tol(cp_normal_score(cp_normal_two_tails(z[i])), z[i], 1e-8);
+    ck_assert_double_eq_tol(cp_normal_score(0), 37.07, 0.01);
+}
+END_TEST
+
+/* Of the 120 draws of three from ten, 36 have two of the four marked, and 4 have three. */
+START_TEST(a_hypergeometric_tail_counts_draws)
+{
+    ck_assert_double_eq_tol(cp_hypergeometric_tail(2, 3, 4, 10), 40.0 / 120, 1e-12);
+    ck_assert_double_eq(cp_hypergeometric_tail(0, 3, 4, 10), 1);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, a_normal_score_undoes_the_tails);
+    tcase_add_test(tests, a_hypergeometric_tail_counts_draws);
     tcase_add_test(tests, tails_equal_scipys);
     tcase_add_test(tests, extreme_statistics_give_0_and_1);
     tcase_add_test(tests, adjustment_is_monotone_and_skips_missing_values);

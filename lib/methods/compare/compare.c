@@ -136,7 +136,8 @@ static cp_status hold_to_equal_depth(const task *t, cp_depth_gap gap, cp_compari
         const int32_t g = c->groups.code[k];
         cp_verdict *v = &c->verdict[k];
         const bool finding = v->standing == CP_SPECIFIC || v->standing == CP_CHANGED_STATE;
-        if (finding ? lost[g] || heavy_loss : before[g] <= fdr && c->share_adjusted[g] > fdr) {
+        const bool gone = finding ? lost[g] : before[g] <= fdr && c->share_adjusted[g] > fdr;
+        if (gone || (heavy_loss && v->standing != CP_SHARED)) {
             v->standing = CP_UNDETERMINED;
             v->evidence = blame_depth(t, gap, heavy_loss);
         }
@@ -148,10 +149,8 @@ cp_status cp_compare(cp_arena *arena, const cp_study *study, const cp_contrast *
                      const cp_compare_options *options, cp_comparison *out)
 {
     const task t = {arena, study, contrast, options};
-    cp_dense same;
-    *out = (cp_comparison){.verdict = cp_judge_clusters(arena, study, contrast, options, &same)};
-    out->groups = cp_join_states(arena, study, contrast, &same,
-                                 options->keep_apart ? INFINITY : options->likeness, out->verdict);
+    *out = (cp_comparison){.verdict = cp_judge_clusters(arena, study, contrast, options)};
+    CP_TRY(cp_join_states(arena, study, contrast, options->keep_apart, out->verdict, &out->groups));
     out->sums = cp_join_sums(arena, &study->sums, out->groups.code, out->groups.levels);
     CP_TRY(test_shares(&t, &out->sums, &out->share));
     CP_TRY(test_genes(&t, &out->sums, NULL, &out->genes));

@@ -132,7 +132,7 @@ static const char *describe_findings(cp_arena *arena, const cp_comparison *c, do
             genes += c->genes_adjusted[tested++] <= fdr;
     }
     if (isnan(c->share->p))
-        return "no p-values without two samples a side, and more for covariates";
+        return "too few samples for p-values";
     return cp_format(arena, "%lld share%s and %lld gene%s change at %g%% FDR", (long long)shares,
                      cp_plural(shares), (long long)genes, cp_plural(genes), 100 * fdr);
 }

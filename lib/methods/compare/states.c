@@ -1,6 +1,8 @@
 #include "compare/states.h"
 
+#include "base/fastmath.h"
 #include "base/order.h"
+#include "integrate/same_type.h"
 
 #include <math.h>
 
@@ -10,6 +12,9 @@
 /* A cluster that only leans must have lost or gained a like number of cells as its partner: within
  * this factor. */
 #define BALANCE 5.0
+
+/* Related types, one on each side, can reach a lower probability of being one. */
+#define SURE 0.92f
 
 enum { LEAST_CELLS = 10 }; /* on a cluster's larger side */
 
@@ -60,35 +65,100 @@ static cp_labels name_groups(cp_arena *arena, const cp_labels *clusters, const i
     return groups;
 }
 
-cp_labels cp_join_states(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                         const cp_dense *same, double least_chance, cp_verdict *verdicts)
+/* Counts need not have been through normalize. */
+static void normalize_chunk(cp_chunk *chunk, const void *context)
 {
+    const cp_sparse *x = &chunk->x;
+    const float scaled_total = *(const float *)context;
+    for (int64_t r = 0; r < x->rows; r++) {
+        float total = 1e-20f;
+        for (int64_t e = x->start[r]; e < x->start[r + 1]; e++)
+            total += fabsf(x->value[e]);
+        for (int64_t e = x->start[r]; e < x->start[r + 1]; e++)
+            x->value[e] = cp_logf(1 + scaled_total * (fabsf(x->value[e]) / total));
+    }
+}
+
+/* The model weighs a group only against its nearest on the other side. So two types that both
+ * sides have pair with themselves, however their shares change. */
+static cp_status find_same_types(cp_arena *arena, const cp_study *study,
+                                 const cp_contrast *contrast, cp_dense *same)
+{
+    static const float scaled_total = 1e4f;
+    const cp_labels *clusters = &study->clusters;
+    const cp_rows *values = study->counts
+                                ? cp_rows_edit(arena, study->values, normalize_chunk, &scaled_total)
+                                : study->values;
+    int32_t *part = CP_RAW(arena, int32_t, clusters->count);
+    for (int64_t i = 0; i < clusters->count; i++) {
+        const int32_t sample = study->samples.code[i], k = clusters->code[i];
+        const int side = sample < 0 ? -1 : contrast->side[sample];
+        part[i] = side < 0 ? -1 : side * clusters->levels + k;
+    }
+    cp_group_profiles both, of[2];
+    CP_TRY(cp_profile_groups(arena, values, study->counts ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
+                             part, 2 * clusters->levels, &both));
+    for (int64_t side = 0, count = clusters->levels; side < 2; side++)
+        of[side] = (cp_group_profiles){cp_row_range(&both.sum, side * count, count),
+                                       cp_row_range(&both.squares, side * count, count),
+                                       both.cells + side * count};
+    *same = cp_same_type(arena, &of[0], &of[1], &CP_MATCH_MODEL);
+    return CP_OK;
+}
+
+typedef struct {
+    cp_arena *arena;
+    const cp_study *study;
+    const cp_contrast *contrast;
+    cp_verdict *verdicts;
+    int32_t *first; /* for each cluster, the first of its group */
+    float *best;    /* for each cluster, the probability of its likeliest partner */
+} joiner;
+
+static void join(const joiner *j, const int32_t pair[2], float probability)
+{
+    const int32_t kept = CP_MIN(j->first[pair[0]], j->first[pair[1]]);
+    const int32_t gone = CP_MAX(j->first[pair[0]], j->first[pair[1]]);
+    for (int32_t k = gone; k < j->study->clusters.levels; k++)
+        j->first[k] = j->first[k] == gone ? kept : j->first[k];
+    for (int side = 0; side < 2; side++) {
+        const int32_t k = pair[side];
+        if (probability <= j->best[k])
+            continue;
+        j->best[k] = probability;
+        j->verdicts[k].standing = probability >= SURE ? CP_CHANGED_STATE : CP_UNDETERMINED;
+        j->verdicts[k].evidence =
+            cp_format(j->arena, "%sone type with the %s cells of cluster %s (probability %.2f)",
+                      probability >= SURE ? "" : "may be ", j->contrast->side_name[!side],
+                      j->study->clusters.name[pair[!side]], probability);
+    }
+}
+
+cp_status cp_join_states(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                         bool keep_apart, cp_verdict *verdicts, cp_labels *groups)
+{
+    cp_arena *scratch = cp_arena_new(arena);
     const int32_t clusters = study->clusters.levels;
-    const double *lean = find_leans(arena, verdicts, clusters);
-    int32_t *first = CP_NEW(arena, int32_t, clusters); /* of the cluster's group */
-    float *best = CP_NEW(arena, float, clusters);
+    const double *lean = find_leans(scratch, verdicts, clusters);
+    const joiner j = {arena,
+                      study,
+                      contrast,
+                      verdicts,
+                      CP_NEW(scratch, int32_t, clusters),
+                      CP_NEW(scratch, float, clusters)};
     for (int32_t k = 0; k < clusters; k++)
-        first[k] = k;
-    for (int32_t k = 0; k < clusters; k++)
-        for (int32_t j = 0; j < clusters; j++) {
-            const float chance = cp_row(same, k)[j];
-            if (chance < least_chance ||
-                !are_opposed(&verdicts[k], -lean[k], &verdicts[j], lean[j]))
+        j.first[k] = k;
+    cp_dense same = {0};
+    for (int32_t from = 0; from < clusters && !keep_apart; from++)
+        for (int32_t to = 0; to < clusters; to++) {
+            if (!are_opposed(&verdicts[from], -lean[from], &verdicts[to], lean[to]))
                 continue;
-            const int32_t pair[] = {k, j};
-            const int32_t kept = CP_MIN(first[k], first[j]), gone = CP_MAX(first[k], first[j]);
-            for (int32_t i = gone; i < clusters; i++)
-                first[i] = first[i] == gone ? kept : first[i];
-            for (int side = 0; side < 2; side++) {
-                cp_verdict *v = &verdicts[pair[side]];
-                if (chance < best[pair[side]])
-                    continue;
-                best[pair[side]] = chance;
-                v->standing = CP_CHANGED_STATE;
-                v->evidence = cp_format(arena, "one type with the %s cells of cluster %s (%.2f)",
-                                        contrast->side_name[!side],
-                                        study->clusters.name[pair[!side]], chance);
-            }
+            if (!same.value)
+                CP_TRY(find_same_types(scratch, study, contrast, &same));
+            if (cp_row(&same, from)[to] > 0.5)
+                join(&j, (const int32_t[]){from, to}, cp_row(&same, from)[to]);
         }
-    return name_groups(arena, &study->clusters, first);
+    *groups = name_groups(arena, &study->clusters, j.first);
+    cp_arena_free(scratch);
+    return CP_OK;
 }

@@ -8,9 +8,10 @@
 #include "compare/verdict.h"
 
 /* Gives each cluster a group, named as "3+7". Two clusters are in one if they lean to opposite
- * sides, at least one of them strongly, and are one type; their verdicts become "changed state".
- * same[k][j] is the chance that k's reference cells and j's other cells are one type. */
-cp_labels cp_join_states(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                         const cp_dense *same, double least_chance, cp_verdict *verdicts);
+ * sides, at least one of them strongly, and the matching model takes them for one type; their
+ * verdicts become "changed state", or "undetermined" if it is not sure. With `keep_apart`, each
+ * cluster is its own group. */
+cp_status cp_join_states(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                         bool keep_apart, cp_verdict *verdicts, cp_labels *groups);
 
 #endif

@@ -1,7 +1,6 @@
 #include "compare/verdict.h"
 
 #include "compare/signature.h"
-#include "linalg/blas.h"
 #include "stats/special.h"
 
 #include <math.h>
@@ -147,7 +146,7 @@ static const char *find_doubt(cp_arena *arena, const census *c, int32_t cluster)
 }
 
 cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                              const cp_compare_options *options, cp_dense *alike)
+                              const cp_compare_options *options)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const int32_t clusters = study->clusters.levels;
@@ -169,8 +168,6 @@ cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, const cp_c
         v->standing = doubt ? CP_UNDETERMINED : CP_SPECIFIC;
         v->evidence = doubt ? doubt : "nothing like it on the other side";
     }
-    *alike = c.signatures->rows ? cp_multiply(arena, CP_ABT, c.signatures, c.signatures + 1)
-                                : cp_dense_new(arena, clusters, clusters);
     cp_arena_free(scratch);
     return c.verdicts;
 }

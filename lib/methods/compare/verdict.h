@@ -30,6 +30,6 @@ cp_verdict *cp_measure_clusters(cp_arena *arena, const cp_sample_sums *sums,
 
 /* One for each cluster. Both sides need a sample. */
 cp_verdict *cp_judge_clusters(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                              const cp_compare_options *options, cp_dense *likeness);
+                              const cp_compare_options *options);
 
 #endif

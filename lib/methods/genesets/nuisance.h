@@ -9,7 +9,7 @@
 
 /* A gene follows the columns if they explain this share of its variance. Less leaves out genes
  * that mark cell types, and more leaves the cycle in. */
-#define CP_NUISANCE_SHARE 0.05
+#define CP_NUISANCE_SHARE 0.02
 
 /* The share of each column's variance that a linear fit on the terms explains, beyond what chance
  * would (adjusted R squared). term[t * cells + cell] is overwritten. */

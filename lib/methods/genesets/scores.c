@@ -15,24 +15,41 @@ typedef struct {
     cp_dense scores;
 } scorer;
 
-/* The members' weights make up for their being in their bins' sums. */
-static void weigh_set(const cp_gene_set *set, const int32_t *bin, const double *bin_size, int bins,
-                      double *others, float *control, int32_t *index, float *weight)
+/* Shares out the weight of the members of one sign among the bins that they occupy. */
+static void add_controls(const cp_gene_set *set, const float *weight, bool negative,
+                         const int32_t *bin, int bins, float *control)
 {
-    double total = 0;
-    memcpy(others, bin_size, (size_t)bins * sizeof *others);
+    bool *occupied = CP_NEW(NULL, bool, bins);
+    double total = 0, count = 0;
+    for (int64_t m = 0; m < set->count; m++)
+        if (set->member[m].negative == negative) {
+            count += !occupied[bin[set->member[m].feature]];
+            occupied[bin[set->member[m].feature]] = true;
+            total += weight[m];
+        }
+    for (int b = 0; b < bins; b++)
+        control[b] += occupied[b] ? (float)(total / count) : 0;
+    cp_release(occupied);
+}
+
+/* The members' weights make up for their being in their bins' sums, unless they fill the bin. */
+static void weigh_set(const cp_gene_set *set, const int32_t *bin, const double *bin_size, int bins,
+                      float *control, int32_t *index, float *weight)
+{
+    double total = 0, *others = CP_COPY(NULL, double, bin_size, bins);
     for (int64_t m = 0; m < set->count; m++) {
         total += set->member[m].weight;
-        others[bin[set->member[m].feature]]--;
-    }
-    for (int64_t m = 0; m < set->count; m++) {
-        const cp_set_member *gene = &set->member[m];
-        const int32_t b = bin[index[m] = gene->feature];
-        weight[m] = (float)((gene->negative ? -1 : 1) * gene->weight / total);
-        control[b] += (float)(weight[m] / (others[b] > 0 ? others[b] : bin_size[b]));
+        others[bin[index[m] = set->member[m].feature]]--;
     }
     for (int64_t m = 0; m < set->count; m++)
+        weight[m] = (float)((set->member[m].negative ? -1 : 1) * set->member[m].weight / total);
+    add_controls(set, weight, false, bin, bins, control);
+    add_controls(set, weight, true, bin, bins, control);
+    for (int b = 0; b < bins; b++)
+        control[b] /= (float)(others[b] > 0 ? others[b] : fmax(bin_size[b], 1));
+    for (int64_t m = 0; m < set->count; m++)
         weight[m] += others[bin[index[m]]] > 0 ? control[bin[index[m]]] : 0;
+    cp_release(others);
 }
 
 static scorer new_scorer(cp_arena *arena, const double *mean, int64_t genes,
@@ -41,17 +58,20 @@ static scorer new_scorer(cp_arena *arena, const double *mean, int64_t genes,
     scorer s = {.bin = CP_RAW(arena, int32_t, genes),
                 .control = cp_dense_new(arena, sets->count, bins)};
     const int32_t *order = cp_order(arena, mean, genes);
-    double *bin_size = CP_NEW(arena, double, bins), *others = CP_RAW(arena, double, bins);
-    for (int64_t r = 0; r < genes; r++)
-        bin_size[s.bin[order[r]] = (int32_t)(r * bins / genes)]++;
+    double *bin_size = CP_NEW(arena, double, bins);
+    for (int64_t r = 0, first_tied = 0; r < genes; r++) {
+        first_tied = mean[order[r]] == mean[order[first_tied]] ? first_tied : r;
+        s.bin[order[r]] = (int32_t)(first_tied * bins / genes);
+        bin_size[s.bin[order[r]]]++;
+    }
     int64_t members = 0;
     for (int64_t i = 0; i < sets->count; i++)
         members += sets->item[i].count;
     const cp_sparse by_set = cp_sparse_new(arena, sets->count, genes, members);
     for (int64_t i = 0; i < sets->count; i++) {
         const int64_t at = by_set.start[i];
-        weigh_set(&sets->item[i], s.bin, bin_size, bins, others, cp_row(&s.control, i),
-                  by_set.index + at, by_set.value + at);
+        weigh_set(&sets->item[i], s.bin, bin_size, bins, cp_row(&s.control, i), by_set.index + at,
+                  by_set.value + at);
         by_set.start[i + 1] = at + sets->item[i].count;
     }
     s.weight = cp_sparse_transpose(arena, &by_set);

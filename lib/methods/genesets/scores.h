@@ -1,15 +1,15 @@
 /* How much each cell expresses each gene set (Tirosh et al. 2016).
  *
  * A score is the mean log value of the set's genes less that of control genes. Genes are binned by
- * their mean, and a gene's controls are all the genes of its bin that are not in the set. Seurat
- * and scanpy draw a sample of those, so this is their score without its noise. */
+ * their mean, and the controls are the other genes of each bin that holds some of the set. scanpy's
+ * score_genes draws 50 from each such bin, so this is its score without the noise of the draw. */
 #ifndef CP_GENESETS_SCORES_H
 #define CP_GENESETS_SCORES_H
 
 #include "genesets/sets.h"
 #include "linalg/rows.h"
 
-/* As in Seurat's AddModuleScore. */
+/* As in Seurat and scanpy. */
 enum { CP_SCORE_BINS = 24 };
 
 /* A row for each set and a column for each cell. A negative gene counts against the score, and a
