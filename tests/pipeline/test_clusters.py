@@ -46,6 +46,12 @@ def test_a_rare_type_gets_its_own_cluster():
     assert count[3].max() == count[3].sum() >= 17
 
 
+def test_a_small_batch_keeps_its_types():
+    line = "simulate --cells 5000,100 --types 5 --genes 2000 | pick --where batch=batch2"
+    cells = table(f"{line} | {LINK} | leiden | show cells")
+    assert adjusted_rand_score(cells["type"], cells["cluster"]) > 0.9
+
+
 def test_a_few_stray_cells_are_no_cluster():
     run(f"load {{}} | {LINK} -o stray.cells", write_planted("A", sizes=(150, 150, 3)))
     assert len(sizes("leiden stray.cells")) == 2

@@ -7,7 +7,8 @@
 #include <math.h>
 
 enum { LEAST_CLUSTER = 5, LEAST_THREADED = 20000 }; /* cells */
-/* A group of this many neighbourhoods has its mixing halved. Chosen with most_mixing. */
+/* A group of this many neighbourhoods has its mixing halved. Chosen with most_mixing. It
+ * does not fall with a small batch's neighbourhoods, whose chance links escape pruning. */
 static const double half_size = 2.5;
 
 /* The groups that are left. Each is kept in the place of one of its leaves. */
@@ -66,7 +67,8 @@ static cp_join judge(const forest *f, int32_t a, int32_t b, double *priority)
     const cp_centroid_gap gap = cp_gap_between(&f->centroid[large], &f->centroid[small]);
     const double cells = f->centroid[small].cells, links = f->links[pair(f, a, b)];
     const double share = links > 0 ? links / f->volume[small] : 0;
-    const double mixing = share * cells / (cells + half_size * f->options.neighbours);
+    const double neighbours = CP_MAX(f->options.neighbours, CP_SNN_NEIGHBOURS);
+    const double mixing = share * cells / (cells + half_size * neighbours);
     const bool leaks =
         links > 0 && f->links[pair(f, small, small)] < f->options.least_inside * f->volume[small];
     const cp_join_verdict verdict = cells < f->options.least_cells             ? CP_TOO_FEW

@@ -4,8 +4,8 @@
  * Take two groups, the smaller of n cells whose edges weigh V in all, and edges of weight W between
  * the two. Their mixing is
  *     W / V * n / (n + 2.5 k),
- * with k the size of a neighbourhood. The second factor allows for a group too small to hold its
- * own cells' neighbours. The pair that mixes most is joined first. */
+ * with k the size of a neighbourhood, or 20 if that is more. The second factor allows for a group
+ * too small to hold its own cells' neighbours. The pair that mixes most is joined first. */
 #ifndef CP_GRAPH_JOINS_H
 #define CP_GRAPH_JOINS_H
 
