@@ -1,12 +1,13 @@
 #include "integrate/align.h"
 #include "integrate/correction_frames.h"
+#include "integrate/match_frames.h"
 #include "program/filter.h"
 #include "stream/components.h"
 
 typedef struct {
     cp_align_options align;
     double radius_factor;
-    bool no_denoise;
+    bool no_denoise, keep_spread;
 } settings;
 
 static cp_status align_block(cp_job *job, cp_block *block, void *context)
@@ -25,7 +26,13 @@ static cp_status align_block(cp_job *job, cp_block *block, void *context)
     if (!s->no_denoise)
         CP_TRY(cp_get_signal(block, CP_OBSM_X_EIGCORRECT, &signal));
 
-    cp_dense aligned = cp_align(block->scratch, &points, &batches, matched, &s->align,
+    cp_align_options options = s->align;
+    options.share_spread = !s->keep_spread;
+    cp_dense probability = {0};
+    if (cp_block_find(block, CP_OBS_MATCH_PROBABILITY))
+        CP_TRY(cp_get_dense(block, CP_OBS_MATCH_PROBABILITY, &probability));
+    options.probability = probability.value;
+    cp_dense aligned = cp_align(block->scratch, &points, &batches, matched, &options,
                                 cp_random_seed((uint64_t)job->seed, ""));
     cp_release(points.value);
     const cp_rescale rescale = cp_fit_rescale(block->scratch, &aligned, signal, s->radius_factor);
@@ -52,6 +59,8 @@ int main(int argc, char **argv)
         {"sharpness", 0, CP_REAL(&s.align.sharpness, 0, 1000),
          "a cell's weight at a centre goes as exp(X times their cosine)"},
         {"shrinkage", 0, CP_AMOUNT(&s.align.shrinkage), "an offset from this many cells is halved"},
+        {"keep-spread", 0, CP_FLAG(&s.keep_spread),
+         "leave each batch its own spread about the centres"},
         {"no-denoise", 0, CP_FLAG(&s.no_denoise), "leave noisy dimensions their full weight"},
         {"reach", 0, CP_AMOUNT(&s.radius_factor),
          "draw cells in to within this many times their median distance from the centre; 0 leaves "
@@ -72,8 +81,8 @@ int main(int argc, char **argv)
         .example = "eigcorrect < matched.cells | align | show embedding",
         .options = options,
         .uses_seed = true,
-        .reads =
-            CP_FRAMES(CP_OBS_BATCH, CP_OBS_MATCHED, CP_OBSM_X_EIGCORRECT, CP_UNS_CORRECTION "/*"),
+        .reads = CP_FRAMES(CP_OBS_BATCH, CP_OBS_MATCHED, CP_OBS_MATCH_PROBABILITY,
+                           CP_OBSM_X_EIGCORRECT, CP_UNS_CORRECTION "/*"),
         .writes = CP_FRAMES(CP_OBSM_X_ALIGN, CP_UNS_LENS "/*"),
         .each_block = align_block,
         .context = &s,

@@ -1,7 +1,7 @@
+#include "atac/peak_frames.h"
 #include "base/limits.h"
 #include "integrate/correction_frames.h"
 #include "integrate/match_frames.h"
-#include "integrate/pairing.h"
 #include "program/filter.h"
 #include "stream/merge.h"
 
@@ -9,7 +9,6 @@ enum { GAP, PAPER };
 
 typedef struct {
     int method, features;
-    bool no_rematch;
     cp_correction_options correction;
 } settings;
 
@@ -18,27 +17,18 @@ static cp_status prepare(cp_job *job, void *context)
     (void)job;
     settings *s = context;
     cp_correction_options *c = &s->correction;
-    c->strength = c->strength >= 0 ? c->strength : s->method == PAPER ? 10 : 3;
-    c->rematch = !s->no_rematch;
+    if (c->strength < 0)
+        c->strength = s->method == PAPER ? CP_PUBLISHED_STRENGTH : CP_CORRECTION_DEFAULTS.strength;
     if (!s->features)
-        s->features = s->method == PAPER ? 2000 : CP_MAX_FEATURES;
+        s->features = s->method == PAPER ? CP_PUBLISHED_FEATURES : CP_MAX_FEATURES;
     if (!c->pca.components)
-        c->pca.components = CP_MIN(1000, c->dimensions + 24);
+        c->pca.components = CP_MIN(1000, c->dimensions + CP_SPARE_COMPONENTS);
     if (s->method == GAP && c->dimensions > c->pca.components)
         return cp_misuse("--dimensions %d is more than --components %d", c->dimensions,
                          c->pca.components);
     if (s->method == PAPER && s->features > CP_MAX_PUBLISHED_FEATURES)
         return cp_misuse("--method paper takes at most %d features", CP_MAX_PUBLISHED_FEATURES);
     return CP_OK;
-}
-
-static void put_matched(cp_block *block, const cp_matching *matching, const int32_t *cluster)
-{
-    const int32_t *degree = cp_match_degrees(block->scratch, matching);
-    bool *matched = CP_NEW(block->scratch, bool, block->cells);
-    for (int64_t i = 0; i < block->cells; i++)
-        matched[i] = cluster[i] >= 0 && degree[cluster[i]] > 0;
-    cp_put_flags(block, CP_OBS_MATCHED, matched, block->cells);
 }
 
 static cp_status correct(cp_job *job, void *context)
@@ -57,17 +47,16 @@ static cp_status correct(cp_job *job, void *context)
     cp_correction_input input = {NULL,       cells.batch, cells.cluster,
                                  cells.core, NULL,        cp_random_seed((uint64_t)job->seed, "")};
     cp_correction found;
+    cp_correction_options options = s->correction;
+    options.lsi = cp_holds_peak_counts(merged, modality);
     CP_TRY(cp_get_expression(merged, modality, used, &input.values));
     CP_TRY(cp_get_sizes(merged, modality, &input.size));
     CP_TRY(s->method == PAPER
                ? cp_correct_published(merged->scratch, &input, &s->correction, &matching, &found)
-               : cp_correct_gaps(merged->scratch, &input, &s->correction, &matching, &found));
-    put_matched(merged, &matching, cells.cluster);
-    cp_put_matching(merged, &matching);
+               : cp_correct_gaps(merged->scratch, &input, &options, &matching, &found));
+    CP_TRY(cp_carry_matching(job->common, &matching, &cells, merged));
     cp_put_correction(merged, modality, used, &found);
-    cp_warn_unmatched(
-        job->arena, &matching,
-        "the effect of such a batch cannot be told from biology, and is not estimated");
+    cp_warn_unmatched(job->arena, &matching);
     cp_note("%lld cells in %lld dimensions from %lld features and %lld matched pairs; technical "
             "ratio R = %.3f",
             (long long)merged->cells, (long long)found.embedding.cols,
@@ -78,14 +67,9 @@ static cp_status correct(cp_job *job, void *context)
 
 int main(int argc, char **argv)
 {
-    settings s = {.method = GAP,
-                  .correction = {.dimensions = 40,
-                                 .strength = -1,
-                                 .pca = {.power = 0.5, .cap = 10, .effort = 1},
-                                 .caution = 0.1,
-                                 .depth = 1,
-                                 .partners = CP_PARTNERS}};
+    settings s = {.method = GAP, .correction = CP_CORRECTION_DEFAULTS};
     cp_correction_options *c = &s.correction;
+    c->strength = -1; /* unset: the default depends on the method */
     const cp_option options[] = {
         {"method", 0, CP_CHOICE(&s.method, "gap|paper"), "paper is the published eigenproblem"},
         {"lambda", 'l', CP_REAL(&c->strength, 0, 1e6),
@@ -102,33 +86,31 @@ int main(int argc, char **argv)
          "gap: how far to discount the part of a gap that lies along the variation within batches"},
         {"depth", 0, CP_AMOUNT(&c->depth),
          "gap: weight of the variation that depth explains, beside that of the gaps"},
-        {"partners", 0, CP_WHOLE(&c->partners),
-         "gap: batches that each is matched against anew; 0 for all"},
-        {"no-rematch", 0, CP_FLAG(&s.no_rematch), "gap: use bipartite's matches as they are"},
         {0},
     };
     const cp_filter filter = {
         .name = "eigcorrect",
         .summary = "merge the batches in a space where matched clusters meet",
         .description =
-            "Whatever differs between two matched clusters is taken to be technical. eigcorrect "
-            "finds the directions in gene space that keep the most variation once lambda times "
-            "that technical variation is subtracted, and projects every cell onto them. A cell "
-            "type that only one batch has adds nothing to the penalty, and so stays apart.\n\n"
-            "By default the technical variation is the gap between the two clusters' centres, and "
-            "bipartite's matches are first checked and completed in the space that all cells "
-            "share. What sequencing depth explains within clusters counts as technical too. Under "
-            "--method paper the technical variation is the differences between randomly paired "
-            "cells, which also hold the variation within a type.\n\n"
+            "Removes the batch effect that the matches of bipartite reveal. Whatever differs "
+            "between two matched clusters is taken to be technical, and a doubtful match counts "
+            "for less. A cell type that only one batch has is in no match, so it stays apart.\n\n"
+            "eigcorrect finds the directions in gene space that keep the most variation once "
+            "lambda times the technical variation is subtracted, and projects every cell onto "
+            "them. The technical variation is the gap between the two clusters' centres, and what "
+            "sequencing depth explains within clusters. Under --paper it is the differences "
+            "between randomly paired cells.\n\n"
             "The result is one merged block, as from pool, with the embeddings X_uncorrected and "
-            "X_eigcorrect, the cell column matched, the loadings correction, and the tables "
-            "matches, clusters and correction.",
+            "X_eigcorrect, the cell columns matched and match_probability, the loadings "
+            "correction, the table correction, "
+            "and bipartite's tables.",
         .example = "cat ctrl.cells stim.cells | bipartite | eigcorrect | show embedding",
         .options = options,
         .paper = "--method paper",
         .uses_seed = true,
         .reads = CP_FRAMES("X/*", "obs/*", "obsm/*", "var*", "uns/*"),
-        .writes = CP_FRAMES(CP_CORRECTION_FRAMES, CP_MATCH_FRAMES, CP_OBS_MATCHED, CP_ALIGN_FRAMES),
+        .writes = CP_FRAMES(CP_CORRECTION_FRAMES, CP_MATCH_FRAMES, CP_OBS_MATCHED,
+                            CP_OBS_MATCH_PROBABILITY, CP_ALIGN_FRAMES),
         .prepare = prepare,
         .all_blocks = correct,
         .context = &s,

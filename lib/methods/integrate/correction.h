@@ -9,11 +9,22 @@ typedef struct {
     int dimensions;
     double strength;    /* lambda: the weight of technical against total variation */
     cp_pca_options pca; /* the default method works within these components */
+    bool lsi;           /* which for ATAC peaks are those of cp_lsi */
     double caution;     /* how far gaps along the variation within batches are discounted */
     double depth;       /* the weight of depth's variation beside that of the gaps */
-    bool rematch;
-    int partners; /* see cp_compare_batches */
 } cp_correction_options;
+
+/* A lambda of 3 removes a gap that is a third as large as the variation along it. The power of one
+ * half keeps the markers of rare types without giving noisy genes their full weight. With no number
+ * of components, there are CP_SPARE_COMPONENTS more than dimensions, since the gaps use some up. */
+#define CP_CORRECTION_DEFAULTS                                                                     \
+    ((cp_correction_options){.dimensions = 40,                                                     \
+                             .strength = 3,                                                        \
+                             .pca = {.power = 0.5, .cap = 10, .effort = 1},                        \
+                             .caution = 0.1,                                                       \
+                             .depth = 1})
+
+enum { CP_SPARE_COMPONENTS = 24, CP_PUBLISHED_STRENGTH = 10, CP_PUBLISHED_FEATURES = 2000 };
 
 typedef struct {
     const cp_rows *values;  /* all cells, over the genes to use */
@@ -36,13 +47,14 @@ typedef struct {
     double total_variance;   /* of the scaled values */
 } cp_correction;
 
-/* The default. Z holds the principal components of all cells. With `rematch`, the matching is
- * first revised there (see rematch.h). For a matched pair, g is the gap between their confident
- * cells and w the lesser of each cluster's size over its number of matches. With S the scatter
- * of Z once each batch has lost its shift, and D that of depth.h, the vectors are the top
- * eigenvectors of S - lambda (sum(w g g') + depth D). */
+/* The default. Z holds the principal components of all cells. A cluster's centre is midway between
+ * the mean of its confident cells and that of all. For a matched pair, g is the gap between their
+ * centres, and w is its probability times the lesser of each cluster's size over its number of
+ * matches. Only a cluster's best match in a batch counts, as gaps to two clusters would differ by
+ * biology. With S the scatter of Z once each batch has lost its shift, and D that of depth.h, the
+ * vectors are the top eigenvectors of S - lambda (sum(w g g') + depth D). */
 cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
-                          const cp_correction_options *options, cp_matching *matching,
+                          const cp_correction_options *options, const cp_matching *matching,
                           cp_correction *out);
 
 /* As published. X holds the confident cells, centred, and each column of Y sets one random cell

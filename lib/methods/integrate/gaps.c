@@ -1,8 +1,8 @@
 /* The default correction. See correction.h. */
 #include "integrate/correction.h"
 
+#include "expression/lsi.h"
 #include "integrate/depth.h"
-#include "integrate/rematch.h"
 #include "integrate/shift.h"
 #include "linalg/blas.h"
 #include "linalg/signal.h"
@@ -82,7 +82,8 @@ static cp_dense scatter_of_gaps(cp_arena *arena, const cp_dense *centres,
     const cp_dense pulls = cp_dense_new(arena, centres->rows, centres->cols);
     for (int64_t m = 0; m < matching->matches; m++) {
         const int32_t a = matching->match[m].a, b = matching->match[m].b;
-        const float weight = fminf((float)matching->cluster[a].cells / (float)degree[a],
+        const float weight = matching->match[m].probability *
+                             fminf((float)matching->cluster[a].cells / (float)degree[a],
                                    (float)matching->cluster[b].cells / (float)degree[b]);
         for (int64_t d = 0; d < centres->cols; d++) {
             const float pull = weight * (cp_row(centres, a)[d] - cp_row(centres, b)[d]);
@@ -93,31 +94,19 @@ static cp_dense scatter_of_gaps(cp_arena *arena, const cp_dense *centres,
     return cp_multiply(arena, CP_ATB, centres, &pulls);
 }
 
-static void revise_matches(cp_arena *arena, const space *all, const int32_t *cluster, int partners,
-                           cp_matching *matching)
-{
-    const cp_dense *z = &all->pca.scores;
-    double *weight = cp_signal_shares(arena, all->pca.variance, z->cols, all->noise, 0);
-    for (int64_t d = 0; d < z->cols; d++)
-        weight[d] = sqrt(weight[d]);
-    cp_clouds clouds = cp_measure_clouds(arena, z, weight, cluster, matching);
-    cp_rematch(arena, &clouds, partners, matching);
-}
-
 static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *input,
                        const cp_correction_options *options, const cp_matching *matching,
                        cp_correction *out)
 {
     const cp_dense *z = &all->pca.scores;
-    cp_matching measuring = cp_without_matches(matching);
-    for (int64_t m = 0; m < matching->matches; m++)
-        if (matching->match[m].evidence != CP_BY_INCLUSION)
-            cp_add_match(arena, &measuring, matching->match[m]);
-    cp_dense centres = cp_group_means(arena, z, input->core, (int32_t)matching->clusters);
+    cp_dense centres = cp_group_means(arena, z, input->cluster, (int32_t)matching->clusters);
+    const cp_dense cores = cp_group_means(arena, z, input->core, (int32_t)matching->clusters);
+    for (int64_t i = 0; i < centres.rows * centres.cols; i++)
+        centres.value[i] = (centres.value[i] + cores.value[i]) / 2;
     double variance = 0;
     for (int64_t d = 0; d < z->cols; d++)
         variance += all->pca.variance[d];
-    all->shift = cp_batch_shifts(arena, &centres, &measuring, variance / 20);
+    all->shift = cp_batch_shifts(arena, &centres, matching, variance / 20);
     CP_TRY(discount_biology(arena, all, matching, options->caution, &centres));
 
     const cp_dense moved = cp_dense_new(arena, all->shift.rows, z->cols);
@@ -125,7 +114,7 @@ static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *i
         moved.value[i] =
             all->batch_mean.value[i] - (options->strength > 0 ? all->shift.value[i] : 0);
     const cp_dense total = scatter_of_cells(arena, all, &moved);
-    const cp_dense technical = scatter_of_gaps(arena, &centres, &measuring);
+    const cp_dense technical = scatter_of_gaps(arena, &centres, matching);
     if (input->size) {
         const cp_dense depth =
             cp_depth_scatter(arena, z, input->size, input->cluster, (int32_t)matching->clusters);
@@ -140,22 +129,22 @@ static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *i
 }
 
 cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
-                          const cp_correction_options *options, cp_matching *matching,
+                          const cp_correction_options *options, const cp_matching *matching,
                           cp_correction *out)
 {
     const int32_t batches = (int32_t)matching->batches.count;
     space all = {.batch_cells = CP_NEW(arena, double, batches)};
-    CP_TRY(cp_pca(arena, input->values, &options->pca, input->random, &all.pca));
+    CP_TRY((options->lsi ? cp_lsi : cp_pca)(arena, input->values, &options->pca, input->random,
+                                            &all.pca));
     const cp_dense *z = &all.pca.scores;
     all.noise = cp_noise_variance(&all.pca);
     all.batch_mean = cp_group_means(arena, z, input->batch, batches);
     for (int64_t i = 0; i < z->rows; i++)
         all.batch_cells[input->batch[i]]++;
-    if (options->rematch)
-        revise_matches(arena, &all, input->cluster, options->partners, matching);
 
     *out = (cp_correction){.scaling = all.pca.scaling, .total_variance = all.pca.total_variance};
-    CP_TRY(solve(arena, &all, input, options, matching, out));
+    const cp_matching best = cp_best_matches(arena, matching);
+    CP_TRY(solve(arena, &all, input, options, &best, out));
     out->embedding = cp_multiply(arena, CP_AB, z, &out->vectors);
     out->vectors = cp_multiply(arena, CP_AB, &all.pca.loadings, &out->vectors);
     out->uncorrected = first_columns(arena, z, options->dimensions);

@@ -1,23 +1,30 @@
 #include "integrate/match_frames.h"
 
 #include "base/log.h"
+#include "integrate/match_types.h"
 
+#include <math.h>
 #include <string.h>
 
-static const char *evidence_names[CP_MATCH_KINDS] = {"markers", "profile", "nearness", "inclusion"};
+static const char *evidence_names[CP_MATCH_KINDS] = {"profile", "label", "user", "markers"};
 
+/* The first two are always written, and the others if some row has them. */
 static const struct {
     const char *column;
     size_t offset;
 } figures[] = {
-    {CP_UNS_MATCHES "/similarity", offsetof(cp_match, similarity)},
-    {CP_UNS_MATCHES "/overlap", offsetof(cp_match, overlap)},
-    {CP_UNS_MATCHES "/cosine", offsetof(cp_match, cosine)},
-    {CP_UNS_MATCHES "/contrast", offsetof(cp_match, contrast)},
-    {CP_UNS_MATCHES "/distance", offsetof(cp_match, distance)},
+    {"probability", offsetof(cp_match, probability)},
+    {"similarity", offsetof(cp_match, similarity)},
+    {"markers", offsetof(cp_match, term[CP_MARKER_TERM])},
+    {"outliers", offsetof(cp_match, term[CP_OUTLIER_TERM])},
+    {"support", offsetof(cp_match, term[CP_SUPPORT_TERM])},
+    {"mutual", offsetof(cp_match, term[CP_MUTUAL_TERM])},
+    {"overlap", offsetof(cp_match, overlap)},
+    {"cosine", offsetof(cp_match, cosine)},
 };
 
-cp_status cp_get_batch_clusters(cp_block *block, const char *column, cp_batch_clusters *out)
+cp_status cp_get_batch_clusters(cp_block *block, const char *column, const char *label,
+                                cp_batch_clusters *out)
 {
     if (block->pooled)
         return cp_fail("the batches are already merged: split them with unpool --by batch, then "
@@ -32,12 +39,21 @@ cp_status cp_get_batch_clusters(cp_block *block, const char *column, cp_batch_cl
                        cp_block_title(block), column);
     CP_TRY(cp_get_labels(block, labels->name, &out->clusters));
     CP_TRY(cp_get_flags(block, flags->name, &confident));
-    out->core = CP_RAW(block->scratch, int32_t, block->cells);
-    for (int64_t i = 0; i < block->cells; i++)
-        out->core[i] = confident[i] ? out->clusters.code[i] : -1;
     out->stamp =
         CP_NAME(block, "%08x%08x%08x", cp_frame_digest(cp_block_find(block, CP_OBS_BARCODE)),
                 cp_frame_digest(labels), cp_frame_digest(flags));
+    out->types = 0;
+    const cp_frame *types = label ? cp_block_find(block, CP_NAME(block, "obs/%s", label)) : NULL;
+    if (types) {
+        cp_labels known;
+        CP_TRY(cp_get_labels(block, types->name, &known));
+        out->clusters = cp_group_by_type(block->scratch, &out->clusters, &known, &out->types);
+        out->stamp = CP_NAME(block, "%s%08x", out->stamp, cp_frame_digest(types));
+    }
+    const int32_t *code = out->clusters.code;
+    out->core = CP_RAW(block->scratch, int32_t, block->cells);
+    for (int64_t i = 0; i < block->cells; i++)
+        out->core[i] = confident[i] || code[i] < out->types ? code[i] : -1;
     return CP_OK;
 }
 
@@ -49,7 +65,8 @@ void cp_add_batch(cp_arena *arena, cp_matching *matching, const char *name,
         cp_add_cluster(arena, matching,
                        (cp_batch_cluster){.batch = (int32_t)matching->batches.count,
                                           .name = cp_format(arena, "%s", own->clusters.name[c]),
-                                          .cells = (int32_t)own->clusters.size[c]});
+                                          .cells = (int32_t)own->clusters.size[c],
+                                          .is_type = c < own->types});
     for (int64_t i = 0; i < own->clusters.count; i++)
         if (own->core[i] >= 0)
             matching->cluster[first + own->core[i]].confident++;
@@ -66,11 +83,11 @@ static void put_names(cp_block *block, const char *table, const char *suffix,
         batch[i] = matching->batches.item[matching->cluster[cluster[i]].batch];
         name[i] = matching->cluster[cluster[i]].name;
     }
-    cp_put_text(block, CP_NAME(block, "uns/%s/batch%s", table, suffix), batch, count);
-    cp_put_text(block, CP_NAME(block, "uns/%s/cluster%s", table, suffix), name, count);
+    cp_put_text(block, CP_NAME(block, "%s/batch%s", table, suffix), batch, count);
+    cp_put_text(block, CP_NAME(block, "%s/cluster%s", table, suffix), name, count);
 }
 
-static void put_clusters(cp_block *block, const cp_matching *matching)
+void cp_put_match_clusters(cp_block *block, const cp_matching *matching)
 {
     const int64_t count = matching->clusters;
     int32_t *all = CP_RAW(block->scratch, int32_t, 4 * count);
@@ -81,7 +98,7 @@ static void put_clusters(cp_block *block, const cp_matching *matching)
         confident[c] = matching->cluster[c].confident;
         markers[c] = matching->cluster[c].markers;
     }
-    put_names(block, "clusters", "", matching, all, count);
+    put_names(block, CP_UNS_CLUSTERS, "", matching, all, count);
     cp_put_ints(block, CP_UNS_CLUSTERS "/cells", cells, count, 1);
     cp_put_ints(block, CP_UNS_CLUSTERS "/confident", confident, count, 1);
     cp_put_ints(block, CP_UNS_CLUSTERS "/markers", markers, count, 1);
@@ -89,7 +106,7 @@ static void put_clusters(cp_block *block, const cp_matching *matching)
                 count, 1);
 }
 
-void cp_put_matching(cp_block *block, const cp_matching *matching)
+void cp_put_pairs(cp_block *block, const char *table, const cp_matching *matching)
 {
     const int64_t count = matching->matches;
     int32_t *a = CP_RAW(block->scratch, int32_t, 2 * count), *b = a + count;
@@ -100,48 +117,62 @@ void cp_put_matching(cp_block *block, const cp_matching *matching)
         b[m] = match->b;
         evidence[m] = evidence_names[match->evidence];
     }
-    put_clusters(block, matching);
-    put_names(block, "matches", "_a", matching, a, count);
-    put_names(block, "matches", "_b", matching, b, count);
-    cp_put_text(block, CP_UNS_MATCHES "/evidence", evidence, count);
+    put_names(block, table, "_a", matching, a, count);
+    put_names(block, table, "_b", matching, b, count);
+    cp_put_text(block, CP_NAME(block, "%s/evidence", table), evidence, count);
     const cp_dense column = cp_dense_new(block->scratch, count, 1);
     for (int f = 0; f < CP_LENGTH(figures); f++) {
-        for (int64_t m = 0; m < count; m++)
+        bool wanted = f < 2;
+        for (int64_t m = 0; m < count; m++) {
             memcpy(&column.value[m], (const char *)&matching->match[m] + figures[f].offset,
                    sizeof(float));
-        cp_put_dense(block, figures[f].column, &column);
+            wanted |= !isnan(column.value[m]);
+        }
+        if (wanted)
+            cp_put_dense(block, CP_NAME(block, "%s/%s", table, figures[f].column), &column);
     }
 }
 
-void cp_put_stamps(cp_block *common, const cp_matching *matching, const char *column,
-                   const cp_words *stamps)
+static void put_repeated(cp_block *block, const char *name, const char *text, int64_t count)
 {
-    const char **columns = CP_RAW(common->scratch, const char *, stamps->count);
-    for (int64_t b = 0; b < stamps->count; b++)
-        columns[b] = column;
+    const char **column = CP_RAW(block->scratch, const char *, count);
+    for (int64_t i = 0; i < count; i++)
+        column[i] = text;
+    cp_put_text(block, name, column, count);
+}
+
+void cp_put_stamps(cp_block *common, const cp_matching *matching, const char *column,
+                   const char *label, const cp_words *stamps)
+{
     cp_put_text(common, CP_UNS_MATCHED_ON "/batch", matching->batches.item, stamps->count);
-    cp_put_text(common, CP_UNS_MATCHED_ON "/column", columns, stamps->count);
+    put_repeated(common, CP_UNS_MATCHED_ON "/column", column, stamps->count);
+    if (label)
+        put_repeated(common, CP_UNS_MATCHED_ON "/label", label, stamps->count);
     cp_put_text(common, CP_UNS_MATCHED_ON "/stamp", stamps->item, stamps->count);
 }
 
 static cp_status stack_clusters(cp_arena *arena, cp_block *common, cp_block *const *blocks,
                                 int64_t count, cp_matching *matching, cp_stacked_clusters *cells)
 {
-    const char **batch, **column, **stamp;
+    const char **batch, **column, **stamp, **label = NULL;
     CP_TRY(cp_get_text(common, CP_UNS_MATCHED_ON "/batch", &batch));
     CP_TRY(cp_get_text(common, CP_UNS_MATCHED_ON "/column", &column));
     CP_TRY(cp_get_text(common, CP_UNS_MATCHED_ON "/stamp", &stamp));
+    if (cp_block_find(common, CP_UNS_MATCHED_ON "/label"))
+        CP_TRY(cp_get_text(common, CP_UNS_MATCHED_ON "/label", &label));
     const cp_words matched = {batch, cp_block_find(common, CP_UNS_MATCHED_ON "/batch")->rows, 0};
     for (int64_t b = 0, cell = 0; b < count; b++) {
         const int64_t row = cp_words_find(&matched, blocks[b]->name);
         const int32_t first = (int32_t)matching->clusters;
         cp_batch_clusters own = {.stamp = ""};
         if (row >= 0)
-            CP_TRY(cp_get_batch_clusters(blocks[b], column[row], &own));
+            CP_TRY(cp_get_batch_clusters(blocks[b], column[row], label ? label[row] : NULL, &own));
         if (row < 0 || matched.count != count || strcmp(own.stamp, stamp[row]) != 0)
             return cp_fail("the matches were not made from these batches and their present "
                            "clusters: run bipartite again");
         cp_add_batch(arena, matching, blocks[b]->name, &own);
+        if (own.types)
+            cells->regrouped = cp_format(arena, "%s", column[row]);
         for (int64_t i = 0; i < blocks[b]->cells; i++, cell++) {
             cells->batch[cell] = (int32_t)b;
             cells->cluster[cell] = own.clusters.code[i] < 0 ? -1 : first + own.clusters.code[i];
@@ -152,59 +183,95 @@ static cp_status stack_clusters(cp_arena *arena, cp_block *common, cp_block *con
     return CP_OK;
 }
 
-/* The clusters that two columns of a table name. */
-static cp_status get_named(cp_block *common, const char *table, const char *suffix,
-                           const cp_index *known, int32_t **out, int64_t *count)
+/* Adds a match for each row of four columns: a batch, its cluster, another and its cluster. On
+ * failure *row is the row at fault. */
+static cp_status add_named(cp_arena *arena, const char **const column[4], int64_t rows,
+                           cp_matching *matching, int64_t *row)
 {
-    const char *first = CP_NAME(common, "uns/%s/batch%s", table, suffix), **batch, **name;
-    CP_TRY(cp_get_text(common, first, &batch));
-    CP_TRY(cp_get_text(common, CP_NAME(common, "uns/%s/cluster%s", table, suffix), &name));
-    *count = cp_block_find(common, first)->rows;
-    *out = CP_RAW(common->scratch, int32_t, *count);
-    for (int64_t i = 0; i < *count; i++) {
-        char *key = CP_NAME(common, "%s\t%s", batch[i], name[i]);
-        (*out)[i] = cp_index_find(known, key);
-        cp_release(key);
-        if ((*out)[i] < 0)
-            return cp_fail("the matches name cluster %s of batch \"%s\", which does not exist",
-                           name[i], batch[i]);
+    cp_arena *scratch = cp_arena_new(arena);
+    cp_index *known = cp_index_new(scratch);
+    for (int64_t c = 0; c < matching->clusters; c++)
+        cp_index_add(known, cp_format(scratch, "%s\t%s",
+                                      matching->batches.item[matching->cluster[c].batch],
+                                      matching->cluster[c].name));
+    for (*row = 0; *row < rows; ++*row) {
+        int32_t end[2];
+        for (int64_t s = 0; s < 2; s++) {
+            const char *batch = column[2 * s][*row], *name = column[2 * s + 1][*row];
+            char *key = cp_format(scratch, "%s\t%s", batch, name);
+            end[s] = cp_index_find(known, key);
+            cp_release(key);
+            if (end[s] < 0)
+                return cp_fail("there is no cluster \"%s\" in a batch \"%s\"; show clusters lists "
+                               "them",
+                               name, batch);
+            if (!matching->cluster[end[s]].confident)
+                return cp_fail("cluster %s of batch \"%s\" has no confident cells, so it cannot be "
+                               "matched",
+                               name, batch);
+        }
+        if (matching->cluster[end[0]].batch == matching->cluster[end[1]].batch)
+            return cp_fail("both clusters are of batch \"%s\"; a match joins two batches",
+                           column[0][*row]);
+        cp_add_match(arena, matching, cp_match_of(end[0], end[1], CP_BY_USER));
     }
+    cp_arena_free(scratch);
     return CP_OK;
 }
 
-static cp_status get_matches(cp_arena *arena, cp_block *common, cp_matching *matching)
-{
-    cp_index *known = cp_index_new(common->scratch);
-    for (int64_t c = 0; c < matching->clusters; c++)
-        cp_index_add(known,
-                     CP_NAME(common, "%s\t%s", matching->batches.item[matching->cluster[c].batch],
-                             matching->cluster[c].name));
-    int32_t *a, *b, *markers;
-    int64_t count;
-    CP_TRY(get_named(common, "clusters", "", known, &a, &count));
-    CP_TRY(cp_get_ints(common, CP_UNS_CLUSTERS "/markers", &markers));
-    for (int64_t i = 0; i < count; i++)
-        matching->cluster[a[i]].markers = markers[i];
+static const char *const name_columns[] = {"batch_a", "cluster_a", "batch_b", "cluster_b"};
 
-    const char **evidence;
-    CP_TRY(get_named(common, "matches", "_a", known, &a, &count));
-    CP_TRY(get_named(common, "matches", "_b", known, &b, &count));
-    CP_TRY(cp_get_text(common, CP_UNS_MATCHES "/evidence", &evidence));
-    for (int64_t m = 0; m < count; m++) {
-        const cp_batch_cluster *one = &matching->cluster[a[m]], *other = &matching->cluster[b[m]];
-        if (one->batch == other->batch || !one->confident || !other->confident)
-            return cp_fail("a match needs two clusters with confident cells, from two batches");
-        const bool by_profile = !strcmp(evidence[m], evidence_names[CP_BY_PROFILE]);
-        cp_add_match(arena, matching,
-                     cp_match_of(a[m], b[m], by_profile ? CP_BY_PROFILE : CP_BY_MARKERS));
+cp_status cp_check_match_table(cp_arena *arena, const cp_table *table)
+{
+    for (int c = 0; c < 4; c++)
+        if (cp_table_find(table, name_columns[c]) < 0)
+            return cp_table_lacks(arena, table, name_columns[c]);
+    return CP_OK;
+}
+
+cp_status cp_take_match_table(cp_arena *arena, const cp_table *table, double threshold,
+                              cp_matching *matching)
+{
+    const char **column[4];
+    for (int c = 0; c < 4; c++)
+        column[c] = table->field[cp_table_find(table, name_columns[c])];
+    int64_t row;
+    if (add_named(arena, column, table->rows, matching, &row)) {
+        cp_prefix_error("%s, line %lld", table->path, (long long)table->line[row]);
+        return CP_FAILED;
     }
-    for (int f = 0; f < CP_LENGTH(figures); f++) {
-        cp_dense column;
-        CP_TRY(cp_get_dense(common, figures[f].column, &column));
-        for (int64_t m = 0; m < count; m++)
-            memcpy((char *)&matching->match[m] + figures[f].offset, &column.value[m],
-                   sizeof(float));
+    const int64_t given = cp_table_find(table, "probability");
+    double *probability = NULL;
+    if (given >= 0)
+        CP_TRY(cp_table_numbers(arena, table, given, &probability));
+    for (int64_t m = 0; probability && m < table->rows; m++) {
+        if (probability[m] < 0 || probability[m] > 1)
+            return cp_fail("%s, line %lld: the probability %s is not between 0 and 1", table->path,
+                           (long long)table->line[m], table->field[given][m]);
+        if (probability[m] > threshold)
+            matching->match[m].probability = (float)probability[m];
     }
+    cp_sort_matches(matching);
+    return CP_OK;
+}
+
+static cp_status get_matches(cp_arena *arena, cp_block *common, int64_t rows, cp_matching *matching)
+{
+    const char **column[4];
+    for (int c = 0; c < 4; c++)
+        CP_TRY(cp_get_text(common, CP_NAME(common, CP_UNS_MATCHES "/%s", name_columns[c]),
+                           &column[c]));
+    int64_t row;
+    CP_TRY(add_named(arena, column, rows, matching, &row));
+    double *probability = NULL;
+    if (cp_block_find(common, CP_UNS_MATCHES "/probability"))
+        CP_TRY(cp_get_doubles(common, CP_UNS_MATCHES "/probability", &probability));
+    for (int64_t m = 0; probability && m < rows; m++) {
+        if (!(probability[m] > 0 && probability[m] <= 1))
+            return cp_fail("a match has no probability: run bipartite again");
+        matching->match[m].probability = (float)probability[m];
+    }
+    cp_sort_matches(matching);
     return CP_OK;
 }
 
@@ -216,7 +283,7 @@ cp_status cp_get_matching(cp_arena *arena, cp_block *common, cp_block *const *bl
     cp_batch_clusters unused;
     for (int64_t b = 0; b < count; b++) {
         if (blocks[b]->pooled)
-            return cp_get_batch_clusters(blocks[b], "cluster", &unused);
+            return cp_get_batch_clusters(blocks[b], "cluster", NULL, &unused);
         cells->cells += blocks[b]->cells;
     }
     cp_frame *table;
@@ -225,12 +292,55 @@ cp_status cp_get_matching(cp_arena *arena, cp_block *common, cp_block *const *bl
     cells->cluster = CP_RAW(arena, int32_t, cells->cells);
     cells->core = CP_RAW(arena, int32_t, cells->cells);
     CP_TRY(stack_clusters(arena, common, blocks, count, matching, cells));
-    CP_TRY(get_matches(arena, common, matching));
+    CP_TRY(get_matches(arena, common, table->rows, matching));
     cp_block_forget(common);
     return CP_OK;
 }
 
-void cp_warn_unmatched(cp_arena *arena, const cp_matching *matching, const char *consequence)
+cp_status cp_carry_matching(cp_block *common, const cp_matching *matching,
+                            const cp_stacked_clusters *cells, cp_block *merged)
+{
+    static const char *const tables[] = {CP_UNS_CLUSTERS "/", CP_UNS_MATCHES "/",
+                                         CP_UNS_REFUSED "/"};
+    for (int t = 0; t < CP_LENGTH(tables); t++) {
+        const cp_words columns = cp_block_list(common, tables[t]);
+        for (int64_t c = 0; c < columns.count; c++) {
+            const char *name = CP_NAME(common, "%s%s", tables[t], columns.item[c]);
+            cp_array column;
+            CP_TRY(cp_get_array(common, name, &column));
+            cp_put_array(merged, name, &column);
+        }
+    }
+
+    float *best = CP_NEW(merged->scratch, float, matching->clusters);
+    for (int64_t m = 0; m < matching->matches; m++) {
+        const cp_match *match = &matching->match[m];
+        best[match->a] = fmaxf(best[match->a], match->probability);
+        best[match->b] = fmaxf(best[match->b], match->probability);
+    }
+    bool *matched = CP_RAW(merged->scratch, bool, merged->cells);
+    const cp_dense probability = cp_dense_new(merged->scratch, merged->cells, 1);
+    for (int64_t i = 0; i < merged->cells; i++) {
+        probability.value[i] = cells->cluster[i] < 0 ? 0 : best[cells->cluster[i]];
+        matched[i] = probability.value[i] > 0;
+    }
+    cp_put_flags(merged, CP_OBS_MATCHED, matched, merged->cells);
+    cp_put_dense(merged, CP_OBS_MATCH_PROBABILITY, &probability);
+    if (!cells->regrouped)
+        return CP_OK;
+
+    const char **name = CP_RAW(merged->scratch, const char *, matching->clusters);
+    const char **text = CP_RAW(merged->scratch, const char *, merged->cells);
+    for (int64_t c = 0; c < matching->clusters; c++)
+        name[c] = CP_NAME(merged, "%s:%s", matching->batches.item[matching->cluster[c].batch],
+                          matching->cluster[c].name);
+    for (int64_t i = 0; i < merged->cells; i++)
+        text[i] = cells->cluster[i] < 0 ? "" : name[cells->cluster[i]];
+    cp_put_text(merged, CP_NAME(merged, "obs/batch_%s", cells->regrouped), text, merged->cells);
+    return CP_OK;
+}
+
+void cp_warn_unmatched(cp_arena *arena, const cp_matching *matching)
 {
     const bool *matched = cp_matched_batches(arena, matching);
     cp_words alone = {0};
@@ -238,6 +348,7 @@ void cp_warn_unmatched(cp_arena *arena, const cp_matching *matching, const char 
         if (!matched[b])
             cp_words_add(arena, &alone, matching->batches.item[b]);
     if (alone.count && matching->batches.count > 1)
-        cp_warn("no shared clusters, so left unmatched: %s; %s",
-                cp_words_summary(arena, &alone, 20), consequence);
+        cp_warn("no shared clusters, so left unmatched and uncorrected: %s; if they do share a "
+                "type, see show refused, and bipartite --matches or --label",
+                cp_words_summary(arena, &alone, 20));
 }

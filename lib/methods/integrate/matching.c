@@ -5,7 +5,8 @@
 
 cp_match cp_match_of(int32_t one, int32_t other, cp_match_evidence evidence)
 {
-    return (cp_match){CP_MIN(one, other), CP_MAX(one, other), evidence, NAN, NAN, NAN, NAN, NAN};
+    return (cp_match){
+        CP_MIN(one, other), CP_MAX(one, other), evidence, 1, NAN, {NAN, NAN, NAN, NAN}, NAN, NAN};
 }
 
 void cp_add_cluster(cp_arena *arena, cp_matching *matching, cp_batch_cluster cluster)
@@ -34,7 +35,7 @@ static int compare_matches(const void *one, const void *other, void *clusters)
     const cp_batch_cluster *cluster = clusters;
     const int32_t order[] = {cluster[x->a].batch - cluster[y->a].batch,
                              cluster[x->b].batch - cluster[y->b].batch, x->a - y->a, x->b - y->b,
-                             (int32_t)x->evidence - (int32_t)y->evidence};
+                             (x->probability < y->probability) - (x->probability > y->probability)};
     for (int i = 0; i < CP_LENGTH(order); i++)
         if (order[i])
             return order[i];
@@ -52,6 +53,29 @@ void cp_sort_matches(cp_matching *matching)
         if (match[m].a != match[kept - 1].a || match[m].b != match[kept - 1].b)
             match[kept++] = match[m];
     matching->matches = kept;
+}
+
+cp_matching cp_best_matches(cp_arena *arena, const cp_matching *matching)
+{
+    cp_matching best = cp_without_matches(matching);
+    const cp_batch_cluster *cluster = matching->cluster;
+    const cp_match *match = matching->match;
+    float *most = CP_NEW(arena, float, matching->clusters);
+    for (int64_t first = 0, end = 0; first < matching->matches; first = end) {
+        for (; end < matching->matches &&
+               cluster[match[end].a].batch == cluster[match[first].a].batch &&
+               cluster[match[end].b].batch == cluster[match[first].b].batch;
+             end++) {
+            most[match[end].a] = fmaxf(most[match[end].a], match[end].probability);
+            most[match[end].b] = fmaxf(most[match[end].b], match[end].probability);
+        }
+        for (int64_t m = first; m < end; m++)
+            if (match[m].probability == fmaxf(most[match[m].a], most[match[m].b]))
+                cp_add_match(arena, &best, match[m]);
+        for (int64_t m = first; m < end; m++)
+            most[match[m].a] = most[match[m].b] = 0;
+    }
+    return best;
 }
 
 int32_t *cp_first_clusters(cp_arena *arena, const cp_matching *matching)

@@ -61,18 +61,3 @@ void cp_compare_batches(cp_arena *arena, cp_matching *matching, int partners,
     cp_sort_matches(matching);
     cp_arena_free(scratch);
 }
-
-static int32_t best_of(const float *value, int32_t count, int64_t stride)
-{
-    int32_t best = 0;
-    for (int32_t i = 1; i < count; i++)
-        best = value[i * stride] > value[best * stride] ? i : best;
-    return best;
-}
-
-bool cp_is_mutual_best(const cp_batch_pair *pair, const float *score, int32_t row, int32_t col)
-{
-    const int64_t cols = pair->count[1];
-    return best_of(score + row * cols, pair->count[1], 1) == col &&
-           best_of(score + col, pair->count[0], cols) == row;
-}

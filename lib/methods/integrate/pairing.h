@@ -4,8 +4,6 @@
 
 #include "integrate/matching.h"
 
-#define CP_PARTNERS 32
-
 /* Clusters first[s] .. first[s] + count[s] of batch[s], for the two sides s. */
 typedef struct {
     int32_t batch[2], first[2], count[2];
@@ -20,9 +18,5 @@ typedef struct {
 void cp_compare_batches(cp_arena *arena, cp_matching *matching, int partners,
                         void (*compare)(const cp_batch_pair *pair, const void *context),
                         const void *context);
-
-/* With a row of scores for each cluster of side 0: whether entry (row, col) is the first of the
- * greatest in both its row and its column. */
-bool cp_is_mutual_best(const cp_batch_pair *pair, const float *score, int32_t row, int32_t col);
 
 #endif

@@ -42,6 +42,17 @@ static double one_count(cp_arena *arena, const cp_group_profiles *own)
     return count ? cp_quantile(scatter, count, 0.25) : 1;
 }
 
+static double mean_total(const cp_group_profiles *own)
+{
+    double total = 1e-9, cells = 1e-9;
+    for (int64_t k = 0; k < own->sum.rows; k++) {
+        for (int64_t g = 0; own->cells[k] > 0 && g < own->sum.cols; g++)
+            total += cp_row(&own->sum, k)[g];
+        cells += own->cells[k];
+    }
+    return total / cells;
+}
+
 /* The noise is that of the delta method. A gene that was not seen still has some. */
 CP_VECTORISED static void take_logs(const float *sum, const float *squares, float cells, float unit,
                                     float pseudocount, int64_t genes, float *restrict level,
@@ -209,8 +220,8 @@ CP_VECTORISED static void consult_others(const comparison *all, int64_t p, float
     pair->term[CP_SUPPORT_TERM] = log1pf(support);
 }
 
-/* A marker weighs as the cube of its rise times its height over the batch's mean. If the partner is
- * below even this batch's floor, the gene is evidently shifted, and weighs less. */
+/* A marker weighs as the cube of its rise times its height over the batch's mean. It weighs less
+ * the further the partner is below that mean: a platform or a treatment may have moved the gene. */
 CP_VECTORISED static float marker_term(const comparison *all, int64_t p, const float *shift)
 {
     const pair_rows own = rows_of(all, &all->pair[p]);
@@ -223,7 +234,7 @@ CP_VECTORISED static float marker_term(const comparison *all, int64_t p, const f
         for (int64_t g = 0; g < all->genes; g++) {
             const float rise = CP_MAX(y[g] - floor[g], 1e-3f);
             const float weight = rise * rise * rise * CP_MAX(y[g] - centre[g], 0) *
-                                 cp_expf(-2 * CP_MAX(floor[g] - partner[g], 0));
+                                 cp_expf(CP_MIN(partner[g] - centre[g], 0));
             const float shortfall = sign * gap[g] - CP_MAX(sign * shift[g], 0) -
                                     sqrtf(own.noise[0][g] + own.noise[1][g]);
             strength += weight;
@@ -282,18 +293,20 @@ static bool take_sides(cp_arena *arena, const cp_group_profiles *a, const cp_gro
         cp_choose_expressed(arena, highest, a->sum.cols, all->model->genes, &all->genes);
     const cp_group_profiles own[2] = {cp_map_profiles(arena, a, target, all->genes),
                                       cp_map_profiles(arena, b, target, all->genes)};
+    /* The sides may be scaled to different totals. The pseudocount is the shallower one's. */
     const double unit[2] = {one_count(arena, &own[0]), one_count(arena, &own[1])};
+    const double total[2] = {mean_total(a), mean_total(b)};
+    const double share = all->model->pseudocount * fmax(unit[0] / total[0], unit[1] / total[1]);
     all->relevance = CP_NEW(arena, float, all->genes);
     for (int s = 0; s < 2; s++)
-        all->side[s] = take_side(arena, &own[s], unit[s],
-                                 all->model->pseudocount * fmax(unit[0], unit[1]), all->relevance);
+        all->side[s] = take_side(arena, &own[s], unit[s], share * total[s], all->relevance);
 
     /* Where each batch is one cluster, all genes count alike. */
-    float total = 0;
+    float sum = 0;
     for (int64_t g = 0; g < all->genes; g++)
-        total += all->relevance[g] += 1e-3f;
+        sum += all->relevance[g] += 1e-3f;
     for (int64_t g = 0; g < all->genes; g++)
-        all->relevance[g] /= total;
+        all->relevance[g] /= sum;
     for (int s = 0; s < 2; s++)
         all->side[s].apart = distances(arena, all, &all->side[s], &all->side[s], 1);
     return all->genes && all->side[0].level.rows && all->side[1].level.rows;

@@ -41,8 +41,8 @@ typedef struct {
 } cp_match_model;
 
 #define CP_MATCH_MODEL                                                                             \
-    ((cp_match_model){.intercept = 0.6,                                                            \
-                      .weight = {1.7, -4.1, 2.1, 0.5},                                             \
+    ((cp_match_model){.intercept = 0.3,                                                            \
+                      .weight = {1.8, -4.3, 2.1, 0.6},                                             \
                       .pseudocount = 0.1,                                                          \
                       .least_variance = 0.03,                                                      \
                       .neutral_shortfall = 0.45,                                                   \

@@ -5,9 +5,10 @@
 
 enum { STEPS = 24 };
 
-double cp_match_weight(const cp_matching *matching, const cp_match *match)
+static double match_weight(const cp_matching *matching, const cp_match *match)
 {
-    return sqrt(CP_MIN(matching->cluster[match->a].cells, matching->cluster[match->b].cells));
+    return match->probability *
+           sqrt(CP_MIN(matching->cluster[match->a].cells, matching->cluster[match->b].cells));
 }
 
 typedef struct {
@@ -27,7 +28,7 @@ CP_VECTORISED static void gather_pulls(const cp_dense *centres, const cp_matchin
         const float *shift_a = cp_row(&state->shift, a), *shift_b = cp_row(&state->shift, b);
         for (int64_t d = 0; d < dims; d++)
             left[d] = (from[d] - shift_a[d]) - (to[d] - shift_b[d]);
-        const float weight = (float)cp_match_weight(matching, match) /
+        const float weight = (float)match_weight(matching, match) /
                              sqrtf(cp_dot(left, left, dims) + state->softness);
         float *restrict pull_a = cp_row(&state->pull, a), *restrict pull_b =
                                                               cp_row(&state->pull, b);
@@ -53,7 +54,7 @@ cp_dense cp_batch_shifts(cp_arena *arena, const cp_dense *centres, const cp_matc
     for (int64_t m = 0; m < 2 * matching->matches; m++) {
         const cp_match *match = &matching->match[m / 2];
         const int32_t b = matching->cluster[m % 2 ? match->b : match->a].batch;
-        state.vote[b] += (cp_match_weight(matching, match) / 2 - state.vote[b]) / ++count[b];
+        state.vote[b] += (match_weight(matching, match) / 2 - state.vote[b]) / ++count[b];
     }
 
     float *left = CP_NEW(scratch, float, dims);
