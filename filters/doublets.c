@@ -13,6 +13,11 @@ typedef struct {
     double expected_rate, estimated_rate;
 } summary;
 
+static const cp_field columns[] = {
+    CP_FIELD(summary, batch),          CP_FIELD(summary, cells),
+    CP_FIELD(summary, doublets),       CP_FIELD(summary, expected_rate),
+    CP_FIELD(summary, estimated_rate), {0}};
+
 /* Fills in score[], and the rates of each batch that can be scored. */
 static cp_status score_batches(const cp_job *job, cp_block *block, const char *modality,
                                cp_doublet_options options, double *score, summary *rows)
@@ -30,7 +35,8 @@ static cp_status score_batches(const cp_job *job, cp_block *block, const char *m
         if (unfiltered)
             cp_warn("%s: most barcodes are empty droplets; run droplets before doublets",
                     own->name);
-        if (unfiltered || own->cells < CP_LEAST_DOUBLET_CELLS)
+        if (unfiltered || own->cells < CP_LEAST_DOUBLET_CELLS ||
+            own->counts->cols < CP_LEAST_DOUBLET_FEATURES)
             continue;
         CP_TRY(cp_score_doublets(block->scratch, own->counts, &options,
                                  cp_random_seed((uint64_t)job->seed, own->name), &scores));
@@ -50,7 +56,7 @@ static void report(const summary *row, bool counted, bool tagged)
                 100 * row->expected_rate, tagged ? ", those with two hashtags included" : "");
     else
         cp_note("%s: %s to score doublets; called %s", row->batch,
-                counted ? "too few called cells" : "no raw counts of RNA or peaks",
+                counted ? "too few cells or features" : "no raw counts of RNA or peaks",
                 tagged ? "only those with two hashtags" : "none");
 }
 
@@ -77,10 +83,7 @@ static cp_status call_doublets(cp_job *job, cp_block *block, void *context)
     }
     cp_put_doubles(block, CP_OBS_DOUBLET_SCORE, score, block->cells, 1);
     cp_put_flags(block, CP_OBS_DOUBLET, doublet, block->cells);
-    const cp_field fields[] = {CP_FIELD(summary, batch),          CP_FIELD(summary, cells),
-                               CP_FIELD(summary, doublets),       CP_FIELD(summary, expected_rate),
-                               CP_FIELD(summary, estimated_rate), {0}};
-    cp_put_structs(block, CP_UNS_DOUBLETS, fields, rows, batches.levels);
+    cp_put_structs(block, CP_UNS_DOUBLETS, columns, rows, batches.levels);
     for (int32_t b = 0; b < batches.levels; b++)
         report(&rows[b], modality, tag);
     return CP_OK;
@@ -92,7 +95,7 @@ int main(int argc, char **argv)
     const cp_option options[] = {
         {"rate", 0, CP_REAL(&chosen.rate, 0, 0.5),
          "expected share of doublets (default: 0.008 for each 1,000 cells)"},
-        {"features", 'n', CP_INT(&chosen.features, 10, 1000000),
+        {"features", 'n', CP_INT(&chosen.features, CP_LEAST_DOUBLET_FEATURES, 1000000),
          "use this many of the most counted features (default: 1,000 genes or 20,000 peaks)"},
         {0},
     };
@@ -108,7 +111,7 @@ int main(int argc, char **argv)
             "rate is a starting point, not a quota: the table doublets gives the rate that the "
             "data support. Two cells of the same type are seldom found.\n\n"
             "It uses the raw counts of RNA, or else of peaks. A batch without those, or of under "
-            "100 cells, gets no scores.",
+            "100 cells or features, gets no scores.",
         .example = "load pbmc/ | qc | doublets | pick --where doublet=false > singlets.cells",
         .options = options,
         .uses_seed = true,

@@ -10,6 +10,17 @@ typedef struct {
     double ambient_limit, knee, inflection, retain;
 } summary;
 
+static const cp_field summary_columns[] = {
+    CP_FIELD(summary, batch),  CP_FIELD(summary, barcodes),
+    CP_FIELD(summary, cells),  CP_FIELD(summary, ambient_limit),
+    CP_FIELD(summary, knee),   CP_FIELD(summary, inflection),
+    CP_FIELD(summary, retain), {0}};
+
+static const cp_field step_columns[] = {
+    CP_FIELD(cp_rank_step, batch),        CP_FIELD(cp_rank_step, rank),
+    CP_FIELD(cp_rank_step, total_counts), CP_FIELD(cp_rank_step, barcodes),
+    CP_FIELD(cp_rank_step, cells),        {0}};
+
 typedef struct {
     summary *summary;
     cp_rank_step *step;
@@ -34,16 +45,8 @@ static void add_rows(cp_arena *arena, const cp_capture *capture, const cp_drople
 
 static void put_tables(cp_block *block, const tables *made)
 {
-    const cp_field summaries[] = {CP_FIELD(summary, batch),  CP_FIELD(summary, barcodes),
-                                  CP_FIELD(summary, cells),  CP_FIELD(summary, ambient_limit),
-                                  CP_FIELD(summary, knee),   CP_FIELD(summary, inflection),
-                                  CP_FIELD(summary, retain), {0}};
-    const cp_field steps[] = {
-        CP_FIELD(cp_rank_step, batch),        CP_FIELD(cp_rank_step, rank),
-        CP_FIELD(cp_rank_step, total_counts), CP_FIELD(cp_rank_step, barcodes),
-        CP_FIELD(cp_rank_step, cells),        {0}};
-    cp_put_structs(block, CP_UNS_DROPLETS, summaries, made->summary, made->summaries);
-    cp_put_structs(block, CP_UNS_BARCODE_RANKS, steps, made->step, made->steps);
+    cp_put_structs(block, CP_UNS_DROPLETS, summary_columns, made->summary, made->summaries);
+    cp_put_structs(block, CP_UNS_BARCODE_RANKS, step_columns, made->step, made->steps);
 }
 
 static cp_status call_cells(cp_job *job, cp_block *block, void *context)

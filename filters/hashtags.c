@@ -20,6 +20,14 @@ typedef struct {
     const char *status;
 } summary;
 
+static const cp_field columns[] = {CP_FIELD(summary, batch),
+                                   CP_FIELD(summary, tag),
+                                   CP_FIELD(summary, cells),
+                                   CP_FIELD(summary, ambient),
+                                   CP_FIELD(summary, signal),
+                                   CP_FIELD(summary, status),
+                                   {0}};
+
 static cp_status prepare(cp_job *job, void *context)
 {
     settings *options = context;
@@ -167,14 +175,7 @@ static cp_status demultiplex(cp_job *job, cp_block *block, void *context)
     set_aside(block, CP_OBS_HASHTAG_PROBABILITY);
     cp_put_text(block, CP_OBS_HASHTAG, call, block->cells);
     cp_put_doubles(block, CP_OBS_HASHTAG_PROBABILITY, probability, block->cells, 1);
-    const cp_field fields[] = {CP_FIELD(summary, batch),
-                               CP_FIELD(summary, tag),
-                               CP_FIELD(summary, cells),
-                               CP_FIELD(summary, ambient),
-                               CP_FIELD(summary, signal),
-                               CP_FIELD(summary, status),
-                               {0}};
-    cp_put_structs(block, CP_UNS_HASHTAGS, fields, rows, count * (tags + 2));
+    cp_put_structs(block, CP_UNS_HASHTAGS, columns, rows, count * (tags + 2));
     return CP_OK;
 }
 

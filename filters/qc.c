@@ -127,9 +127,10 @@ static cp_status choose_limits(cp_arena *arena, const measures *all, const cp_qu
     double *limit = own->limit;
     if (!all->automatic || limit[CP_MAX_MADS] > 0)
         return CP_OK;
-    const cp_automatic_limits found = cp_find_limits(arena, quality, own->of.counts->cols);
+    const cp_automatic_limits found =
+        cp_find_limits(arena, quality, own->of.counts->cols, all->logs);
     own->unfiltered = found.unfiltered;
-    if (limit[CP_MAX_MITO] < 0 && !all->logs)
+    if (limit[CP_MAX_MITO] < 0)
         limit[CP_MAX_MITO] = found.max_mito;
     if (limit[CP_MIN_GENES] >= 0)
         return CP_OK;

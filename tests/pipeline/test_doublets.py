@@ -47,8 +47,9 @@ def test_a_heavily_loaded_capture_with_its_rate_given():
     assert called[:120].mean() >= 0.85 and called[120:].mean() <= 0.02
 
 
-@pytest.mark.parametrize("counts", [np.ones((120, 1), int), np.eye(120, dtype=int),
-                                    np.full((120, 30), 10**6)], ids=["one gene", "unlike", "alike"])
+@pytest.mark.parametrize("counts", [np.eye(1, 100, dtype=int).repeat(120, 0),
+                                    np.eye(120, dtype=int), np.full((120, 100), 10**6)],
+                         ids=["one gene", "unlike", "alike"])
 def test_cells_without_structure_get_scores(counts):
     write_tenx("s", counts)
     cells = table("load s | doublets | show cells")
@@ -80,7 +81,8 @@ def test_peaks_serve_where_there_is_no_rna():
     assert table("load s | doublets | show cells").doublet[:50].mean() > 0.85
 
 
-@pytest.mark.parametrize("cells, scale, reason", [(99, np.abs, "too few"), (200, np.log1p, "no raw")])
+@pytest.mark.parametrize("cells, scale, reason", [
+    (99, np.abs, "too few"), (200, lambda x: x[:, :99], "too few"), (200, np.log1p, "no raw")])
 def test_what_cannot_be_scored_has_no_doublets(cells, scale, reason):
     write_tenx("s", scale(write_capture("s", 10, cells)))
     assert reason in run("load s | doublets | pick --where doublet=false -o s.cells").stderr

@@ -111,7 +111,8 @@ def test_a_batch_without_tags_is_refused_or_passed_unchanged():
     Path("own.tsv").write_text("barcode\thashtag\nc0\tmine\n")
     assert "no hashtags in" in refusal("load s | hashtags")
     line = "load s | annotate own.tsv"
-    assert table(f"{line} | hashtags --if-present | show cells").equals(table(f"{line} | show cells"))
+    passed = table(f"{line} | hashtags --if-present | show cells")
+    assert passed.equals(table(f"{line} | show cells"))
 
 
 def test_the_users_own_column_is_kept(cite):

@@ -72,6 +72,12 @@ def test_log_values_get_no_mitochondrial_limit(blood):
     assert np.isnan(table("load s | qc | show qc").max_mito[0])
 
 
+def test_scaled_values_are_not_taken_for_empty_droplets():
+    values = np.random.default_rng(0).normal(size=(700, 40)).round(1)
+    write_tenx("s", values + np.eye(700, 40) * 150)
+    assert run("load -q s | qc -q").stderr == ""
+
+
 def test_losing_over_a_fifth_is_a_warning():
     write_tenx("s", np.arange(1, 11)[:, None])
     assert run("load -q s | qc -q --min-counts 3").stderr == ""

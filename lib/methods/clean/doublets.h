@@ -14,7 +14,8 @@ typedef struct {
 enum {
     CP_DOUBLET_GENES = 1000,
     CP_DOUBLET_PEAKS = 20000, /* a peak has few counts, so it takes more of them */
-    CP_LEAST_DOUBLET_CELLS = 100
+    CP_LEAST_DOUBLET_CELLS = 100,
+    CP_LEAST_DOUBLET_FEATURES = 100 /* with fewer, noise passes for a mixture */
 };
 
 typedef struct {
@@ -22,7 +23,7 @@ typedef struct {
     double expected_rate, estimated_rate;
 } cp_doublet_scores;
 
-/* For the raw counts of one capture, of at least CP_LEAST_DOUBLET_CELLS cells. */
+/* For the raw counts of one capture, of at least those sizes. */
 cp_status cp_score_doublets(cp_arena *arena, const cp_rows *counts,
                             const cp_doublet_options *options, cp_random random,
                             cp_doublet_scores *out);

@@ -11,12 +11,14 @@ enum {
     LEAST_CELLS = 5
 };
 
-cp_automatic_limits cp_find_limits(cp_arena *arena, const cp_quality *quality, int64_t features)
+cp_automatic_limits cp_find_limits(cp_arena *arena, const cp_quality *quality, int64_t features,
+                                   bool logs)
 {
     const double mads = 3, mito_mads = 4, healthy_mito = 10;
     cp_arena *scratch = cp_arena_new(arena);
     const cp_rank_curve curve =
-        cp_find_knee(scratch, quality->total, quality->cells, CP_AMBIENT_LIMIT);
+        logs ? (cp_rank_curve){0}
+             : cp_find_knee(scratch, quality->total, quality->cells, CP_AMBIENT_LIMIT);
     double *genes = CP_RAW(scratch, double, quality->cells);
     double *mito = CP_RAW(scratch, double, quality->cells);
     int64_t count = 0;
@@ -31,7 +33,7 @@ cp_automatic_limits cp_find_limits(cp_arena *arena, const cp_quality *quality, i
         const double fall = fmin(fmax(mads * spread.deviation, log(3)), log(10));
         limits.min_genes = fmax(1, round(exp(spread.median - fall)));
     }
-    if (count && quality->mito_features) {
+    if (count && quality->mito_features && !logs) {
         const cp_spread spread = cp_robust_spread(mito, count);
         const double most = round(10 * (spread.median + mito_mads * spread.deviation)) / 10;
         limits.max_mito = fmin(fmax(most, healthy_mito), 100);

@@ -5,14 +5,16 @@
 #include "clean/quality.h"
 
 typedef struct {
-    double min_genes, max_mito; /* max_mito is negative if no gene is mitochondrial */
+    double min_genes,
+        max_mito;    /* max_mito is negative for log values, or if no gene is mitochondrial */
     bool unfiltered; /* most barcodes are empty droplets; the limits then come from the others */
 } cp_automatic_limits;
 
 /* Three median absolute deviations below the median log number of genes, as in the OSCA book, and
  * four above the median mitochondrial share, which has a long tail in sound cells too. Bounds keep
  * a very even batch from losing sound cells and a very poor one from keeping its debris. */
-cp_automatic_limits cp_find_limits(cp_arena *arena, const cp_quality *quality, int64_t features);
+cp_automatic_limits cp_find_limits(cp_arena *arena, const cp_quality *quality, int64_t features,
+                                   bool logs);
 
 /* Flags the cells under `min_genes` that are of a small-celled type, such as platelets or
  * neutrophils. Debris and empty droplets are thin samples of the other cells, whereas such a type

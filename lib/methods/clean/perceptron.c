@@ -49,10 +49,11 @@ cp_perceptron *cp_perceptron_new(cp_arena *arena, const cp_dense *points, cp_ran
 CP_INLINE float forward(const network *net, const float *x, int64_t inputs, float hidden[HIDDEN])
 {
     memcpy(hidden, cp_row(&net->weight, inputs + BIAS_ROW), HIDDEN * sizeof *hidden);
-    for (int64_t c = 0; c < inputs; c++)
+    for (int64_t c = 0; c < inputs; c++) {
 #pragma omp simd
         for (int h = 0; h < HIDDEN; h++)
             hidden[h] += x[c] * net->weight.value[c * HIDDEN + h];
+    }
 #pragma omp simd
     for (int h = 0; h < HIDDEN; h++)
         hidden[h] = CP_MAX(hidden[h], 0);
