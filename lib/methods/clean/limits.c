@@ -16,9 +16,9 @@ cp_automatic_limits cp_find_limits(cp_arena *arena, const cp_quality *quality, i
 {
     const double mads = 3, mito_mads = 4, healthy_mito = 10;
     cp_arena *scratch = cp_arena_new(arena);
-    const cp_rank_curve curve =
-        logs ? (cp_rank_curve){0}
-             : cp_find_knee(scratch, quality->total, quality->cells, CP_AMBIENT_LIMIT);
+    cp_rank_curve curve = {0};
+    if (!logs)
+        curve = cp_find_knee(scratch, quality->total, quality->cells, CP_AMBIENT_LIMIT);
     double *genes = CP_RAW(scratch, double, quality->cells);
     double *mito = CP_RAW(scratch, double, quality->cells);
     int64_t count = 0;
