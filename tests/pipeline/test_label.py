@@ -50,6 +50,17 @@ def test_a_faint_gene_must_be_specific_and_a_plentiful_one_need_not():
     assert list(labels("type\tgenes\nfaint\ta, b\n")["type"]) == ["faint", "unknown", "unknown"]
 
 
+def test_a_few_red_cells_do_not_name_a_cluster():
+    counts = np.zeros((300, 3), int)
+    counts[::10, 0], counts[:100, 1], counts[:, 2] = 1, 2, 10000
+    counts[0, 0] = 9000
+    write_tenx("A", counts, ids=["HBB", "CD79A", "rest"])
+    pd.DataFrame({"barcode": [f"c{i}" for i in range(300)],
+                  "group": np.arange(300) // 100}).to_csv("groups.csv", index=False)
+    run("load A | annotate groups.csv | normalize > groups.cells")
+    assert labels("type\tgene\nred\tHBB\nB\tCD79A\n")["type"][0] != "red"
+
+
 def test_a_lacking_marker_counts_as_far_as_the_data_have_the_others():
     write_clusters([(100, 100, 0, 0), (0, 0, 0, 0), (0, 0, 0, 0)])
     whole = labels("type\tgenes\nT\ta, b\n")["score"][0]

@@ -31,7 +31,6 @@ static const cp_field columns[] = {
     {0},
 };
 
-/* Each cluster's mean counts per 10,000, whatever the target of normalize was. */
 static cp_status get_rates(cp_block *block, const char *modality, const cp_features *features,
                            const cp_labels *clusters, cp_dense *out)
 {
@@ -47,12 +46,7 @@ static cp_status get_rates(cp_block *block, const char *modality, const cp_featu
                          &sums));
     *out = cp_dense_new(block->scratch, clusters->levels, values->cols);
     for (int32_t c = 0; c < clusters->levels; c++) {
-        const cp_sums *own = cp_sums_of(&sums, c);
-        double total = 0;
-        for (int64_t g = 0; g < values->cols; g++)
-            total += fmax(0, own[g].linear);
-        for (int64_t g = 0; g < values->cols && total > 0; g++)
-            cp_row(out, c)[g] = (float)(1e4 * fmax(0, own[g].linear) / total);
+        cp_cluster_rates(cp_sums_of(&sums, c), values->cols, cp_row(out, c));
     }
     return CP_OK;
 }

@@ -11,6 +11,17 @@ static const double faint = 1, plentiful = 5, common_worth = 0.8;
  * cannot set a gene's highest level. */
 static const double steadying_cells = 5;
 
+void cp_cluster_rates(const cp_sums *sums, int64_t genes, float *rate)
+{
+    double total = 0;
+    for (int64_t g = 0; g < genes; g++) {
+        const double cells = sums[g].expressed;
+        total += rate[g] = cells > 0 ? (float)(cells * expm1(fmin(sums[g].sum / cells, 50))) : 0;
+    }
+    for (int64_t g = 0; g < genes && total > 0; g++)
+        rate[g] = (float)(1e4 * rate[g] / total);
+}
+
 cp_dense cp_marker_levels(cp_arena *arena, const cp_dense *rates, const int64_t *cells)
 {
     const cp_dense level = cp_dense_new(arena, rates->rows, rates->cols);

@@ -3,7 +3,7 @@
 #define CP_NAMING_NAMING_H
 
 #include "genesets/sets.h"
-#include "linalg/matrix.h"
+#include "markers/bimodal.h"
 
 typedef struct {
     /* Below this a cluster is unknown. Types that a list lacks seldom reach it, since only the
@@ -19,8 +19,13 @@ typedef struct {
 #define CP_NAMING_DEFAULTS                                                                         \
     ((cp_naming_options){.least_score = 0.25, .spared = 0.3, .temperature = 0.06})
 
-/* How far each gene is on in each cluster, from 0 to 1. `rates` has each cluster's mean counts per
- * 10,000, and `cells` its size.
+/* Fills in a cluster's counts per 10,000, whatever the target of normalize was. Among the cells
+ * that have a gene the mean is taken of the logs, so that a few red cells do not speak for a
+ * cluster. */
+void cp_cluster_rates(const cp_sums *sums, int64_t genes, float *rate);
+
+/* How far each gene is on in each cluster, from 0 to 1. `rates` has a row from
+ * cp_cluster_rates for each cluster, and `cells` its size.
  *
  * A gene is off below a tenth of its highest cluster's rate, and fully on from two thirds of it. It
  * counts only as far as it stands above the clusters' lower quartile, or else is plentiful; so a
