@@ -1,47 +1,54 @@
-#include "place/place.h"
 #include "place/frames.h"
-#include "place/transfer.h"
 #include "program/filter.h"
-#include "stream/cells.h"
+#include "stream/merge.h"
+#include "stream/schema.h"
 
 #include <string.h>
 
-enum { MOST_LABELS = 2000 };
+typedef struct {
+    const char *column; /* "" if no label was asked for */
+    cp_reference_groups groups;
+    cp_labels of_cells;
+} label_source;
 
 typedef struct {
     const char *onto;
     cp_words columns;
     int neighbors;
-    cp_place_options place;
+    double least_likeness;
+    cp_align_options align;
     cp_stored_reference reference;
-    cp_inverted index;        /* of its cells */
-    cp_label_source *sources; /* for each column */
+    label_source *sources; /* at least one */
+    cp_stored_integration integration;
     const cp_frame *umap;
     cp_dense layout;
+    cp_inverted index; /* of the integration's cells, if there is a layout */
 } state;
 
 static cp_status read_reference(cp_job *job, state *s)
 {
-    cp_block **block;
-    int64_t blocks;
-    CP_TRY(cp_job_read_file(job, s->onto, &block, &blocks));
-    if (blocks != 1)
-        return cp_fail("it holds %lld separate batches: give a stream from eigcorrect or later",
-                       (long long)blocks);
-    CP_TRY(cp_get_reference(*block, &s->reference));
-    s->index = cp_inverted_new(job->arena, &s->reference.model.cells);
-    s->sources = CP_NEW(job->arena, cp_label_source, s->columns.count);
-    for (int64_t c = 0; c < s->columns.count; c++) {
-        cp_labels *labels = &s->sources[c].labels;
-        CP_TRY(cp_get_groups(*block, s->columns.item[c], labels));
-        if (labels->levels > MOST_LABELS)
-            return cp_fail("the column \"%s\" has %d values, and a label has at most %d",
-                           s->columns.item[c], labels->levels, MOST_LABELS);
-        CP_TRY(
-            cp_fit_logistic(job->arena, &s->reference.model.cells, labels, &s->sources[c].model));
+    cp_block **blocks, *block;
+    int64_t count;
+    CP_TRY(cp_job_read_file(job, s->onto, &blocks, &count));
+    if (count < 1)
+        return cp_fail("it holds no cells");
+    block = blocks[0];
+    if (count > 1)
+        CP_TRY(cp_pool_blocks(job->arena, blocks, count, &block));
+    CP_TRY(cp_get_reference(block, &s->reference));
+    CP_TRY(cp_get_integration(&s->reference, &s->integration));
+    s->sources = CP_NEW(job->arena, label_source, CP_MAX(1, s->columns.count));
+    for (int64_t c = 0; c < CP_MAX(1, s->columns.count); c++) {
+        label_source *source = &s->sources[c];
+        source->column = s->columns.count ? s->columns.item[c] : "";
+        CP_TRY(cp_get_reference_groups(&s->reference, source->column, &source->groups,
+                                       &source->of_cells));
     }
-    s->umap = cp_block_find(*block, CP_OBSM_X_UMAP);
-    return s->umap ? cp_get_embedding(*block, "X_umap", &s->layout) : CP_OK;
+    s->umap = s->integration.embedding ? cp_block_find(block, CP_OBSM_X_UMAP) : NULL;
+    if (!s->umap)
+        return CP_OK;
+    s->index = cp_inverted_new(job->arena, &s->integration.model.cells);
+    return cp_get_embedding(block, "X_umap", &s->layout);
 }
 
 static cp_status prepare(cp_job *job, void *context)
@@ -59,7 +66,8 @@ static cp_status prepare(cp_job *job, void *context)
     }
     if (read_reference(job, s) != CP_OK)
         return cp_fail("the reference %s: %s", s->onto, cp_error());
-    cp_job_writes(job, "%s", s->reference.embedding->name);
+    if (s->integration.embedding)
+        cp_job_writes(job, "%s", s->integration.embedding->name);
     if (s->umap)
         cp_job_writes(job, "%s", s->umap->name);
     return CP_OK;
@@ -73,76 +81,106 @@ static void put_beside(cp_block *block, const cp_frame *model, const cp_dense *p
     frame->origin = model->origin;
 }
 
+static cp_status put_embedding(const state *s, cp_block *block, const cp_query *query,
+                               const cp_transfer *first, cp_random random)
+{
+    cp_arena *arena = block->scratch;
+    const cp_embed_guide guide = {&query->survey.clusters, first->label, &s->sources[0].of_cells};
+    cp_integration model;
+    cp_dense embedding;
+    const cp_rows *values = cp_rows_for_integration(arena, &s->integration, query, &model);
+    CP_TRY(cp_embed_batch(arena, &model, values, &guide, &s->align, random, &embedding));
+    put_beside(block, s->integration.embedding, &embedding);
+    if (s->umap) {
+        const cp_neighbours near =
+            cp_knn_query(arena, &s->index, &embedding, s->neighbors, CP_SEARCH_AUTO);
+        const cp_dense layout = cp_transfer_layout(arena, &near, &s->layout);
+        put_beside(block, s->umap, &layout);
+    }
+    return CP_OK;
+}
+
+static void put_labels(cp_block *block, const label_source *source, const cp_transfer *found)
+{
+    const char **name = CP_RAW(block->scratch, const char *, block->cells);
+    for (int64_t i = 0; i < block->cells; i++)
+        name[i] = found->label[i] < 0 ? "unknown" : source->of_cells.name[found->label[i]];
+    cp_put_text(block, CP_NAME(block, "obs/%s", source->column), name, block->cells);
+    cp_put_doubles(block, CP_NAME(block, "obs/%s_confidence", source->column), found->confidence,
+                   block->cells, 1);
+}
+
 static cp_status place_batch(cp_job *job, cp_block *block, void *context)
 {
     const state *s = context;
     cp_arena *arena = block->scratch;
-    const cp_rows *values;
-    cp_reference model;
-    cp_placement placed;
     cp_labels batches;
     CP_TRY(cp_get_batches(block, &batches));
     if (batches.levels > 1)
         return cp_fail("each batch is placed by itself: split them with unpool --by batch");
+    cp_query query;
     cp_status status;
 #pragma omp critical(reference) /* reading a block marks its frames */
-    status = cp_get_query(&s->reference, block, &values, &model);
+    status = cp_get_query(&s->reference, block, &query);
     CP_TRY(status);
-    CP_TRY(cp_place(arena, &model, values, &s->place, cp_job_random(job, block), &placed));
+    CP_TRY(cp_survey_query(arena, cp_job_random(job, block), &query));
 
-    const cp_neighbours near =
-        cp_knn_query(arena, &s->index, &placed.embedding, s->neighbors, CP_SEARCH_AUTO);
-    for (int64_t c = 0; c < s->columns.count; c++) {
-        const cp_votes votes =
-            cp_transfer_labels(arena, &s->sources[c], &placed.embedding, &near, placed.unknown);
-        cp_put_text(block, CP_NAME(block, "obs/%s", s->columns.item[c]), votes.label, block->cells);
-        cp_put_doubles(block, CP_NAME(block, "obs/%s_confidence", s->columns.item[c]),
-                       votes.confidence, block->cells, 1);
+    cp_transfer *found = CP_NEW(arena, cp_transfer, CP_MAX(1, s->columns.count));
+    for (int64_t c = 0; c < CP_MAX(1, s->columns.count); c++) {
+        CP_TRY(
+            cp_transfer_labels(arena, &query, &s->sources[c].groups, s->least_likeness, &found[c]));
+        if (s->columns.count)
+            put_labels(block, &s->sources[c], &found[c]);
     }
-    cp_put_doubles(block, CP_OBS_LIKENESS, placed.likeness, block->cells, 1);
-    cp_put_flags(block, CP_OBS_UNKNOWN, placed.unknown, block->cells);
-    put_beside(block, s->reference.embedding, &placed.embedding);
-    if (s->umap) {
-        const cp_dense layout = cp_transfer_layout(arena, &near, &s->layout);
-        put_beside(block, s->umap, &layout);
-    }
-
-    int64_t unknown = 0;
+    bool *unknown = CP_RAW(arena, bool, block->cells);
+    int64_t unknowns = 0;
     for (int64_t i = 0; i < block->cells; i++)
-        unknown += placed.unknown[i];
-    cp_note("%s: placed %lld cell%s, of which %lld like nothing in the reference", block->name,
-            (long long)block->cells, cp_plural(block->cells), (long long)unknown);
+        unknowns += unknown[i] = found->label[i] < 0;
+    cp_put_doubles(block, CP_OBS_LIKENESS, found->likeness, block->cells, 1);
+    cp_put_flags(block, CP_OBS_UNKNOWN, unknown, block->cells);
+    if (s->integration.embedding)
+        CP_TRY(put_embedding(s, block, &query, found, cp_job_random(job, block)));
+    cp_note("%s: %s %lld cell%s, of which %lld of a type that the reference lacks%s", block->name,
+            s->integration.embedding ? "placed" : "labelled", (long long)block->cells,
+            cp_plural(block->cells), (long long)unknowns,
+            query.coverage < 0.995
+                ? CP_NAME(block, "; the genes that both have hold %.0f%% of its variation",
+                          100 * query.coverage)
+                : "");
     return CP_OK;
 }
 
 int main(int argc, char **argv)
 {
-    state s = {.neighbors = 15, .place = {.least_likeness = 0.75, .align = CP_ALIGN_DEFAULTS}};
+    state s = {.neighbors = 15, .least_likeness = 0.5, .align = CP_ALIGN_DEFAULTS};
     const cp_option options[] = {
-        {"onto", 0, CP_PATH(&s.onto, "FILE"), "the reference: a stream from eigcorrect or later"},
+        {"onto", 0, CP_PATH(&s.onto, "FILE"), "the reference: a stream of normalised cells"},
         {"label", 0, CP_LIST(&s.columns, "COLUMNS"), "cell columns of the reference to transfer"},
-        {"neighbors", 'k', CP_INT(&s.neighbors, 1, CP_MOST_VOTERS),
-         "reference cells that vote on a label"},
-        {"min-likeness", 0, CP_FRACTION(&s.place.least_likeness), "a cell below this is unknown"},
-        {"rounds", 0, CP_INT(&s.place.align.rounds, 0, 100),
-         "of removing local offsets, as in align"},
+        {"min-likeness", 0, CP_FRACTION(&s.least_likeness), "a cell below this is unknown"},
+        {"neighbors", 'k', CP_INT(&s.neighbors, 1, 1000),
+         "reference cells that set a cell's place in the UMAP"},
+        {"rounds", 0, CP_INT(&s.align.rounds, 0, 100), "of removing local offsets, as in align"},
         {0},
     };
     const cp_filter filter = {
         .name = "place",
-        .summary = "put new batches into a finished integration, and transfer its labels",
+        .summary = "give new cells the labels of a reference, and a place on its map",
         .description =
-            "Projects each batch on the reference's correction vectors, and removes its offset "
-            "from the reference, which does not move. The cells get the reference's embedding, and "
-            "a place in its UMAP if it has one, so pool can stack the two. Each label is a vote of "
-            "the nearest reference cells, in which a logistic regression on all of them has half "
-            "the say; COLUMN_confidence is the winner's share.\n\n"
-            "The column likeness tells how well the reference explains the genes of a cell and "
-            "its like, beside the batch's median cell. A cell of low likeness is flagged in the "
-            "column unknown, and gets the label \"unknown\". A new type that lies between known "
-            "ones, or makes up most of its batch, can go unnoticed.\n\n"
-            "The reference needs neither its matrix nor all its cells, so pick can slim it.",
+            "Gives each cell the reference's label that fits it best, or \"unknown\" if the "
+            "reference "
+            "lacks its type. That is judged for each cluster of the new batch, by the model that "
+            "matches clusters in bipartite. The new cell columns are:\n\n"
+            "    COLUMN              the label\n"
+            "    COLUMN_confidence   the probability that it is right\n"
+            "    likeness            the probability that the reference has the cell's type\n"
+            "    unknown             true where that is below --min-likeness\n\n"
+            "Any labelled cells can be the reference. If they were integrated, the new cells also "
+            "get "
+            "their embedding and a place in their UMAP, so that pool can stack the two. The "
+            "reference does not move. `pick --drop matrix` makes it small.",
         .example = "load new/ | normalize | place --onto joint.cells --label type | show cells\n"
+                   "load new/ | normalize | place --onto <(load atlas.h5ad | normalize) --label "
+                   "cell_type\n"
                    "pick --drop matrix --sketch 20000 joint.cells > reference.cells",
         .options = options,
         .uses_seed = true,

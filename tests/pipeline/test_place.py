@@ -1,4 +1,6 @@
-"""Placing new batches into a finished integration."""
+"""Giving new batches the labels and the embedding of a reference."""
+
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -10,13 +12,17 @@ from support import (INTEGRATE, planted, planted_type, public_data, refusal, run
 PLACE = "normalize | place --onto ref.cells --label type"
 
 
+def make_labelled(folders, stages):
+    cells = table(f"load {folders} | show cells")
+    cells.assign(type=[f"t{t}" for t in planted_type(cells)])[["batch", "barcode", "type"]].to_csv(
+        "types.csv", index=False)
+    run(f"load {folders} | annotate types.csv | {stages} > ref.cells")
+
+
 def make_reference(integrate=INTEGRATE):
     write_planted("A")
     write_planted("B", seed=1)
-    cells = table("load A B | show cells")
-    cells.assign(type=[f"t{t}" for t in planted_type(cells)])[["batch", "barcode", "type"]].to_csv(
-        "types.csv", index=False)
-    run(f"load A B | annotate types.csv | {integrate} > ref.cells")
+    make_labelled("A B", integrate)
 
 
 def truth(cells):
@@ -72,11 +78,58 @@ def test_genes_are_matched_by_id_and_some_may_be_missing():
     genes = np.random.default_rng(0).permutation(1000)[:850]
     write_tenx("new", counts[:, genes], [f"{t}_{i}" for i, t in enumerate(kind)],
                [f"g{g}" for g in genes])
-    assert "lacks 150 of" in run(f"load new | {PLACE} > new.cells").stderr
+    assert "the genes that both have hold 8" in run(f"load new | {PLACE} > new.cells").stderr
     cells = table("show cells new.cells")
     assert list(cells["type"]) == list(truth(cells))
     write_tenx("few", counts[:, 600:], ids=[f"g{g}" for g in range(600, 1000)])
     assert "has only 400 of the 1000 genes" in refusal(f"load few | {PLACE}")
+
+
+def test_any_labelled_data_serves_such_as_a_log_normalised_atlas():
+    make_reference("normalize --target 300")
+    write_planted("new", (60, 120, 30, 50), shifted=True, seed=2)
+    cells = table(f"load new | {PLACE} | show cells")
+    assert list(cells["type"]) == list(truth(cells))
+
+    counts, kind = planted()
+    write_tenx("logs", np.log1p(counts / counts.sum(axis=1, keepdims=True) * 1e4))
+    pd.DataFrame({"barcode": [f"c{i}" for i in range(300)], "cell_type": [f"t{t}" for t in kind]}
+                 ).to_csv("atlas.csv", index=False)
+    run("load logs | annotate atlas.csv | save atlas.h5ad")
+    cells = table("load new | normalize | place --onto <(load atlas.h5ad | normalize)"
+                  " --label cell_type | show cells")
+    assert list(cells["cell_type"]) == list(truth(cells))
+
+
+def test_without_a_label_a_new_type_is_still_flagged():
+    make_reference()
+    write_planted("new", (60, 120, 30, 50), shifted=True, seed=2)
+    cells = table("load new | normalize | place --onto ref.cells | show cells")
+    assert list(cells["unknown"]) == list(truth(cells) == "unknown")
+
+
+@pytest.mark.parametrize("slim", ["cat", "pick --drop matrix"])
+def test_a_coarse_label_knows_its_parts_and_unlabelled_cells_name_nothing(slim):
+    write_planted("A", (100, 100, 100, 100))
+    cells = table("load A | show cells")
+    cells.assign(type=planted_type(cells) + 10)[["barcode", "type"]].to_csv("t.csv", index=False)
+    Path("names.csv").write_text("type,kind\n10,immune\n11,immune\n12,stroma\n")
+    run(f"load A | annotate t.csv | normalize | {slim} | annotate --on type names.csv > ref.cells")
+    for sizes, kind in [((0, 80), "immune"), ((0, 0, 80), "stroma"), ((0, 0, 0, 80), "unknown")]:
+        write_planted("new", sizes, seed=2)
+        found = table("load new | normalize | place --onto ref.cells --label kind | show cells")
+        assert set(found["kind"]) == {kind}
+
+
+def test_cells_beyond_the_sample_follow_their_like():
+    rng = np.random.default_rng(0)
+    for folder, sizes in [("A", (100, 100, 100)), ("new", (6000, 6000, 2000, 300))]:
+        kind = np.repeat(np.arange(len(sizes)), sizes)
+        counts = rng.poisson(np.where(np.arange(120) // 15 == kind[:, None], 12, 1))
+        write_tenx(folder, counts, [f"{t}_{i}" for i, t in enumerate(kind)])
+    make_labelled("A", "normalize")
+    cells = table(f"load new | {PLACE} | show cells")
+    assert list(cells["type"]) == list(truth(cells))
 
 
 def test_refusals():
@@ -86,8 +139,16 @@ def test_refusals():
     assert "unpool" in refusal("place --onto ref.cells ref.cells")
     assert 'no cell column "kind"' in refusal("place --onto ref.cells --label kind ref.cells")
     run("load A > raw.cells; pick --drop-features 'g1*' ref.cells > cut.cells")
-    assert "no correction vectors" in refusal("place --onto raw.cells raw.cells")
+    assert "run normalize first" in refusal("place --onto raw.cells raw.cells")
     assert "lost genes" in refusal("place --onto cut.cells raw.cells")
+
+    # A reference that 0.1.0 slimmed has no summary.
+    run("pick --drop matrix ref.cells | pick --drop 'reference*' > old.cells")
+    assert "run pick --drop matrix on that again" in refusal("place --onto old.cells raw.cells")
+    cells = table("show cells ref.cells")
+    cells.assign(odd=cells.index % 2)[["batch", "barcode", "odd"]].to_csv("odd.csv", index=False)
+    run("pick --drop matrix ref.cells | annotate odd.csv > late.cells")
+    assert 'no summary of the column "odd"' in refusal("place --onto late.cells --label odd")
 
 
 @pytest.mark.parametrize("data, new, least", [
@@ -103,11 +164,28 @@ def test_real_cells(data, new, least):
     def place(edit):
         run(f"{edit} < old.cells | {INTEGRATE} > ref.cells")
         cells = table(f"< new.cells {PLACE} | show cells").set_index(["batch", "barcode"])
-        return cells["type"], labels[cells.index]
+        return cells["type"], labels[cells.index], cells["type_confidence"]
 
-    found, given = place("cat")
+    found, given, _ = place("cat")
     assert (found == given).mean() > least
     kinds = {kind for kind in labels if kind.startswith("B")}
-    found, given = place("pick" + "".join(f" --where 'type!={kind}'" for kind in kinds))
+    found, given, confidence = place("pick" + "".join(f" --where 'type!={k}'" for k in kinds))
     assert (found[given.isin(kinds)] == "unknown").mean() > 0.8
     assert (found[~given.isin(kinds)] == "unknown").mean() < 0.1
+    sure = confidence > 0.9
+    assert (found == given)[sure].mean() > 0.95 and sure[~given.isin(kinds)].mean() > 0.5
+
+
+def test_sorted_cells_of_another_species_and_a_foreign_tissue():
+    folder, blood = public_data("baron_pancreas_human_mouse"), public_data("kang_ifnb_2k")
+    run("load {} | annotate {} | normalize > mouse.cells", folder / "mouse", folder / "cells.tsv")
+    run("load {} | annotate {} | normalize > human.cells", folder / "human", folder / "cells.tsv")
+    run("load {} | annotate {} | normalize > blood.cells", blood / "CTRL", blood / "cells.tsv")
+
+    def alpha_cells_on(reference):
+        return table(f"pick --where label=alpha human.cells | place --onto <({reference})"
+                     " --label label | show cells")["label"]
+
+    assert (alpha_cells_on("cat mouse.cells") == "alpha").mean() > 0.9
+    assert (alpha_cells_on("pick --where label!=alpha mouse.cells") == "unknown").mean() > 0.9
+    assert (alpha_cells_on("cat blood.cells") == "unknown").all()

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "integrate/correction_frames.h"
+#include "stream/catalogue.h"
 
 #include <math.h>
 
@@ -11,16 +12,17 @@ static double weight_of(const cp_dense *vectors, int64_t gene)
            (double)vectors->cols;
 }
 
-static cp_status get_vectors(cp_stored_reference *out)
+static cp_status get_vectors(const cp_stored_reference *reference, cp_stored_integration *out)
 {
-    cp_block *block = out->block;
+    cp_block *block = reference->block;
     cp_arena *arena = block->scratch;
     cp_dense scaling, vectors;
-    CP_TRY(cp_get_dense(block, CP_NAME(block, CP_VARM_SCALING("%s"), out->modality), &scaling));
-    CP_TRY(cp_get_dense(block, CP_NAME(block, CP_VARM_CORRECTION("%s"), out->modality), &vectors));
+    CP_TRY(
+        cp_get_dense(block, CP_NAME(block, CP_VARM_SCALING("%s"), reference->modality), &scaling));
+    CP_TRY(cp_get_dense(block, CP_NAME(block, CP_VARM_CORRECTION("%s"), reference->modality),
+                        &vectors));
     if (scaling.cols != 3 || vectors.cols != out->model.cells.cols)
         return cp_fail("its correction does not fit its embedding");
-    out->features = scaling.rows;
     out->row = CP_RAW(arena, int32_t, scaling.rows);
     int32_t *used = CP_RAW(arena, int32_t, scaling.rows), count = 0;
     double weight = 0;
@@ -41,57 +43,67 @@ static cp_status get_vectors(cp_stored_reference *out)
     return CP_OK;
 }
 
-cp_status cp_get_reference(cp_block *block, cp_stored_reference *out)
+cp_status cp_get_integration(const cp_stored_reference *reference, cp_stored_integration *out)
 {
-    const cp_frame *vectors = cp_block_newest(block, CP_VARM_CORRECTION("*"), NULL);
-    if (!vectors || vectors->user_supplied)
-        return cp_fail("it has no correction vectors: give a stream from eigcorrect or later");
+    cp_block *block = reference->block;
+    const cp_frame *vectors =
+        cp_block_find(block, CP_NAME(block, CP_VARM_CORRECTION("%s"), reference->modality));
     const cp_frame *aligned = cp_block_find(block, CP_OBSM_X_ALIGN);
-    *out = (cp_stored_reference){.block = block,
-                                 .modality = cp_frame_modality(block->scratch, vectors)};
+    *out = (cp_stored_integration){0};
+    if (vectors && !vectors->user_supplied)
+        out->embedding = aligned ? aligned : cp_block_find(block, CP_OBSM_X_EIGCORRECT);
+    if (!out->embedding)
+        return CP_OK;
     cp_dense *cells = &out->model.cells;
     CP_TRY(cp_get_embedding(block, aligned ? "X_align" : "X_eigcorrect", cells));
-    out->embedding = aligned ? aligned : cp_block_find(block, CP_OBSM_X_EIGCORRECT);
     if (aligned)
         CP_TRY(cp_get_rescale(block, cells->cols, &out->model.rescale));
     else
         out->model.rescale = cp_identity_rescale(block->scratch, cells->cols);
-    return get_vectors(out);
+    return get_vectors(reference, out);
 }
 
-cp_status cp_get_query(const cp_stored_reference *reference, cp_block *block,
-                       const cp_rows **values, cp_reference *model)
+cp_status cp_get_query(const cp_stored_reference *reference, cp_block *block, cp_query *out)
 {
     cp_arena *arena = block->scratch;
+    const cp_rows *values;
     const int32_t *place;
     bool *measured;
-    CP_TRY(cp_get_expression(block, reference->modality, NULL, values));
+    cp_value_scale scale;
+    CP_TRY(cp_get_expression(block, reference->modality, NULL, &values));
+    CP_TRY(cp_get_place_scale(block, reference->modality, values, &scale));
+    if (scale != reference->genes.scale)
+        return cp_fail("%s has scaled or centred values, and the other has not: give both as "
+                       "counts or as log-normalised values",
+                       scale == CP_SIGNED_VALUES ? cp_block_title(block) : "the reference");
     CP_TRY(cp_get_measured(block, reference->modality, &measured));
     cp_catalogue *catalogue = cp_catalogue_new(arena, reference->modality);
     CP_TRY(cp_catalogue_add(catalogue, reference->block, &place));
     CP_TRY(cp_catalogue_add(catalogue, block, &place));
-
-    *model = reference->model;
-    const int64_t genes = model->vectors.rows;
-    int32_t *target = CP_RAW(arena, int32_t, (*values)->cols);
-    int64_t found = 0;
-    double weight = 0;
-    model->scaling.centre = CP_NEW(arena, float, genes);
-    for (int64_t i = 0; i < (*values)->cols; i++) {
-        target[i] = measured[i] && place[i] < reference->features ? reference->row[place[i]] : -1;
-        if (target[i] < 0)
-            continue;
-        model->scaling.centre[target[i]] = reference->model.scaling.centre[target[i]];
-        weight += weight_of(&model->vectors, target[i]);
-        found++;
-    }
-    if (weight < 0.5)
-        return cp_fail("%s has only %lld of the %lld genes that the reference's correction uses",
-                       cp_block_title(block), (long long)found, (long long)genes);
-    if (found < genes)
-        (weight < 0.9 ? cp_warn : cp_note)(
-            "%s lacks %lld of the reference's %lld genes, which bear %.0f%% of its correction",
-            block->name, (long long)(genes - found), (long long)genes, 100 * (1 - weight));
-    *values = cp_rows_map_columns(arena, *values, target, genes);
+    int32_t *feature = CP_RAW(arena, int32_t, values->cols);
+    for (int64_t c = 0; c < values->cols; c++)
+        feature[c] = measured[c] && place[c] < reference->genes.features ? place[c] : -1;
+    *out = cp_match_query(arena, &reference->genes, values, feature);
+    if (out->coverage < 0.5)
+        return cp_fail(
+            "%s has only %lld of the %lld genes of the reference, which hold %.0f%% of its "
+            "variation. To use just those, pick them from the reference with --features",
+            cp_block_title(block), (long long)out->features, (long long)reference->genes.features,
+            100 * out->coverage);
     return CP_OK;
+}
+
+const cp_rows *cp_rows_for_integration(cp_arena *arena, const cp_stored_integration *integration,
+                                       const cp_query *query, cp_integration *model)
+{
+    *model = integration->model;
+    const int64_t genes = model->vectors.rows;
+    int32_t *target = CP_RAW(arena, int32_t, query->values->cols);
+    model->scaling.centre = CP_NEW(arena, float, genes);
+    for (int64_t c = 0; c < query->values->cols; c++) {
+        target[c] = query->column[c] < 0 ? -1 : integration->row[query->feature[query->column[c]]];
+        if (target[c] >= 0)
+            model->scaling.centre[target[c]] = integration->model.scaling.centre[target[c]];
+    }
+    return cp_rows_map_columns(arena, query->values, target, genes);
 }

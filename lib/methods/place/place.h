@@ -1,33 +1,40 @@
-/* Putting a new batch into a finished integration, which does not move. */
+/* Giving new cells a reference's labels, where the reference has their type. */
 #ifndef CP_PLACE_PLACE_H
 #define CP_PLACE_PLACE_H
 
-#include "integrate/align.h"
 #include "place/reference.h"
 
 typedef struct {
-    double least_likeness; /* a cell below this is unknown */
-    cp_align_options align;
-} cp_place_options;
+    const cp_reference_genes *reference;
+    const cp_rows *values;
+    int32_t *gene;    /* for each column of `values`: its gene of the reference's space, or -1 */
+    bool *shared;     /* for each gene of that space: some column is it */
+    double coverage;  /* those genes' share of the principal components' variance */
+    int32_t *feature; /* the reference's features that the batch measured too */
+    int64_t features;
+    int32_t *column; /* for each column of `values`: its place among those, or -1 */
+    cp_survey survey;
+    cp_group_profiles profiles; /* of its clusters, over those features */
+} cp_query;
 
+/* `feature` gives each column's feature of the reference, or -1. Fills in all that needs no pass
+ * over the cells, so that the caller may refuse a batch with too few genes. */
+cp_query cp_match_query(cp_arena *arena, const cp_reference_genes *reference, const cp_rows *values,
+                        const int32_t *feature);
+/* Clusters the batch and profiles its clusters. */
+cp_status cp_survey_query(cp_arena *arena, cp_random random, cp_query *query);
+
+/* For each cell. */
 typedef struct {
-    cp_dense embedding; /* through the reference's rescaling */
-    double *likeness;   /* from 0 to 1 */
-    bool *unknown;
-} cp_placement;
+    int32_t *label; /* -1 for an unknown cell: one below the least likeness */
+    /* The probability that the reference has the type of the cell's cluster: see likeness.h. */
+    double *likeness;
+    double *
+        confidence; /* the likeness, times the label's probability among the others; 0 if unknown */
+} cp_transfer;
 
-/* `values` has a column for each row of the reference's vectors.
- *
- * The cells are projected on the vectors. The batch's shift is the geometric median of the gaps
- * between its pieces (see pieces.h) and the reference cells nearest to each, and is no longer
- * than the batch is wide. What is left is removed as by cp_align, guided by the known cells,
- * and only as far as the batch differs from the reference at all.
- *
- * The vectors see only genes that vary in the reference, so a new type may land on an old one.
- * Its genes give it away. A piece's fit is the cosine between its genes, less the batch's shift
- * and sampling noise, and those that the vectors predict at its place; times the squared cosine
- * between it and that place. Its likeness is its fit over that of the batch's median cell. */
-cp_status cp_place(cp_arena *arena, const cp_reference *reference, const cp_rows *values,
-                   const cp_place_options *options, cp_random random, cp_placement *out);
+cp_status cp_transfer_labels(cp_arena *arena, const cp_query *query,
+                             const cp_reference_groups *groups, double least_likeness,
+                             cp_transfer *out);
 
 #endif

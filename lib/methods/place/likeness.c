@@ -1,0 +1,178 @@
+#include "place/likeness.h"
+
+#include "base/order.h"
+
+#include <math.h>
+
+enum { GENES = 4000, MARKERS = 30, SURPRISES = 10, LEAST_CELLS = 5 };
+/* Of the mean gene's rate. */
+static const double pseudocount = 0.25;
+/* A gain counts beyond this many standard errors. */
+static const double sure = 1.5;
+
+/* Logistic regression on labelled data gave these, with a known type five times as likely as a
+ * new one beforehand: see placing.md. */
+static const struct {
+    double intercept, same_type, lost, gained;
+} weight = {3.4, 0.45, -4.5, -2.5};
+
+/* Over the best expressed genes, in units of the pseudocount. */
+typedef struct {
+    cp_dense mean, noise; /* the second is the sampling variance of the first */
+    const double *cells;
+} rates;
+
+static rates take_rates(cp_arena *arena, const cp_group_profiles *all, const int32_t *target,
+                        int64_t genes)
+{
+    const cp_group_profiles own = cp_map_profiles(arena, all, target, genes);
+    for (int64_t p = 0; p < own.sum.rows; p++) {
+        float *sum = cp_row(&own.sum, p), *squares = cp_row(&own.squares, p);
+        const double cells = fmax(1, all->cells[p]);
+        double total = 1e-30;
+        for (int64_t g = 0; g < genes; g++)
+            total += sum[g] / cells;
+        const double unit = pseudocount * total / (double)genes;
+        for (int64_t g = 0; g < genes; g++) {
+            const double mean = sum[g] / cells;
+            squares[g] = (float)(fmax(0, squares[g] / cells - mean * mean) / cells / (unit * unit));
+            sum[g] = (float)(mean / unit);
+        }
+    }
+    return (rates){own.sum, own.squares, all->cells};
+}
+
+/* The upper quartile of each gene's log rate over the labels other than that of `group`. If there
+ * are none, the label's other groups stand in. */
+static float *baseline_for(cp_arena *arena, const rates *reference, const cp_labels *labels,
+                           int32_t group)
+{
+    const int64_t genes = reference->mean.cols;
+    const int32_t own = labels->code[group];
+    const bool alone = labels->levels == 1;
+    const int64_t count = alone ? labels->count : labels->levels;
+    cp_arena *scratch = cp_arena_new(arena);
+    const cp_dense other = cp_dense_new(scratch, count, genes);
+    double *cells = CP_NEW(scratch, double, count), *value = CP_RAW(scratch, double, count),
+           most = 0;
+    for (int32_t p = 0; p < labels->count; p++) {
+        const int32_t k = alone ? p : labels->code[p];
+        if (labels->code[p] < 0 || k == (alone ? group : own))
+            continue;
+        most = fmax(most, cells[k] += reference->cells[p]);
+        for (int64_t g = 0; g < genes; g++)
+            cp_row(&other, k)[g] += (float)(reference->cells[p] / cells[k]) *
+                                    (cp_row(&reference->mean, p)[g] - cp_row(&other, k)[g]);
+    }
+    float *baseline = CP_NEW(arena, float, genes);
+    for (int64_t g = 0; g < genes && most > 0; g++) {
+        int64_t used = 0;
+        for (int64_t k = 0; k < count; k++)
+            if (cells[k] >= fmin(LEAST_CELLS, most))
+                value[used++] = cp_row(&other, k)[g];
+        baseline[g] = log1pf((float)cp_quantile(value, used, used > 2 ? 0.75 : 0));
+    }
+    cp_arena_free(scratch);
+    return baseline;
+}
+
+typedef struct {
+    double lost, gained;
+} departure;
+
+static departure compare_cluster(cp_arena *arena, const rates *clusters, int64_t c,
+                                 const rates *reference, const float *share, const float *baseline)
+{
+    const int64_t genes = clusters->mean.cols;
+    cp_arena *scratch = cp_arena_new(arena);
+    double *expected = CP_NEW(scratch, double, genes), *noise = CP_NEW(scratch, double, genes);
+    for (int64_t p = 0; p < reference->mean.rows; p++)
+        for (int64_t g = 0; g < genes && share[p] > 1e-4; g++) {
+            expected[g] += share[p] * cp_row(&reference->mean, p)[g];
+            noise[g] += share[p] * share[p] * cp_row(&reference->noise, p)[g];
+        }
+    double *gap = CP_RAW(scratch, double, genes), *fall = CP_RAW(scratch, double, genes);
+    double *gain = CP_RAW(scratch, double, genes);
+    for (int64_t g = 0; g < genes; g++) {
+        const double found = cp_row(&clusters->mean, c)[g];
+        const double doubt = noise[g] / pow(1 + expected[g], 2);
+        gap[g] = log((1 + found) / (1 + expected[g]));
+        fall[g] = -fmax(1e-3, log1p(expected[g]) - baseline[g] - sqrt(doubt));
+        gain[g] = fmax(
+            0, gap[g] - sure * sqrt(doubt + cp_row(&clusters->noise, c)[g] / pow(1 + found, 2)));
+    }
+    const int32_t *marker = cp_order(scratch, fall, genes);
+    double lost = 0, total = 1e-30, gained = 0;
+    for (int64_t i = 0; i < CP_MIN(genes, MARKERS); i++) {
+        const double rise = -fall[marker[i]];
+        total += rise * rise;
+        lost += rise * fmin(rise, fmax(0, -gap[marker[i]]));
+    }
+    cp_sort(gain, genes);
+    for (int64_t g = CP_MAX(0, genes - SURPRISES); g < genes; g++)
+        gained += gain[g] / SURPRISES;
+    cp_arena_free(scratch);
+    return (departure){lost / total, log(0.1 + gained)};
+}
+
+/* The gain of the batch's median cell. */
+static double usual_gain(cp_arena *arena, const departure *found, const double *cells,
+                         int64_t count)
+{
+    double *gain = CP_RAW(arena, double, count), left = 0;
+    for (int64_t c = 0; c < count; c++) {
+        gain[c] = found[c].gained;
+        left += cells[c] / 2;
+    }
+    const int32_t *order = cp_order(arena, gain, count);
+    int64_t i = 0;
+    while (i < count - 1 && (left -= cells[order[i]]) > 0)
+        i++;
+    return gain[order[i]];
+}
+
+static int32_t greatest(const float *value, int64_t count)
+{
+    int32_t best = 0;
+    for (int32_t i = 1; i < count; i++)
+        best = value[i] > value[best] ? i : best;
+    return best;
+}
+
+float *cp_cluster_likeness(cp_arena *arena, const cp_group_profiles *clusters,
+                           const cp_group_profiles *reference, const cp_labels *labels,
+                           const cp_dense *shares)
+{
+    const int64_t count = clusters->sum.rows, groups = reference->sum.rows;
+    float *likeness = CP_NEW(arena, float, count);
+    cp_arena *scratch = cp_arena_new(arena);
+    const cp_dense same = cp_same_type(scratch, clusters, reference, &CP_MATCH_MODEL);
+
+    double *highest = cp_highest_means(scratch, clusters);
+    const double *in_reference = cp_highest_means(scratch, reference);
+    for (int64_t g = 0; g < clusters->sum.cols; g++)
+        highest[g] = fmax(highest[g], in_reference[g]);
+    int64_t genes;
+    const int32_t *target =
+        cp_choose_expressed(scratch, highest, clusters->sum.cols, GENES, &genes);
+    const rates own = take_rates(scratch, clusters, target, genes);
+    const rates theirs = take_rates(scratch, reference, target, genes);
+    const float **baseline = CP_NEW(scratch, const float *, groups);
+    departure *found = CP_RAW(scratch, departure, count);
+    for (int64_t c = 0; c < count; c++) {
+        const int32_t chief = greatest(cp_row(shares, c), groups);
+        if (!baseline[chief])
+            baseline[chief] = baseline_for(scratch, &theirs, labels, chief);
+        found[c] = compare_cluster(scratch, &own, c, &theirs, cp_row(shares, c), baseline[chief]);
+    }
+    const double usual = usual_gain(scratch, found, clusters->cells, count);
+    for (int64_t c = 0; c < count; c++) {
+        const double p = cp_row(&same, c)[greatest(cp_row(&same, c), groups)];
+        const double log_odds =
+            weight.intercept + weight.same_type * log((p + 1e-6) / (1 - p + 1e-6)) +
+            weight.lost * found[c].lost + weight.gained * (found[c].gained - usual);
+        likeness[c] = (float)(1 / (1 + exp(-log_odds)));
+    }
+    cp_arena_free(scratch);
+    return likeness;
+}

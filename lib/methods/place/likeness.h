@@ -1,0 +1,23 @@
+/* The probability that a reference has the type of a new cluster.
+ *
+ * It starts from the log odds that cp_same_type gives the cluster and its best partner. That model
+ * is made for two batches of unknown types, and is wary when one holds a single type. Here the
+ * classifier has also said which reference groups the cells resemble, and so what the cluster
+ * should express. Two terms compare it with that expectation, in logs of mean counts:
+ *
+ *   lost    the share of the expected markers' rise over the reference's other labels that it lacks
+ *   gained  how far its most surprising genes exceed the expectation, beyond what the batch's
+ * median cell shows, which is batch effect */
+#ifndef CP_PLACE_LIKENESS_H
+#define CP_PLACE_LIKENESS_H
+
+#include "base/names.h"
+#include "integrate/same_type.h"
+
+/* The profiles have the same genes. `labels` are those of the reference's groups, and `shares` has
+ * a row for each cluster with the share of its cells that each group got. */
+float *cp_cluster_likeness(cp_arena *arena, const cp_group_profiles *clusters,
+                           const cp_group_profiles *reference, const cp_labels *labels,
+                           const cp_dense *shares);
+
+#endif
