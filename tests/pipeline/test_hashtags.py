@@ -106,6 +106,19 @@ def test_samples_become_batches_without_their_doublets(cite):
     assert (cells.batch == cite[cells.barcode.str[1:].astype(int)]).mean() > 0.97
 
 
+def test_tags_from_their_own_file_and_the_count_of_removed_cells():
+    counts, truth = stain([1, 1])
+    write_tenx("rna", np.ones((CELLS, 5), int))
+    write_tenx("hto", counts[::-1], [f"c{i}" for i in range(CELLS)][::-1], ids=["HTO0", "HTO1"])
+    run("load rna --hashtags hto | hashtags | doublets -o s.cells")
+    cells = table("show cells s.cells")
+    assert (cells.hashtag == truth).mean() > 0.97
+    line = "pick -w doublet=false s.cells | unpool --by hashtag | qc | pool | show removed"
+    removed = table(line)
+    assert list(removed.batch) == ["rna", "HTO0", "HTO1", "negative"]
+    assert removed.cells_removed[0] == (cells.hashtag == "doublet").sum()
+
+
 def test_a_batch_without_tags_is_refused_or_passed_unchanged():
     write_tenx("s", np.ones((30, 5), int))
     Path("own.tsv").write_text("barcode\thashtag\nc0\tmine\n")

@@ -75,7 +75,7 @@ def test_log_values_get_no_mitochondrial_limit(blood):
 def test_scaled_values_are_not_taken_for_empty_droplets():
     values = np.random.default_rng(0).normal(size=(700, 40)).round(1)
     write_tenx("s", values + np.eye(700, 40) * 150)
-    assert run("load -q s | qc -q").stderr == ""
+    assert "qc:" not in run("load s | qc -q").stderr
 
 
 def test_losing_over_a_fifth_is_a_warning():
