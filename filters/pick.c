@@ -1,5 +1,6 @@
 #include "select/pick.h"
 #include "clean/frames.h"
+#include "place/reference_frames.h"
 #include "program/filter.h"
 #include "sketch/sketch.h"
 #include "stream/subset.h"
@@ -45,6 +46,7 @@ static cp_status pick(cp_job *job, cp_block *block, void *context)
     int64_t features;
     bool *keep;
     CP_TRY(cp_choose_cells(block, &options->cell_conditions, &keep));
+    const bool *unsampled = CP_COPY(block->scratch, bool, keep, cells);
     if (options->sketch) {
         cp_dense points;
         CP_TRY(cp_get_embedding(block, options->embedding, &points));
@@ -55,6 +57,8 @@ static cp_status pick(cp_job *job, cp_block *block, void *context)
     CP_TRY(record(block, &options->cell_conditions, keep));
     CP_TRY(cp_pick_features(block, &options->modalities, &options->features,
                             &options->feature_conditions, &features));
+    if (cp_drops_matrix(block, &options->frames))
+        CP_TRY(cp_put_reference(block, unsampled));
     const int64_t frames = cp_pick_frames(block, &options->frames), before = block->frames;
     CP_TRY(cp_keep_cells(block, keep));
     cp_note("%s: kept %lld of %lld cells; dropped %lld feature%s and %lld frame%s%s", block->name,
@@ -116,7 +120,9 @@ int main(int argc, char **argv)
             "NAMES and FRAMES are separated by commas, and * stands for any text. A frame is "
             "named as a bare show lists it, or by its column or table alone, as in cluster, "
             "X_pca or markers; matrix stands for the counts. The names of cells and features "
-            "always stay, and so does the feature column measured. Every option may be repeated.",
+            "always stay, and so does the feature column measured. In place of a dropped matrix, "
+            "pick leaves the summary that place needs of a reference. Every option may be "
+            "repeated.",
         .example = "pick --where 'type=CD4 T' --where 'type=CD8 T' --where 'percent_mito<10'\n"
                    "normalize cite.cells | pick --where 'CD3D>1' --where 'protein:CD8<0.5'\n"
                    "pick --sketch 5000 joint.cells | snn | umap\n"

@@ -191,6 +191,15 @@ cp_status cp_pick_features(cp_block *block, cp_patterns *modalities, cp_patterns
     return CP_OK;
 }
 
+bool cp_drops_matrix(const cp_block *block, cp_patterns *frames)
+{
+    const cp_words modalities = cp_block_list(block, "X/");
+    bool any = false;
+    for (int64_t m = 0; m < modalities.count; m++)
+        any |= !wanted(frames, CP_NAME(block, "X/%s", modalities.item[m]), "matrix");
+    return any;
+}
+
 int64_t cp_pick_frames(cp_block *block, cp_patterns *frames)
 {
     static const char *essential[] = {CP_OBS_BARCODE,   CP_OBS_BATCH,         CP_VAR_ID("*"),

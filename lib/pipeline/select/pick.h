@@ -39,5 +39,7 @@ cp_status cp_pick_features(cp_block *block, cp_patterns *modalities, cp_patterns
 /* Removes frames by name, or by the name of their column or table. The names of cells and
  * features, the flags of what was measured, and the history always stay. Returns how many went. */
 int64_t cp_pick_frames(cp_block *block, cp_patterns *frames);
+/* True if cp_pick_frames would remove a matrix. */
+bool cp_drops_matrix(const cp_block *block, cp_patterns *frames);
 
 #endif
