@@ -130,6 +130,24 @@ START_TEST(many_small_groups_follow_the_majority)
 }
 END_TEST
 
+START_TEST(large_groups_may_be_linked_by_small_ones_alone)
+{
+    /* Sets of three items agree in all runs. A fourth item ties each set to the next in one. */
+    enum { SETS = 400 };
+    cp_labels partitions[3];
+    int32_t code[4 * SETS];
+    for (int r = 0; r < 3; r++) {
+        for (int i = 0; i < 4 * SETS; i++)
+            code[i] = (i / 4 + (r == 0 && i % 4 == 3)) % SETS;
+        partitions[r] = cp_labels_by_size(test_arena, code, 4L * SETS);
+    }
+    cp_consensus_result found;
+    ck_assert_ok(
+        cp_consensus(test_arena, partitions, 3, &(cp_consensus_options){.clusters = SETS}, &found));
+    ck_assert_mem_eq(found.clusters.code, partitions[1].code, sizeof code);
+}
+END_TEST
+
 START_TEST(a_thousand_groups_make_runs_of_the_line)
 {
     const cp_labels *partitions = cut_line(50000, 20, 60, 0);
@@ -159,6 +177,7 @@ void add_tests(TCase *tests)
     tcase_add_loop_test(tests, equals_the_explicit_matrix, 0, 6);
     tcase_add_loop_test(tests, a_given_number_keeps_a_group_too_small_for_a_singular_value, 0, 2);
     tcase_add_test(tests, many_small_groups_follow_the_majority);
+    tcase_add_test(tests, large_groups_may_be_linked_by_small_ones_alone);
     tcase_add_test(tests, a_thousand_groups_make_runs_of_the_line);
     tcase_add_test(tests, partitions_past_the_limit_are_refused);
 }

@@ -125,7 +125,7 @@ static cp_status add_values(cp_arena *arena, const groups *block, int64_t items,
 typedef struct {
     const groups *block;
     int32_t *cluster;  /* of each group */
-    double *size;      /* of each cluster; 0 once it is merged away */
+    double *size;      /* of each cluster; 0 once it is set aside */
     double *holding;   /* scratch, for each label */
     double *agreement; /* scratch, for each cluster */
 } linkage;
@@ -176,12 +176,20 @@ static void add_steps(cp_arena *arena, const groups *block, const int32_t *membe
                        CP_COPY(arena, double, block->size, block->count),
                        CP_RAW(arena, double, block->labels), CP_RAW(arena, double, block->count)};
     int32_t *chain = CP_RAW(arena, int32_t, block->count), length = 0;
-    for (int32_t left = block->count; left > 1;) {
+    for (int32_t left = block->count, first = 0; left > 1;) {
+        while (l.size[l.cluster[first]] == 0)
+            first++;
         if (length == 0)
-            chain[length++] = l.cluster[0];
+            chain[length++] = l.cluster[first];
         const int32_t own = chain[length - 1], previous = length > 1 ? chain[length - 2] : -1;
         double mean;
         const int32_t nearest = nearest_cluster(&l, own, previous, &mean);
+        if (nearest < 0) { /* only absorbed groups tied it to the rest */
+            l.size[own] = 0;
+            length = 0;
+            left--;
+            continue;
+        }
         if (nearest != previous) {
             chain[length++] = nearest;
             continue;

@@ -35,7 +35,7 @@ typedef struct {
 } cp_join_options;
 
 #define CP_JOIN_DEFAULTS                                                                           \
-    ((cp_join_options){.most_mixing = 0.065, .most_depth = 0.9, .least_inside = 0.5})
+    ((cp_join_options){.most_mixing = 0.07, .most_depth = 0.9, .least_inside = 0.5})
 
 typedef struct {
     const cp_sparse *graph; /* symmetric, with positive weights */
