@@ -12,6 +12,7 @@ static const struct {
     bool named; /* a second word may say which one */
     cp_status (*print)(const cp_show_view *view);
 } views[] = {
+    {"batches", CP_OBS_BATCH, false, cp_show_batches},
     {"cells", "obs/*", false, cp_show_cells},
     {"features", "var/*", false, cp_show_features},
     {"embedding", CELL_KEYS "obsm/*", true, cp_show_embedding},
@@ -111,6 +112,7 @@ int main(int argc, char **argv)
         .operands = "[WHAT [NAME]] [FILE.cells...]",
         .description =
             "Prints tab-separated text with a header. WHAT is one of:\n\n"
+            "  batches           batch, its number of cells, and its modalities\n"
             "  cells             batch, barcode and every cell column\n"
             "  features          batch, id, name, modality and every feature column\n"
             "  matrix            batch, barcode, id and value of each non-zero entry\n"
@@ -119,8 +121,8 @@ int main(int argc, char **argv)
             "  graph [NAME]      the edges of snn, or of distances\n"
             "  loadings [NAME]   each feature's weight in each component\n"
             "  history           each stage with its settings\n"
-            "  any table         such as matches, clusters, markers, metrics, qc,\n"
-            "                    pca or consensus\n\n"
+            "  any table         such as removed, splits, matches, markers, labels,\n"
+            "                    compare, enrichment or metrics\n\n"
             "A table that several batches hold gets a last column, batch. Missing values are NA. "
             "Text that holds a tab, a line break or a double quote is quoted as in CSV.\n\n"
             "With no WHAT, show checks every checksum and lists the blocks, their frames and the "

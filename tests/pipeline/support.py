@@ -16,6 +16,9 @@ ROOT = Path(__file__).resolve().parents[2]
 BIN = ROOT / os.environ.get("CELLPIPE_BIN", "bin")
 PREPARE = "normalize | hvg | pca | snn | leiden | confident"
 INTEGRATE = f"{PREPARE} | bipartite | eigcorrect | align"
+# The stages of scmc.
+CLEAN = "droplets | hashtags --if-present | qc | normalize | doublets | pick --where doublet=false"
+REDUCE_AND_INTEGRATE = INTEGRATE.removeprefix("normalize | ")
 
 
 def public_data(name):

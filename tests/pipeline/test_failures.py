@@ -12,13 +12,14 @@ import pytest
 
 from support import BIN, attempt, run, skip_if_sanitised
 
-STAGES = ["load", "qc", "normalize", "hvg", "pca", "snn", "leiden", "confident", "bipartite",
-          "eigcorrect", "align", "umap", "markers", "save"]
+PREPARING = ["load", "droplets", "hashtags", "qc", "normalize", "doublets", "pick", "hvg", "pca",
+             "snn", "leiden", "confident"]
+MERGING = ["bipartite", "eigcorrect", "align", "umap", "markers", "compare", "save"]
 OLD = b"an earlier result"
 
 
 def wait_for(condition):
-    deadline = time.monotonic() + 120
+    deadline = time.monotonic() + 60
     while not (found := condition()):
         assert time.monotonic() < deadline
         time.sleep(0.05)
@@ -39,14 +40,19 @@ def heed_signals():
 
 
 @contextmanager
-def stalled_scmc(output):
-    """scmc with every stage running, and load waiting for input that never comes."""
+def stalled_scmc(output, batches=None):
+    """scmc with one of its halves running, whose first stage waits for input that never comes.
+
+    That is the second half if there are batches."""
     Path(output).write_bytes(OLD)
-    with subprocess.Popen([BIN / "scmc", "-", "-o", output], stdin=subprocess.PIPE, text=True,
+    words = [*batches, "--matches", "/dev/stdin"] if batches else ["-"]
+    stages = MERGING[:-1] if batches else PREPARING
+    with subprocess.Popen([BIN / "scmc", "-q", "--force", *words, "-o", output],
+                          stdin=subprocess.PIPE, text=True,
                           stderr=subprocess.PIPE, start_new_session=True,
                           preexec_fn=heed_signals) as job:
         try:
-            wait_for(lambda: set(STAGES[:-1]) < set(members(job.pid).values()))
+            wait_for(lambda: set(stages) < set(members(job.pid).values()))
             yield job
             assert job.wait(120) != 0
             wait_for(lambda: not members(job.pid))
@@ -57,9 +63,10 @@ def stalled_scmc(output):
     assert Path(output).read_bytes() == OLD
 
 
-@pytest.mark.parametrize("stage, number", zip(STAGES, cycle([signal.SIGKILL, signal.SIGTERM])))
-def test_killing_a_stage_ends_the_run(stage, number):
-    with stalled_scmc("out.h5ad") as job:
+@pytest.mark.parametrize("stage, number",
+                         zip(PREPARING + MERGING, cycle([signal.SIGKILL, signal.SIGTERM])))
+def test_killing_a_stage_ends_the_run(stage, number, base):
+    with stalled_scmc("out.h5ad", base if stage in MERGING else None) as job:
         pids = wait_for(lambda: [pid for pid, name in members(job.pid).items() if name == stage])
         os.kill(pids[0], number)
     assert job.returncode == 128 + number
@@ -67,9 +74,10 @@ def test_killing_a_stage_ends_the_run(stage, number):
 
 
 @pytest.mark.parametrize("number", [signal.SIGHUP, signal.SIGINT, signal.SIGTERM])
-def test_a_signal_to_scmc_ends_every_stage(number):
-    with stalled_scmc("out.cells") as job:
-        wait_for(lambda: len(os.listdir()) == 2)
+@pytest.mark.parametrize("merging", [False, True])
+def test_a_signal_to_scmc_ends_every_stage(number, merging, base):
+    with stalled_scmc("out.cells", base if merging else None) as job:
+        wait_for(lambda: len(os.listdir()) == 1 + merging)
         job.send_signal(number)
     assert (job.returncode, job.stderr_text) == (-number, "")
     assert os.listdir() == ["out.cells"]
@@ -98,8 +106,8 @@ def on_small_disk(line, size="64k"):
 def test_full_disk(base):
     run("scmc {} {} -o result.cells", *base)
     commands = {
-        "x.cells": "pick -o", "x.h5ad": "save", "x.tsv": "show matrix -o", "x.html": "report -o",
-        "x.png": "plot --dpi 600 -o",
+        "x.cells": "pick -o", "x.h5ad": "save --force", "x.tsv": "show matrix -o",
+        "x.html": "report -o", "x.png": "plot --dpi 600 -o",
     }
     lines = [f"printf old > disk/{name}; {command} disk/{name} < result.cells; echo $?"
              for name, command in commands.items()]
@@ -142,7 +150,7 @@ def test_full_tmpdir_under_a_report(base):
 def test_limits_on_memory_and_file_size(base, limit):
     skip_if_sanitised()
     Path("out.h5ad").write_bytes(OLD)
-    done = attempt(f"ulimit {limit}; scmc -q --threads 16 {{}} {{}} -o out.h5ad", *base)
+    done = attempt(f"ulimit {limit}; scmc -q --force --threads 16 {{}} {{}} -o out.h5ad", *base)
     assert done.returncode != 0 and done.stderr
     assert Path("out.h5ad").read_bytes() == OLD
     assert os.listdir() == ["out.h5ad"]

@@ -18,7 +18,7 @@ def result():
 def listing(path):
     """Every frame, in order, without the history."""
     lines = run("show {}", path).stdout.decode().splitlines()
-    return [line for line in lines if "uns/history" not in line]
+    return [line for line in lines if "(history)" not in line]
 
 
 @pytest.mark.parametrize("line", [
@@ -81,7 +81,7 @@ def test_a_stage_that_changes_nothing_drops_nothing(result):
 
 def test_matches_outlive_a_stage_that_changes_nothing():
     run(f"{SMALL} | normalize | hvg | pca | snn | leiden | confident | bipartite -o m.cells")
-    assert "dropped" not in run("normalize m.cells | hvg | eigcorrect").stderr
+    assert "out of date" not in run("normalize m.cells | hvg | eigcorrect").stderr
     assert "matches" in run("normalize --target 100 m.cells").stderr
 
 

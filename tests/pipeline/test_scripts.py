@@ -6,14 +6,16 @@ import h5py
 import numpy as np
 import pytest
 
-from support import BIN, INTEGRATE, ROOT, attempt, refusal, run, table, write_planted
+from support import (BIN, CLEAN, REDUCE_AND_INTEGRATE, ROOT, attempt, refusal, run, table,
+                     write_planted)
 
-CLUSTER = "snn | leiden | umap | markers"
+CLUSTER = "snn | leiden | umap | markers | compare --auto --by batch"
 PROGRAMS = sorted(path.stem for path in (ROOT / "filters").glob("*.c"))
 
 
 def test_scmc_is_the_plain_pipeline(base):
-    plain = run(f"load {{}} {{}} | qc | {INTEGRATE} | {CLUSTER}", *base).stdout
+    plain = run(f"load --afresh {{}} {{}} | {CLEAN} | {REDUCE_AND_INTEGRATE} | {CLUSTER}",
+                *base).stdout
     assert run("scmc {} {}", *base).stdout == plain
     quiet = run("scmc {} -q -o x.cells --threads=1 {}", *base)
     assert (quiet.stderr, quiet.stdout, Path("x.cells").read_bytes()) == ("", b"", plain)
@@ -32,8 +34,8 @@ def test_h5ad_and_report_and_the_h5ad_split_again(base):
     with h5py.File("r.h5ad") as file:
         assert file["obsm/X_umap"].shape == (600, 2)
         assert sorted(np.bincount(file["obs/cluster/codes"])) == [200] * 3
-    page = Path("r.html").read_text()
-    assert "Shared: 3 of 3 clusters" in page and "pcr_batch" in page
+    assert list(table("load r.h5ad | show compare")["status"]) == ["shared"] * 3
+    assert "B vs A" in Path("r.html").read_text()
     cells = table("scmc --batch batch r.h5ad --report again.html | show cells")
     assert cells["batch"].value_counts().to_dict() == {"A": 300, "B": 300}
 
@@ -41,12 +43,13 @@ def test_h5ad_and_report_and_the_h5ad_split_again(base):
 def test_h5ad_is_the_same_without_a_report(base):
     run("scmc {0} {1} -o plain.h5ad && scmc {0} {1} -o beside.h5ad --report r.html", *base)
     assert Path("plain.h5ad").read_bytes() == Path("beside.h5ad").read_bytes()
-    assert "--batch batch would split" in run("load plain.h5ad").stderr
+    assert list(table("load plain.h5ad | show batches")["batch"]) == ["A", "B"]
 
 
 def test_one_batch_gets_a_report(base):
     run("scmc {} -o one.h5ad --report one.html", base[0])
-    assert "nothing to integrate" in Path("one.html").read_text()
+    page = Path("one.html").read_text()
+    assert "Markers" in page and "matched" not in page
     assert "--batch" not in run("load one.h5ad").stderr
 
 
@@ -100,9 +103,9 @@ def test_launcher():
     ("cellpipe eig", ["eigcorrect"]),
     ("cellpipe help bip", ["bipartite"]),
     ("cellpipe snn --ne", ["--neighbors"]),
-    ("cellpipe hvg --method ''", ["vst", "fano"]),
+    ("cellpipe hvg --method ''", ["auto", "vst", "fano", "open"]),
     ("cellpipe show some", []),
-    ("scmc --pa", ["--paper"]),
+    ("scmc --pap", ["--paper"]),
 ])
 def test_completion(typed, offered):
     script = f"""
@@ -117,4 +120,4 @@ def test_completion(typed, offered):
 def test_the_page_of_scmc_has_every_option():
     page = (ROOT / "man" / "scmc.1").read_text().replace("\\-", "-")
     options = run("scmc --complete").stdout.decode().split()
-    assert len(options) == 11 and all(option in page for option in options)
+    assert len(options) == 29 and all(option in page for option in options)

@@ -5,8 +5,9 @@ import re
 from pathlib import Path
 
 import pytest
+import yaml
 
-from support import INTEGRATE, ROOT, attempt, run, write_planted
+from support import CLEAN, REDUCE_AND_INTEGRATE, ROOT, attempt, run, write_planted
 
 EXAMPLES = ROOT / "examples"
 SNAKEMAKE = "snakemake -s {} --config sheet=samples.csv"
@@ -23,10 +24,11 @@ def samples(own_folder, tmp_path, monkeypatch):
     Path("samples.csv").write_text(SHEET)
 
 
-def assert_as_plain_pipe(path):
-    plain = run(f"load --sheet samples.csv | qc | {INTEGRATE} | show embedding").stdout
-    assert plain.count(b"\n") == 541
-    assert run("show embedding {}", path).stdout == plain
+def assert_as_plain_pipe(path, options=""):
+    plain = run(f"load --sheet samples.csv | {CLEAN} | {REDUCE_AND_INTEGRATE} | show embedding")
+    assert plain.stdout.count(b"\n") == 541
+    assert run("show embedding {}", path).stdout == plain.stdout
+    assert Path(path).read_bytes() == run(f"scmc --sheet samples.csv {options}").stdout
 
 
 def test_sheet_is_printed_as_read():
@@ -88,7 +90,7 @@ def run_task(process, folder, staged, number=0):
         link = Path(folder, name)
         link.parent.mkdir(parents=True, exist_ok=True)
         link.symlink_to(Path(target).resolve())
-    run(f"set -eu; cd {folder}" + script.replace("\\$", "$"))
+    run(f"set -eu; cd {folder}" + script.replace("\\$", "$").replace("\\\\", "\\"))
 
 
 def test_nextflow_script_blocks():
@@ -98,5 +100,15 @@ def test_nextflow_script_blocks():
         run_task("PREPARE", f"task{number}", staged, number)
     prepared = {f"prepared/{path.name}": path for path in Path().glob("task*/*.cells")}
     run_task("INTEGRATE", "last", prepared)
-    assert_as_plain_pipe("last/joint.cells")
+    assert_as_plain_pipe("last/joint.cells", "--report plain.html")
     assert Path("last/result.h5ad").exists() and Path("last/report.html").exists()
+
+
+def test_the_two_slurm_profiles_agree():
+    old, new = (yaml.safe_load((SNAKEFILE.with_name("slurm") / name).read_text())
+                for name in ["config.yaml", "config.v8+.yaml"])
+    assert new.pop("executor") == "cluster-generic"
+    keys = {"cluster": "submit", "cluster-status": "status", "cluster-cancel": "cancel"}
+    for key, command in keys.items():
+        old[f"cluster-generic-{command}-cmd"] = old.pop(key)
+    assert new == old

@@ -66,3 +66,35 @@ cp_status cp_show_history(const cp_show_view *view)
     }
     return CP_OK;
 }
+
+static const char *list_modalities(const cp_block *block, bool counts_only)
+{
+    const cp_words all = cp_block_list(block, "X/");
+    const char *list = "";
+    for (int64_t m = 0; m < all.count; m++) {
+        const cp_frame *matrix = cp_block_find(block, CP_NAME(block, "X/%s", all.item[m]));
+        if (!counts_only || !*matrix->role || cp_frame_has_role(matrix, CP_ROLE_COUNTS))
+            list = CP_NAME(block, "%s%s%s", list, *list ? "," : "", all.item[m]);
+    }
+    return *list ? list : "NA";
+}
+
+cp_status cp_show_batches(const cp_show_view *view)
+{
+    const cp_words header = cp_header(view->arena, "batch,cells,modalities,raw_counts");
+    cp_print_header(view->out, &header);
+    for (int64_t b = 0; b < view->blocks; b++) {
+        cp_block *block = view->block[b];
+        cp_labels batches;
+        CP_TRY(cp_get_batches(block, &batches));
+        const char *all = list_modalities(block, false), *raw = list_modalities(block, true);
+        for (int32_t level = 0; level < batches.levels; level++) {
+            const char *field[] = {batches.name[level],
+                                   CP_NAME(block, "%lld", (long long)batches.size[level]), all,
+                                   raw};
+            cp_print_header(view->out, &(cp_words){field, CP_LENGTH(field), 0});
+        }
+        cp_block_forget(block);
+    }
+    return CP_OK;
+}

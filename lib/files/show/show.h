@@ -18,6 +18,7 @@ typedef struct {
 
 cp_status cp_show_contents(const cp_show_view *view);
 cp_status cp_show_history(const cp_show_view *view);
+cp_status cp_show_batches(const cp_show_view *view);
 cp_status cp_show_cells(const cp_show_view *view);
 cp_status cp_show_features(const cp_show_view *view);
 cp_status cp_show_table(const cp_show_view *view);

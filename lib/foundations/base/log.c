@@ -3,12 +3,13 @@
 #include <omp.h>
 #include <stdarg.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #define ERASE_LINE "\r\033[K"
 
 static const char *name = "cellpipe";
-static bool silent, on_terminal;
+static bool silent, on_terminal, shows_progress;
 static double next_drawing;
 static _Thread_local cp_log_held *holder;
 
@@ -17,6 +18,7 @@ void cp_log_start(const char *program, bool quiet)
     name = program;
     silent = quiet;
     on_terminal = isatty(STDERR_FILENO);
+    shows_progress = on_terminal && (!quiet || getenv("CELLPIPE_PROGRESS"));
     next_drawing = omp_get_wtime() + 1;
 }
 
@@ -81,7 +83,7 @@ void cp_log_error(const char *cause)
 void cp_progress(const char *task, int64_t done, int64_t total)
 {
     static bool drawn;
-    if (silent || !on_terminal || holder)
+    if (!shows_progress || holder)
         return;
 #pragma omp critical(cp_progress)
     if (done >= total) {

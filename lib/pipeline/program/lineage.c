@@ -113,7 +113,9 @@ void cp_lineage_settle(cp_job *job, cp_block *block)
         const bool stale = !replaced && cp_words_find(&block->stale, old->name) >= 0;
         if (new &&same_cells && says_the_same(new, old)) {
             as_received &= !is_chosen_by_age(new);
-            new->origin = old->origin;
+            /* Clusters made anew in each batch are no longer parts of one joint result. */
+            if (!is_chosen_by_age(new))
+                new->origin = old->origin;
             new->role = old->role;
         } else if (!new &&stale && same_cells && !cp_made_from_any(old, &changed)) {
             cp_block_add(block, old);
