@@ -1,8 +1,7 @@
-// Prepares each sample of a sheet in a task of its own, integrates them, and clusters the result.
+// Prepares each sample of a sheet in a task of its own, integrates them, and analyses the result.
 //
 //     nextflow run main.nf --sheet samples.csv [-profile slurm]
 //
-// The sheet needs two samples or more.
 // Inputs are staged under fixed names and samples go by number, so no user text enters a script.
 // The counts are read in place: the tasks need a shared file system.
 
@@ -39,9 +38,8 @@ process PREPARE {
 
     script:
     """
-    export PATH=\$(cellpipe --path):\$PATH OMP_NUM_THREADS=${task.cpus}
-    load --sheet "\$(readlink -f sheet)" --sample "\$(sed -n ${number}p names.txt)" |
-        qc | normalize | hvg | pca | snn | leiden | confident -o \$(printf %06d ${number}).cells
+    scmc --prepare --threads ${task.cpus} --sheet "\$(readlink -f sheet)" \\
+        --sample "\$(sed -n ${number}p names.txt)" -o \$(printf %06d ${number}).cells
     """
 }
 
@@ -58,10 +56,8 @@ process INTEGRATE {
 
     script:
     """
-    export PATH=\$(cellpipe --path):\$PATH OMP_NUM_THREADS=${task.cpus}
-    bipartite prepared/*.cells | eigcorrect | align | snn | leiden | umap | markers -o joint.cells
-    save result.h5ad joint.cells
-    compare joint.cells | metrics | report -o report.html
+    scmc --merge --threads ${task.cpus} prepared/*.cells -o joint.cells --report report.html
+    cellpipe save --threads ${task.cpus} result.h5ad joint.cells
     """
 }
 

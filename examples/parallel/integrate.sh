@@ -8,9 +8,7 @@ output=${2:?name the output}
 PATH=$(cellpipe --path):$PATH
 
 prepare() {
-    set -o pipefail
-    export OMP_NUM_THREADS=1 # the jobs fill the cores
-    load --sheet "$sheet" --sample "$1" | qc | normalize | hvg | pca | snn | leiden | confident
+    scmc --prepare --threads 1 --sheet "$sheet" --sample "$1" # the jobs fill the cores
 }
 export -f prepare
 
@@ -20,4 +18,4 @@ prepared=$(mktemp)
 trap 'rm -f "$prepared"' EXIT
 sheet --names "$sheet" |
     PARALLEL_SHELL=bash parallel --keep-order --halt now,fail=1 "${@:3}" prepare >"$prepared"
-bipartite "$prepared" | eigcorrect | align -o "$output"
+scmc --merge "$prepared" -o "$output"
