@@ -71,8 +71,10 @@ int main(int argc, char **argv)
         .name = "normalize",
         .summary = "put counts on a log scale, free of sequencing depth",
         .description =
-            "A count x in a cell with total T stands for ln(1 + 10000 x / T). Proteins get the "
-            "centred log ratio (CLR): ln(1 + x) less its mean in the cell.\n\n"
+            "Makes cells of different depth comparable. A count x in a cell with total T stands "
+            "for ln(1 + 10000 x / T), as in Seurat's LogNormalize. For ATAC peaks that is the TF "
+            "of TF-IDF, and pca and eigcorrect apply the IDF. Proteins get the centred log ratio "
+            "(CLR): ln(1 + x) less its mean in the cell.\n\n"
             "The counts stay in the stream. normalize adds only a factor for each cell, the "
             "column size_MODALITY, which later stages apply as they read; so normalising twice "
             "changes nothing. Values that were loaded on a log scale are left alone.",
