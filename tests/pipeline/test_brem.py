@@ -330,7 +330,8 @@ def found(label, cluster):
     """The mean, over the types, of the F1 of the clusters in which the type is the majority."""
     count = pd.crosstab(cluster.to_numpy(), label)
     own = {kind: count[count.idxmax(axis=1) == kind] for kind in count}
-    return np.mean([2 * rows[k].sum() / (count[k].sum() + rows.values.sum()) for k, rows in own.items()])
+    both = [rows[k].sum() / (count[k].sum() + rows.values.sum()) for k, rows in own.items()]
+    return 2 * np.mean(both)
 
 
 def test_real_cells_with_no_k_keep_their_rare_types():

@@ -208,7 +208,8 @@ cp_status cp_deviations(cp_arena *arena, const cp_deviation_model *model, const 
     for (int64_t number = 0; number < counts->chunks;) {
         cp_arena *scratch = cp_arena_new(arena);
         tile_list all = {0};
-        while (number < counts->chunks && all.count < TILES_FOR_A_THREAD * omp_get_max_threads())
+        while (number < counts->chunks &&
+               all.count < (int64_t)TILES_FOR_A_THREAD * omp_get_max_threads())
             CP_TRY(read_tiles(scratch, model->table, counts, &number, &all));
 #pragma omp parallel for ordered schedule(dynamic)
         for (int64_t t = 0; t < all.count; t++) {

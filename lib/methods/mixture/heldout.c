@@ -99,7 +99,7 @@ static void rescore(const settling *work, int64_t j, cp_mixture_entries *entries
                 density[k] = density_without(work, s, j, k, entries);
             score[k] += model->source[s].source_weight * density[k];
         }
-        if (j < work->kept)
+        if (work->density && j < work->kept)
             memcpy(work->density + (j * model->sources + s) * model->width, density, size);
     }
     sum->plain += cp_log_total(plain, model->components);
