@@ -8,34 +8,48 @@
 #include <unistd.h>
 
 static const char description[] =
-    "Draws one figure as PNG, SVG or PDF, as the name after -o says. Its size follows from what "
-    "it holds, so long names are never cut off. The kinds are:\n"
+    "Draws one figure as PNG, SVG or PDF, as the name after -o says. The figure grows to fit "
+    "long names. The kinds are:\n"
     "\n"
-    "  embedding    the cells, by cluster or by each --color (the default)\n"
+    "  embedding    the cells on the UMAP, by cluster or --color (the default)\n"
     "  umap         the same, with --embedding umap\n"
-    "  integration  the cells before and after correction\n"
-    "  dotplot      each cluster's markers, or --genes: mean and share of cells\n"
-    "  heatmap      the same features, as z-scores along each cluster's cells\n"
+    "  scatter      the cells by two genes, antibodies or columns: -x and -y\n"
+    "  dotplot      markers, or --genes, in each cluster: mean and share of cells\n"
+    "  heatmap      the same genes, as z-scores along each cluster's cells\n"
     "  violin       --genes in each cluster; without them, qc's measures by batch\n"
-    "  composition  each cluster's cells by batch, with the verdict of compare\n"
-    "  matches      which clusters were matched between batches, and how\n"
-    "  variance     each feature's variability against its mean, after hvg\n"
+    "  tree         how leiden's clusters are related, and what -k would give\n"
+    "  knee         barcodes by total counts, and which droplets called cells\n"
+    "  hashtags     each tag's counts in the cells of each call\n"
+    "  qc           all cells' counts, genes and mitochondrial share, with limits\n"
+    "  integration  the cells before and after batch correction\n"
+    "  matches      which clusters were matched between batches, and how surely\n"
+    "  composition  each cluster's cells by batch or condition\n"
+    "  shares       each sample's share of each cluster, by condition\n"
+    "  volcano      the genes that compare tested in each cluster\n"
+    "  enrichment   the best gene sets of each cluster, after enrich\n"
+    "  lineages     the curves of pseudotime on the UMAP\n"
+    "  pseudotime   --genes, or those that change most, along each lineage\n"
+    "  variance     each gene's variability against its mean, after hvg\n"
     "  scree        the variance of each component, after pca or eigcorrect\n"
     "  vague        the cells that brem is least sure of\n"
     "  trace        the course of brem's chains, or of its starts\n"
     "  selection    brem's AIC and BIC against K\n"
-    "  pseudotime   --genes, or those that change most, along each lineage\n"
     "\n"
-    "A NAME is a cell column, or the name or id of a feature; several may be joined by commas. "
-    "Write protein:CD4 where a gene and a protein share a name. Features show their normalised, "
+    "A NAME is a cell column, a gene or an antibody; several may be joined by commas. "
+    "Write protein:CD4 where a gene and a protein share a name. Genes show their normalised, "
     "uncorrected values. Batches that each have their own embedding or clusters are drawn side "
-    "by side.";
+    "by side.\n"
+    "\n"
+    "--palette takes colours (navy,#d95f02), colours for groups (ctrl=grey,stim=red), or the name "
+    "of a palette: okabe-ito, tab10, dark2, set2 or paired for groups, and viridis, magma, blues, "
+    "reds or blue-red for numbers.";
 
 static const char example[] = "snn < joint.cells | leiden | umap | markers > result.cells\n"
                               "plot -o clusters.png result.cells\n"
                               "plot --color CD3D,MS4A1 --split batch -o genes.pdf result.cells\n"
-                              "plot dotplot --top 3 -o markers.svg result.cells\n"
-                              "load ctrl/ stim/ | qc | plot violin -o quality.png";
+                              "plot dotplot --top 3 --title Markers -o markers.svg result.cells\n"
+                              "plot scatter -x CD3D -y MS4A1 -o pair.png result.cells\n"
+                              "load ctrl/ stim/ | qc | plot qc -o quality.png";
 
 typedef struct {
     const cp_plot_kind *kind;
@@ -43,7 +57,9 @@ typedef struct {
     cp_render_options render;
     cp_words names;
     int format;
-    const char *font;
+    const char *font, *title;
+    cp_look_options choices;
+    cp_look *look;
 } settings;
 
 static cp_status choose_kind(cp_job *job, settings *s)
@@ -99,6 +115,12 @@ static cp_status prepare(cp_job *job, void *context)
     CP_TRY(refuse_unused(s, "by", s->plot.by));
     CP_TRY(refuse_unused(s, "split", s->plot.split));
     CP_TRY(refuse_unused(s, "embedding", s->plot.embedding));
+    CP_TRY(refuse_unused(s, "contrast", s->plot.contrast));
+    CP_TRY(refuse_unused(s, "x-axis", s->plot.x));
+    CP_TRY(refuse_unused(s, "y-axis", s->plot.y));
+    if (s->kind->draw == cp_plot_scatter && !(s->plot.x && s->plot.y))
+        return cp_misuse("name both axes, as in: plot scatter -x CD4 -y CD8A");
+    CP_TRY(cp_look_new(job->arena, &s->choices, &s->look));
     if (s->kind->reads_expression || s->names.count > 0)
         cp_job_reads(job, "X/*");
     if (s->kind->basis == CP_ON_LAYOUT || strstr(s->kind->takes, "embedding"))
@@ -109,11 +131,14 @@ static cp_status prepare(cp_job *job, void *context)
 static cp_status draw(cp_job *job, void *context)
 {
     const settings *s = context;
-    const cp_plot plot = {job->common, &s->plot, cp_canvas_new(job->arena, s->font), NULL};
+    const cp_plot plot = {job->common, &s->plot, cp_canvas_new(job->arena, s->font), s->look, NULL};
     cp_canvas *figure;
     cp_image image;
     FILE *out;
     CP_TRY(cp_plot_stream(s->kind, &plot, job->block, job->blocks, &figure));
+    CP_TRY(cp_check_look(s->look));
+    if (s->title)
+        cp_canvas_add_title(figure, s->title);
     CP_TRY(cp_render(job->arena, figure, &s->render, &image));
     CP_TRY(cp_output_open(job->output, &out));
     fwrite(image.bytes, 1, (size_t)image.size, out);
@@ -136,11 +161,21 @@ int main(int argc, char **argv)
         {"color", 'c', CP_LIST(&s.names, "NAME"), "a cell column, gene or protein to show"},
         {"genes", 'g', CP_LIST(&s.names, "NAME"), "the same as --color"},
         {"by", 0, CP_TEXT(&p->by, "COLUMN"), "the groups of cells (default the newest clusters)"},
-        {"split", 0, CP_TEXT(&p->split, "COLUMN"), "divide panels, violins or bars by this column"},
+        {"split", 0, CP_TEXT(&p->split, "COLUMN"), "divide panels, rows or bars by this column"},
+        {"x-axis", 'x', CP_TEXT(&p->x, "NAME"), "scatter: what runs across"},
+        {"y-axis", 'y', CP_TEXT(&p->y, "NAME"), "scatter: what runs up"},
+        {"contrast", 0, CP_TEXT(&p->contrast, "CONDITION"),
+         "of several comparisons, show this one"},
+        {"only", 0, CP_LIST(&s.choices.only, "GROUP"), "show just these groups"},
+        {"order", 0, CP_LIST(&s.choices.order, "GROUP"), "put these groups first, in this order"},
+        {"palette", 0, CP_LIST(&s.choices.palette, "COLOURS"), "the colours of groups or numbers"},
+        {"limits", 0, CP_TEXT(&s.choices.limits, "LOW,HIGH"),
+         "the ends of the colour bar, as in 0,3 or as percentiles q5,q95"},
+        {"title", 0, CP_TEXT(&s.title, "TEXT"), "a heading above the figure"},
         {"embedding", 0, CP_TEXT(&p->embedding, "NAME"), "draw this, not the UMAP layout"},
         {"modality", 0, CP_TEXT(&p->modality, "NAME"), "look for features in this modality alone"},
         {"top", 0, CP_INT(&p->top, 1, 1000),
-         "markers for each group, or features to choose or label"},
+         "markers or gene sets for each group, genes to label, or leaves of the tree"},
         {"cells", 0, CP_COUNT(&p->sample), "integration: the most cells to lay out"},
         {"columns", 0, CP_INT(&p->columns, 1, 1000), "panels in a row"},
         {"size", 0, CP_REAL(&p->size, 100, 2000), "width of a panel of dots or lines, in points"},

@@ -1,4 +1,4 @@
-#include "draw/colour.h"
+#include "draw/palettes.h"
 #include "support/suite.h"
 
 #include <math.h>
@@ -50,14 +50,14 @@ START_TEST(sequential_ramps_can_be_read_in_grey)
 {
     for (int i = 0; i < 20; i++) {
         const double here = i / 20.0, next = (i + 1) / 20.0;
-        ck_assert(luminance(cp_ramp_colour(CP_VIRIDIS, here)) <
-                  luminance(cp_ramp_colour(CP_VIRIDIS, next)));
-        ck_assert(luminance(cp_ramp_colour(CP_GLOW, here)) >
-                  luminance(cp_ramp_colour(CP_GLOW, next)));
+        ck_assert(luminance(cp_ramp_colour(&CP_VIRIDIS, here)) <
+                  luminance(cp_ramp_colour(&CP_VIRIDIS, next)));
+        ck_assert(luminance(cp_ramp_colour(&CP_GLOW, here)) >
+                  luminance(cp_ramp_colour(&CP_GLOW, next)));
     }
-    ck_assert_uint_eq(cp_ramp_colour(CP_VIRIDIS, -3), 0xff440154);
-    ck_assert_uint_eq(cp_ramp_colour(CP_VIRIDIS, 7), 0xfffde725);
-    ck_assert_uint_eq(cp_ramp_colour(CP_DIVERGING, 0.5), 0xfff7f7f7);
+    ck_assert_uint_eq(cp_ramp_colour(&CP_VIRIDIS, -3), 0xff440154);
+    ck_assert_uint_eq(cp_ramp_colour(&CP_VIRIDIS, 7), 0xfffde725);
+    ck_assert_uint_eq(cp_ramp_colour(&CP_DIVERGING, 0.5), 0xfff7f7f7);
 }
 END_TEST
 

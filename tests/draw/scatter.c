@@ -11,7 +11,8 @@ START_TEST(the_dots_on_top_are_a_fair_sample)
     for (int i = 0; i < ITEMS / 10; i++)
         value[ITEMS - 1 - i] = 5;
     value[ITEMS / 2] = NAN;
-    const cp_variable rare = {.name = "rare", .value = value, .ramp = CP_GLOW};
+    const cp_variable rare = {
+        .name = "rare", .value = value, .scale = {&CP_GLOW, cp_colour_span(value, ITEMS)}};
     const cp_shading shading = cp_shade(test_arena, &rare, ITEMS);
     int on_top = 0;
     for (int i = ITEMS - 1000; i < ITEMS; i++)
@@ -19,7 +20,7 @@ START_TEST(the_dots_on_top_are_a_fair_sample)
     ck_assert(on_top > 60 && on_top < 140);
     ck_assert_int_eq(shading.order[0], ITEMS / 2);
     ck_assert_uint_eq(shading.colour[ITEMS / 2], CP_FAINT);
-    ck_assert_uint_eq(shading.colour[ITEMS - 1], cp_ramp_colour(CP_GLOW, 1));
+    ck_assert_uint_eq(shading.colour[ITEMS - 1], cp_ramp_colour(&CP_GLOW, 1));
 }
 END_TEST
 
@@ -30,7 +31,7 @@ START_TEST(tags_of_one_spot_stay_apart_and_inside)
         cp_axes_new(cp_canvas_new(test_arena, CP_FONT_FAMILY), 150, 150, unit, unit);
     cp_tag tags[20];
     for (int i = 0; i < CP_LENGTH(tags); i++)
-        tags[i] = (cp_tag){"gene", {0, 1}, true};
+        tags[i] = (cp_tag){"gene", {0, 1}, 2};
     cp_axes_tags(&panel, tags, CP_LENGTH(tags));
 
     const cp_canvas *canvas = panel.canvas;

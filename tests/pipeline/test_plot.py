@@ -29,7 +29,7 @@ def study(request, tmp_path_factory):
         f"cd {{}} && {simulate} | annotate names.csv | pool | unpool --by site"
         " | qc --min-genes 1 > counts && normalize counts | hvg | pca > components"
         f" && < counts {INTEGRATE} | snn | leiden | umap --epochs 30 | markers --by name"
-        " | pseudotime --root 0 > joint"
+        " | pseudotime --root 0 --min-density 0 > joint"
         " && simulate brem --cells 100 --genes 50"
         f" | brem -k {groups}:{groups + 1} --starts {groups} --rounds 5 > mixture",
         folder,
@@ -47,11 +47,16 @@ def study(request, tmp_path_factory):
         ("heatmap", "joint", [TYPE, "z-score"]),
         ("violin", "counts", [SITE, "n_features"]),
         ("composition --by name", "joint", [TYPE, SITE, "share of cells (%)"]),
-        ("matches", "joint", [SITE, "similarity", "no match"]),
+        ("matches", "joint", [SITE, "probability", "no match"]),
         ("variance", "components", [SITE, "mean", "variability"]),
         ("scree", "components", [SITE, "variance explained (%)"]),
         ("scree", "joint", ["component", "technical"]),
         ("pseudotime --by name --top 2", "joint", [TYPE, "pseudotime", "log expression"]),
+        ("lineages --by name", "joint", [TYPE, "UMAP 1"]),
+        ("tree --by name", "joint", [TYPE, "number of clusters"]),
+        ("qc", "counts", [SITE, "genes detected", "kept"]),
+        ("scatter -x gene1 -y total_counts --by name", "joint", [TYPE, "gene1, log expression"]),
+        ("shares --by name --split batch --only '" + TYPE + " type1'", "joint", [TYPE, SITE]),
         ("vague", "mixture", ["vague cells"]),
         ("trace", "mixture", ["log likelihood", "(kept)"]),
         ("selection", "mixture", ["AIC", "BIC"]),
@@ -193,6 +198,17 @@ def test_one_cell_can_be_drawn(call):
         ("trace", 1, "run brem first"),
         ("pseudotime", 1, "run pseudotime first"),
         ("violin --genes batch", 1, "needs numbers"),
+        ("knee", 1, "run droplets"),
+        ("volcano", 1, "run compare or markers first"),
+        ("enrichment", 1, "run enrich first"),
+        ("dotplot --genes NOPE", 1, '"NOPE"'),
+        ("--order 0,NOPE", 1, '--order names "NOPE"'),
+        ("--only NOPE", 1, '--only names "NOPE"'),
+        ("--palette NOPE=red", 1, '--palette names "NOPE"'),
+        ("--limits 0,1", 1, "has none"),
+        ("--palette sunset", 2, "viridis"),
+        ("--color g1 --limits 3,1", 2, "rising order"),
+        ("scatter -x g1", 2, "both axes"),
         ("pie", 2, "dotplot"),
         ("scree --split batch", 2, "no use for --split"),
         ("-o figure.jpg", 2, ".png, .svg or .pdf"),

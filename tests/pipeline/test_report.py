@@ -3,12 +3,15 @@ import re
 from html.parser import HTMLParser
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 from figures import texts
+from study import write_study
 from support import INTEGRATE, PREPARE, refusal, run, table, write_planted, write_tenx
 
 ODD = '<b>&"x'
+VERDICT = "Did the integration work?"
 FINISH = "snn | leiden | umap --epochs 50 | markers | compare | metrics"
 
 
@@ -18,9 +21,11 @@ class Page(HTMLParser):
     def __init__(self, html):
         super().__init__()
         self.tags, self.lines, self.rows, self.answers, self.addresses = set(), [], [], [], []
-        self.inside = None
+        self.inside, self.headings = None, []
         self.feed(html.decode())
         self.text = "\n".join(self.lines)
+        self.answer = dict(zip(self.headings, self.answers))
+        self.sections = self.headings[len(self.answers):]
         images = (address for address in self.addresses if "base64," in address)
         self.figures = [texts(base64.b64decode(image.split(",")[1])) for image in images]
 
@@ -36,6 +41,8 @@ class Page(HTMLParser):
             self.lines.append(data)
             if self.inside in ("td", "code"):
                 self.rows[-1].append(data)
+            if self.inside == "h2":
+                self.headings.append(data)
             if self.inside == "answer":
                 self.answers.append(data)
 
@@ -62,19 +69,74 @@ def page(result):
 
 def test_it_leads_with_the_answers(result, page):
     cells = table("show cells {}", result, text=True)
-    fourth = cells["cluster"][cells["barcode"].str.startswith("3_")].mode()[0]
+    fourth = cells[cells["barcode"].str.startswith("3_")].mode().iloc[0]
     assert page.answers == [
-        "Yes: matched clusters mix, and stay distinct.",
-        "6 of the batches’ 7 clusters, with 86% of the cells.",
-        f"Cluster {fourth} is specific to {ODD}.",
+        "700 of 700 cells.",
+        "4 clusters.",
+        "Yes: the batches mix where they share a cell type.",
+        f"{ODD} vs A: too few samples to test.",
     ]
+    assert f"cluster {fourth['cluster']} is specific to {ODD}" in page.text
+    assert f"one batch only: {fourth['batch_cluster']} (cluster {fourth['cluster']})" in page.text
     after, before = map(int, re.search(r"(\d+)% of a cell’s.*?(\d+)% before", page.text).groups())
-    assert before < 10 and 40 < after < 60
-    assert "Full mixing would give about 50%" in page.text
+    assert before < 10 and 40 < after * 7 / 6 < 60  # a seventh of the cells have no partner
+
+
+def test_a_study_has_its_findings_and_its_methods(tmp_path):
+    path = write_study(tmp_path)
+    page = report("report {}", path)
+    assert page.sections == [
+        "Samples and quality",
+        "Clusters and cell types",
+        "Integration",
+        "What differs",
+        "Pathways",
+        "Methods",
+    ]
+    assert page.answer["Which cell types are there?"] == "3 named types, in 3 clusters."
+    assert page.answer["What differs?"] == "case vs control: genes differ in 3 of 3 cell types."
+    assert "<b>induced is higher in case than in control, in 3 cell types." in page.lines
+    assert "repressed is lower in case than in control, in 3 cell types." in page.lines
+    assert "b" not in page.tags
+    assert ["s3", "case", "126"] in [row[:3] for row in page.rows]
+    for row in table("show compare {}", path).itertuples():
+        shares = [f"{share:.1%}" for share in (row.share_reference, row.share_condition)]
+        found = next(found for found in page.rows if found[:3] == [row.cluster, *shares])
+        assert found[4:6] == [f"{row.genes_up:.0f}", f"{row.genes_down:.0f}"]
+
+    methods, references = page.text.split("\nMethods\n")[1].split("\nReferences\n")
+    references = references.split("\n")
+    for name in "Leiden", "scMC", "UMAP", "quasi-likelihood", "camera":
+        number = int(re.search(name + r"[\w -]* \[(\d+)\]", methods)[1])
+        assert name.lower() in references[number - 1].lower()
+    assert "case vs control" in methods
+    assert not re.search("[{}]|paired|adjusted for|Doublets|droplets|hashtags", methods)
+
+
+def test_the_methods_follow_the_settings(base):
+    line = "load {} | qc --no-auto --max-mito 7 | normalize | hvg | pca --components 12 | snn"
+    text = report(f"{line} | leiden -r 0.7 | report", base[0]).text
+    for words in "over 7% mitochondrial", "12 principal components", "at resolution 0.7":
+        assert words in text
+    assert "own cells" not in text and "were joined" not in text
+
+
+def test_a_raw_hashed_sample_accounts_for_every_barcode():
+    random = np.random.default_rng(0)
+    depth = np.r_[random.uniform(3000, 6000, 200), random.uniform(5, 60, 2000)]
+    tags = random.poisson(2, (len(depth), 2))
+    tags[:110, 0] += 200
+    tags[100:200, 1] += 200
+    counts = np.c_[random.poisson(depth[:, None] / 300, (len(depth), 300)), tags]
+    write_tenx("raw", counts, types=["Gene Expression"] * 300 + ["Multiplexing Capture"] * 2)
+    line = "load raw | droplets | hashtags | qc | doublets --rate 0 | pick --where doublet=false"
+    page = report(f"{line} | report")
+    assert page.answers == ["190 of 200 cells.", "95% of the cells have one of 2 tags."]
+    assert ["raw", "2,200", "2,000", "0", "10", "190", "95.0%"] in page.rows
+    assert page.sections == ["Samples and quality", "Methods"] and len(page.figures) == 3
 
 
 def test_it_holds_every_result(result, page):
-    assert "to see this" not in page.text
     starts = [row[:4] for row in page.rows]
     for match in table("show matches {}", result, text=True).to_numpy():
         assert list(match[:4]) in starts
@@ -92,61 +154,64 @@ def test_names_stay_text_and_nothing_is_fetched(page):
     assert all(address.startswith("data:") for address in page.addresses)
     assert "url(" not in page.text and "@import" not in page.text
     assert page.lines.count("</title><script>") == 2
-    assert {"Before", "After", ODD} <= set(page.figures[0])
+    assert any({"Before", "After", ODD} <= set(figure) for figure in page.figures)
 
 
 def test_a_failed_integration_is_called_so(result):
     page = report("report --embedding uncorrected {}", result)
-    assert page.answers[0] == "No: the batches still lie apart."
+    assert page.answer[VERDICT] == "No: the batches still lie apart."
+    assert "Matched, but not mixed: A:0" in page.text and "What to try" in page.lines
 
 
 def test_batches_with_nothing_in_common_are_not_said_to_mix():
     a = write_planted("A", (100, 100, 0, 0))
     b = write_planted("B", (0, 0, 100, 100), shifted=True)
     page = report(f"load {{}} {{}} | {INTEGRATE} | report", a, b)
-    assert page.answers[0].startswith("No: nothing was matched")
-    assert page.answers[2] == "That was not tested."
+    assert page.answers == ["Yes: the batches have no cell type in common, and were kept apart."]
 
 
 def test_the_same_bytes_at_any_thread_count(result):
     pages = [run(f"report --cells 300 --threads {n} {{}}", result).stdout for n in (1, 3)]
     assert pages[0] == pages[1]
-    assert "A random 300 of 700 cells." in Page(pages[0]).figures[0]
+    assert any("A random 300 of 700 cells." in figure for figure in Page(pages[0]).figures)
 
 
 @pytest.mark.parametrize(
-    "stages, figures, wanted",
+    "batches, stages, sections",
     [
-        ("cat", 0, {"qc", "pca", "bipartite", "eigcorrect", "markers", "compare", "metrics"}),
-        (f"{PREPARE} | bipartite", 3, {"qc", "eigcorrect", "markers", "compare", "metrics"}),
+        (2, "cat", []),
+        (2, f"{PREPARE} | bipartite", ["Clusters and cell types", "Integration"]),
+        (1, f"{INTEGRATE} | snn | leiden", ["Clusters and cell types"]),
     ],
 )
-def test_an_early_stream_names_the_stages_to_add(base, stages, figures, wanted):
-    page = report(f"load {{}} {{}} | {stages} | report", *base)
-    assert set(re.findall(r"^Add (\w+)", page.text, re.MULTILINE)) == wanted
-    assert len(page.figures) == figures
+def test_it_speaks_only_of_what_was_run(base, batches, stages, sections):
+    page = report("load " + "{} " * batches + f"| {stages} | report", *base)
+    assert page.sections == ["Samples and quality", *sections, "Methods"]
+    assert VERDICT not in page.answer and "to see this" not in page.text
+    assert batches > 1 or not re.search("matched|integrated", page.text)
 
 
 def test_markers_are_listed_without_the_matrix(result, page):
     slim = report("pick --drop matrix {} | report", result)
-    assert "strongest markers" in slim.lines
+    assert "best markers" in slim.lines
     assert len(slim.figures) == len(page.figures) - 1
 
 
 def test_the_parts_of_one_layout_are_drawn_together(result):
     page = report("save {} -o a.h5ad && load --batch batch a.h5ad | report", result)
-    assert "h3" not in page.tags and "UMAP 1" in page.figures[1]
+    assert sum("UMAP 1" in figure and "Before" not in figure for figure in page.figures) == 1
 
 
 def test_one_cell():
     write_tenx("one", [[5, 0, 2]])
     page = report(f"load one | qc --min-genes 1 | {PREPARE} | umap | markers | report")
-    assert page.answers[0] == "There is one batch, and so nothing to integrate."
+    assert page.answers == ["1 of 1 cell.", "1 cluster."]
     assert not re.search(r"\b(nan|inf)\b", page.text)
 
 
 def test_a_mixture_and_a_trajectory_get_sections():
     line = "simulate brem --cells 150 --genes 100 | normalize | brem -k 3 | pseudotime --root 0"
+    line += " --min-density 0"
     assert {"Mixture model", "Pseudotime"} <= set(report(f"{line} | report").lines)
 
 

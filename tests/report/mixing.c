@@ -1,35 +1,35 @@
 #include "report/mixing.h"
 #include "support/suite.h"
 
-#include <math.h>
-
-/* Cells 0 to 3 form one set, with three cells of batch 0. Cell 4 has no match. */
-static const int32_t batch[] = {0, 0, 0, 1, 1}, cluster[] = {0, 0, 1, 2, 3};
+/* Clusters 0 and 1 of batch 0 are matched to cluster 2 of batch 1. Cluster 3 has no match, and
+ * cluster 4 no cell. */
+static const int32_t batch[] = {0, 0, 0, 1, 1}, cluster[] = {0, 0, 1, 2, 3},
+                     set[] = {0, 0, 0, 3, 0};
 static int32_t neighbour[] = {1, 3, 0, 2, 3, 4, 0, 4, 0, 1};
 static const cp_neighbours near = {5, 2, neighbour, NULL};
+static const cp_cell_origins cells = {batch, cluster, set, 5};
 
-START_TEST(shares_are_those_counted_by_hand)
+START_TEST(mixing_is_that_counted_by_hand)
 {
-    const int32_t set[] = {0, 0, 0, 0, -1};
-    const cp_neighbour_shares shares =
-        cp_share_neighbours(test_arena, &near, &(cp_cell_origins){batch, cluster, set});
-    ck_assert_double_eq_tol(shares.foreign, (1 + 0 + 2 + 1) / 8.0, 1e-12);
-    ck_assert_double_eq_tol(shares.ideal, (3 * (1 / 3.0) + 1) / 4, 1e-12);
-    ck_assert_double_eq_tol(shares.faithful, 2 / 4.0, 1e-12);
+    const cp_cluster_mixing expected[] = {
+        {2, 1 / 4.0, 1 / 3.0}, {1, 1, 1 / 3.0}, {1, 1 / 2.0, 1}, {1, 1, 0}, {0, 0, 0}};
+    const cp_cluster_mixing *found = cp_mix_clusters(test_arena, &near, &cells);
+    for (int c = 0; c < CP_LENGTH(expected); c++) {
+        ck_assert_double_eq(found[c].cells, expected[c].cells);
+        ck_assert_double_eq_tol(found[c].foreign, expected[c].foreign, 1e-12);
+        ck_assert_double_eq_tol(found[c].ideal, expected[c].ideal, 1e-12);
+    }
 }
 END_TEST
 
-START_TEST(mixing_is_undefined_without_matches)
+START_TEST(two_of_the_four_neighbours_within_a_batch_are_faithful)
 {
-    const int32_t set[] = {-1, -1, -1, -1, -1};
-    const cp_neighbour_shares shares =
-        cp_share_neighbours(test_arena, &near, &(cp_cell_origins){batch, cluster, set});
-    ck_assert(isnan(shares.foreign) && isnan(shares.ideal));
+    ck_assert_double_eq_tol(cp_faithful_share(&near, &cells), 2 / 4.0, 1e-12);
 }
 END_TEST
 
 void add_tests(TCase *tests)
 {
-    tcase_add_test(tests, shares_are_those_counted_by_hand);
-    tcase_add_test(tests, mixing_is_undefined_without_matches);
+    tcase_add_test(tests, mixing_is_that_counted_by_hand);
+    tcase_add_test(tests, two_of_the_four_neighbours_within_a_batch_are_faithful);
 }

@@ -3,6 +3,7 @@
 #include <math.h>
 
 static const double TICK = 3, PAD = 2;
+static const cp_paint GUIDE = {.line = CP_GREY, .width = 0.6, .dashed = true};
 
 void cp_span_add(cp_span *span, double value)
 {
@@ -53,13 +54,34 @@ static const char *tick_label(cp_arena *arena, double value, double step)
     return cp_format(arena, "%.*g", (int)floor(log10(fabs(value))) - last + 1, value);
 }
 
+/* One, two and five times each power of ten; or if those are too many, one and three times. */
+static cp_ticks ticks_within_decades(cp_arena *arena, const cp_axis_scale *scale, int wanted)
+{
+    static const double leads[][3] = {{1, 2, 5}, {1, 3, 0}};
+    const double *lead = leads[3 * (scale->high - scale->low) > wanted + 0.5];
+    const int first = (int)floor(scale->low), most = 3 * ((int)floor(scale->high) - first + 1);
+    cp_ticks ticks = {0, CP_NEW(arena, double, most), CP_NEW(arena, const char *, most)};
+    for (int i = 0; i < most; i++) {
+        const int power = first + i / 3;
+        const double unit = pow(10, power), value = lead[i % 3] * unit;
+        if (value > 0 && log10(value) >= scale->low && log10(value) <= scale->high) {
+            ticks.value[ticks.count] = log10(value);
+            ticks.label[ticks.count++] = tick_label(arena, value, unit);
+        }
+    }
+    return ticks;
+}
+
 cp_ticks cp_scale_ticks(cp_arena *arena, const cp_axis_scale *scale, int wanted)
 {
     if (scale->kind == CP_BARE_SCALE)
         return (cp_ticks){0};
-    /* A log scale too short to hold two powers of ten is marked at round numbers instead. */
+    /* A log scale is marked at powers of ten if it is long, and at round numbers if very short. */
     const bool log = scale->kind == CP_LOG_AXIS;
-    const bool powers = log && floor(scale->high) > ceil(scale->low);
+    const double decades = scale->high - scale->low;
+    const bool powers = log && decades >= 2;
+    if (log && !powers && decades > 0.75)
+        return ticks_within_decades(arena, scale, wanted);
     const double low = log && !powers ? pow(10, scale->low) : scale->low;
     const double high = log && !powers ? pow(10, scale->high) : scale->high;
     double step = scale->kind == CP_NAME_SCALE ? 1 : round_step((high - low) / wanted);
@@ -110,6 +132,18 @@ void cp_axes_curve(const cp_axes *panel, const cp_point *points, int64_t count, 
         length = 0;
     }
     cp_release(run);
+}
+
+void cp_axes_level(const cp_axes *panel, double y)
+{
+    if (y >= panel->y.low && y <= panel->y.high)
+        cp_axes_curve(panel, (cp_point[]){{panel->x.low, y}, {panel->x.high, y}}, 2, GUIDE);
+}
+
+void cp_axes_upright(const cp_axes *panel, double x)
+{
+    if (x >= panel->x.low && x <= panel->x.high)
+        cp_axes_curve(panel, (cp_point[]){{x, panel->y.low}, {x, panel->y.high}}, 2, GUIDE);
 }
 
 /* Whether the labels of the x axis fit side by side. */
@@ -177,7 +211,8 @@ cp_canvas *cp_axes_finish(const cp_axes *panel, const char *title)
 {
     const double top = fmin(panel->canvas->box.top, 0);
     const cp_point axes[] = {{0, 0}, {0, panel->height}, {panel->width, panel->height}};
-    cp_draw_path(panel->canvas, axes, CP_LENGTH(axes), CP_HAIRLINE);
+    const bool upright = panel->y.kind != CP_BARE_SCALE || panel->y.title;
+    cp_draw_path(panel->canvas, axes + !upright, CP_LENGTH(axes) - !upright, CP_HAIRLINE);
     draw_x_axis(panel);
     draw_y_axis(panel);
     if (title)

@@ -57,6 +57,9 @@ cp_axes cp_axes_new(const cp_canvas *model, double width, double height, cp_axis
 cp_point cp_axes_at(const cp_axes *panel, double x, double y);
 /* Joins the points, given in the units of the scales; those that are not finite leave gaps. */
 void cp_axes_curve(const cp_axes *panel, const cp_point *points, int64_t count, cp_paint paint);
+/* A dashed line across the panel at this y, or down it at this x; none if that is outside. */
+void cp_axes_level(const cp_axes *panel, double y);
+void cp_axes_upright(const cp_axes *panel, double x);
 /* Draws the axes over what is there, and the title, which may be NULL. Returns the canvas. */
 cp_canvas *cp_axes_finish(const cp_axes *panel, const char *title);
 

@@ -1,21 +1,10 @@
 #include "draw/colour.h"
 
+#include "draw/palettes.h"
+
 #include <math.h>
 
-enum { SIGHTS = 4, LEVELS = 16, CANDIDATES = LEVELS * LEVELS * LEVELS, STOPS = 9 };
-
-static const cp_colour OKABE_ITO[] = {0xff0072b2, 0xffe69f00, 0xff009e73, 0xffcc79a7,
-                                      0xff56b4e9, 0xffd55e00, 0xfff0e442};
-
-/* Viridis, ColorBrewer's YlGnBu from a grey start, and its RdBu reversed. */
-static const cp_colour RAMPS[][STOPS] = {
-    [CP_VIRIDIS] = {0x440154, 0x472d7b, 0x3b528b, 0x2c728e, 0x21918c, 0x28ae80, 0x5ec962, 0xaddc30,
-                    0xfde725},
-    [CP_GLOW] = {0xe4e4e4, 0xc0dfc6, 0x7fcdbb, 0x41b6c4, 0x1d91c0, 0x2076b4, 0x225ea8, 0x253494,
-                 0x081d58},
-    [CP_DIVERGING] = {0x2166ac, 0x4393c3, 0x92c5de, 0xd1e5f0, 0xf7f7f7, 0xfddbc7, 0xf4a582,
-                      0xd6604d, 0xb2182b},
-};
+enum { SIGHTS = 4, LEVELS = 16, CANDIDATES = LEVELS * LEVELS * LEVELS };
 
 /* Linear RGB as each kind of sight sees it (Machado, Oliveira and Fernandes, 2009). */
 static const double SIGHT[SIGHTS][3][3] = {
@@ -53,11 +42,12 @@ cp_colour cp_blend(cp_colour from, cp_colour to, double share)
     return mixed;
 }
 
-cp_colour cp_ramp_colour(cp_ramp ramp, double share)
+cp_colour cp_ramp_colour(const cp_colours *ramp, double share)
 {
-    const double place = fmin(fmax(share, 0), 1) * (STOPS - 1);
-    const int stop = CP_MIN((int)place, STOPS - 2);
-    return cp_blend(RAMPS[ramp][stop], RAMPS[ramp][stop + 1], place - stop);
+    const double place = fmin(fmax(share, 0), 1) * (ramp->count - 1);
+    const int stop = (int)place;
+    return cp_blend(ramp->colour[stop], ramp->colour[CP_MIN(stop + 1, ramp->count - 1)],
+                    place - stop);
 }
 
 static void transform(const double matrix[3][3], const double *in, double *out)
@@ -113,21 +103,25 @@ static int list_candidates(candidate *pool)
     return count;
 }
 
-cp_colour *cp_palette(cp_arena *arena, int count)
+cp_colour *cp_extend_palette(cp_arena *arena, cp_colours first, int count)
 {
-    const int fixed = CP_LENGTH(OKABE_ITO);
     cp_colour *palette = CP_NEW(arena, cp_colour, count);
     candidate *pool = CP_NEW(arena, candidate, CANDIDATES);
-    const int choices = count > fixed ? list_candidates(pool) : 0;
+    const int choices = count > first.count ? list_candidates(pool) : 0;
     keep_clear_of(pool, choices, CP_FAINT);
     for (int i = 0; i < count; i++) {
         int best = 0;
         for (int c = 1; c < choices; c++)
             if (pool[c].clearance > pool[best].clearance)
                 best = c;
-        palette[i] = i < fixed ? OKABE_ITO[i] : pool[best].colour;
+        palette[i] = i < first.count ? first.colour[i] : pool[best].colour;
         keep_clear_of(pool, choices, palette[i]);
     }
     cp_release(pool);
     return palette;
+}
+
+cp_colour *cp_palette(cp_arena *arena, int count)
+{
+    return cp_extend_palette(arena, CP_OKABE_ITO, count);
 }

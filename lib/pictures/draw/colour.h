@@ -11,23 +11,27 @@ typedef uint32_t cp_colour;
 #define CP_FAINT 0xffdededeu /* items with no value, and those in the background */
 #define CP_GREY 0xff666666u
 #define CP_INK 0xff1a1a1au
+#define CP_BLUE 0xff0072b2u
+#define CP_RED 0xffd55e00u
 
 /* The most groups that a figure tells apart. */
 enum { CP_MOST_GROUPS = 250 };
+
+typedef struct {
+    const cp_colour *colour;
+    int count;
+} cp_colours;
 
 /* A colour for each of `count` groups. The first seven are Okabe and Ito's. Each further one is
  * as far as possible from all before it, in the worst of normal, protan, deutan and tritan
  * sight. A longer palette starts with every shorter one. */
 cp_colour *cp_palette(cp_arena *arena, int count);
+/* The same, starting with other colours. */
+cp_colour *cp_extend_palette(cp_arena *arena, cp_colours first, int count);
 
-typedef enum {
-    CP_VIRIDIS,   /* any quantity */
-    CP_GLOW,      /* a quantity whose low end means absent: pale grey to dark blue */
-    CP_DIVERGING, /* a signed quantity: blue, white, red */
-} cp_ramp;
-
-/* The colour `share` of the way along; shares outside 0 to 1 take the nearer end. */
-cp_colour cp_ramp_colour(cp_ramp ramp, double share);
+/* The colour `share` of the way along a ramp of evenly spaced stops; shares outside 0 to 1 take
+ * the nearer end. */
+cp_colour cp_ramp_colour(const cp_colours *ramp, double share);
 
 /* `share` of the way from one colour to another. The result is opaque. */
 cp_colour cp_blend(cp_colour from, cp_colour to, double share);

@@ -3,48 +3,49 @@
 #include <math.h>
 
 static const double FULL_RADIUS = 5.5;
+static const cp_colour SHADED = 0xfff1f1f1;
 
 static cp_colour grid_colour(const cp_grid *grid, float value)
 {
-    const double share = (value - grid->span.low) / (grid->span.high - grid->span.low);
-    return isnan(value) ? CP_WHITE : cp_ramp_colour(grid->ramp, share);
+    return isnan(value) ? CP_WHITE : cp_scale_colour(&grid->scale, value);
 }
 
-static cp_canvas *size_legend(const cp_canvas *model, const char *title)
+static cp_canvas *size_legend(const cp_canvas *model, const cp_size_key *key)
 {
-    enum { SIZES = 4 };
-    cp_key keys[SIZES];
-    for (int i = 0; i < SIZES; i++) {
-        const double share = 1 - (double)i / SIZES;
-        keys[i] = (cp_key){cp_format(model->arena, "%.0f%%", 100 * share),
-                           {.fill = CP_GREY},
-                           FULL_RADIUS * sqrt(share)};
-    }
-    return cp_legend(model, title, keys, SIZES, INFINITY);
+    cp_key keys[CP_LENGTH(key->step)];
+    int count = 0;
+    for (; count < CP_LENGTH(key->step) && key->step[count].name; count++)
+        keys[count] = (cp_key){
+            key->step[count].name, {.fill = CP_GREY}, FULL_RADIUS * sqrtf(key->step[count].area)};
+    return cp_legend(model, key->title, keys, count, INFINITY);
 }
 
-cp_canvas *cp_draw_dot_grid(const cp_canvas *model, const cp_grid *grid, const cp_dense *share,
-                            const char *share_title)
+cp_canvas *cp_draw_dot_grid(const cp_canvas *model, const cp_grid *grid, const cp_dense *area,
+                            const cp_size_key *key)
 {
-    const cp_axes panel = cp_axes_new(model, CP_NAME_PITCH * share->cols,
-                                      CP_NAME_PITCH * share->rows, grid->x, grid->y);
-    for (int r = 0; r < share->rows; r++) {
+    const cp_axes panel = cp_axes_new(model, CP_NAME_PITCH * area->cols, CP_NAME_PITCH * area->rows,
+                                      grid->x, grid->y);
+    for (int r = 0; r < area->rows; r++) {
         const double y = cp_axes_at(&panel, 0, r).y;
+        if (grid->band && grid->band[r] % 2)
+            cp_draw_box(panel.canvas,
+                        (cp_box){0, y - CP_NAME_PITCH / 2, panel.width, y + CP_NAME_PITCH / 2},
+                        (cp_paint){SHADED, SHADED, .width = 0.2});
         cp_draw_line(panel.canvas, (cp_point){0, y}, (cp_point){panel.width, y},
                      (cp_paint){.line = CP_FAINT, .width = 0.3});
-        for (int c = 0; c < share->cols; c++) {
-            const float value = cp_row(&grid->value, r)[c], area = cp_row(share, r)[c];
-            if (area > 0 && !isnan(value))
-                cp_draw_disc(panel.canvas, cp_axes_at(&panel, c, r), FULL_RADIUS * sqrtf(area),
+        for (int c = 0; c < area->cols; c++) {
+            const float value = cp_row(&grid->value, r)[c], size = cp_row(area, r)[c];
+            if (size > 0 && !isnan(value))
+                cp_draw_disc(panel.canvas, cp_axes_at(&panel, c, r), FULL_RADIUS * sqrtf(size),
                              (cp_paint){grid_colour(grid, value), CP_GREY, .width = 0.25});
         }
     }
     cp_canvas *figure = cp_axes_finish(&panel, NULL);
-    cp_canvas *legends = cp_colour_bar(model, grid->unit, grid->ramp, grid->span);
-    if (panel.height < 170)
-        cp_canvas_add_right(legends, size_legend(model, share_title));
+    cp_canvas *legends = cp_colour_bar(model, grid->unit, &grid->scale);
+    if (panel.height < 120)
+        cp_canvas_add_right(legends, size_legend(model, key));
     else
-        cp_canvas_add_below(legends, size_legend(model, share_title));
+        cp_canvas_add_below(legends, size_legend(model, key));
     cp_canvas_add_right(figure, legends);
     return figure;
 }
@@ -63,7 +64,7 @@ cp_canvas *cp_draw_heatmap(const cp_canvas *model, const cp_grid *grid, int stri
         cp_draw_line(panel.canvas, (cp_point){i * pitch, 0}, (cp_point){i * pitch, panel.height},
                      (cp_paint){.line = CP_WHITE, .width = 1});
     cp_canvas *figure = cp_axes_finish(&panel, NULL);
-    cp_canvas_add_right(figure, cp_colour_bar(model, grid->unit, grid->ramp, grid->span));
+    cp_canvas_add_right(figure, cp_colour_bar(model, grid->unit, &grid->scale));
     return figure;
 }
 
@@ -86,22 +87,17 @@ static void draw_bar(const cp_axes *panel, const cp_dense *counts, int row,
 }
 
 cp_canvas *cp_draw_shares(const cp_canvas *model, const cp_dense *counts, cp_axis_scale rows,
-                          cp_axis_scale parts, const char *title, const char *const *notes)
+                          const cp_variable *parts, const char *title, const char *const *notes)
 {
     const cp_axis_scale percent = {CP_NUMBER_SCALE, title, 0, 100, NULL};
     const cp_axes panel = cp_axes_new(model, 220, CP_NAME_PITCH * counts->rows, percent, rows);
-    const cp_colour *palette = cp_palette(model->arena, (int)counts->cols);
     for (int r = 0; r < counts->rows; r++) {
-        draw_bar(&panel, counts, r, palette);
+        draw_bar(&panel, counts, r, parts->palette);
         if (notes)
             cp_draw_text(panel.canvas, (cp_point){panel.width + 4, cp_axes_at(&panel, 0, r).y},
                          notes[r], (cp_lettering){CP_SMALL, .down = 0.5});
     }
-    cp_key *keys = CP_NEW(model->arena, cp_key, counts->cols);
-    for (int64_t c = 0; c < counts->cols; c++)
-        keys[c] = (cp_key){parts.name[c], .paint = {.fill = palette[c]}};
     cp_canvas *figure = cp_axes_finish(&panel, NULL);
-    cp_canvas_add_right(
-        figure, cp_legend(model, parts.title, keys, (int)counts->cols, fmax(panel.height, 120)));
+    cp_canvas_add_right(figure, cp_group_legend(model, parts, false, fmax(panel.height, 120)));
     return figure;
 }

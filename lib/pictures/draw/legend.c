@@ -50,18 +50,35 @@ cp_canvas *cp_legend(const cp_canvas *model, const char *title, const cp_key *ke
     return legend;
 }
 
-cp_canvas *cp_colour_bar(const cp_canvas *model, const char *title, cp_ramp ramp, cp_span span)
+cp_span cp_colour_span(const float *values, int64_t count)
 {
+    const cp_span span = cp_span_of(values, count, 1);
+    if (span.low > span.high)
+        return (cp_span){0, 1};
+    if (span.low == span.high)
+        return (cp_span){fmin(span.low, 0), span.high == 0 ? 1 : fmax(span.high, 0)};
+    return span;
+}
+
+cp_colour cp_scale_colour(const cp_colour_scale *scale, double value)
+{
+    const cp_span span = scale->span;
+    return cp_ramp_colour(scale->ramp, (value - span.low) / (span.high - span.low));
+}
+
+cp_canvas *cp_colour_bar(const cp_canvas *model, const char *title, const cp_colour_scale *scale)
+{
+    const cp_span span = scale->span;
     enum { SHADES = 128, WIDTH = 8, HEIGHT = 72 };
     cp_canvas *legend = cp_canvas_like(model);
     const double top = draw_heading(legend, title, 80) + 3;
     cp_colour *shade = CP_NEW(model->arena, cp_colour, SHADES);
     for (int i = 0; i < SHADES; i++)
-        shade[i] = cp_ramp_colour(ramp, 1 - i / (SHADES - 1.0));
+        shade[i] = cp_ramp_colour(scale->ramp, 1 - i / (SHADES - 1.0));
     cp_draw_tiles(legend, (cp_box){0, top, WIDTH, top + HEIGHT}, (cp_tiles){shade, SHADES, 1});
 
-    const cp_axis_scale scale = {.low = span.low, .high = span.high};
-    const cp_ticks ticks = cp_scale_ticks(model->arena, &scale, 4);
+    const cp_axis_scale axis = {.low = span.low, .high = span.high};
+    const cp_ticks ticks = cp_scale_ticks(model->arena, &axis, 4);
     for (int i = 0; i < ticks.count; i++) {
         const double y = top + HEIGHT * (span.high - ticks.value[i]) / (span.high - span.low);
         cp_draw_line(legend, (cp_point){WIDTH, y}, (cp_point){WIDTH + 2, y}, CP_HAIRLINE);

@@ -46,7 +46,7 @@ cp_canvas *cp_draw_lines(const cp_canvas *model, const cp_line_chart *lines, dou
                     cp_scale_over(CP_NUMBER_SCALE, lines->y_title, y));
     const cp_labels *groups = lines->series ? &lines->series->groups : NULL;
     const int count = groups ? groups->levels : 1;
-    const cp_colour *palette = cp_palette(model->arena, count);
+    const cp_colour *palette = groups ? lines->series->palette : CP_OKABE_ITO.colour;
     cp_point *point = CP_NEW(model->arena, cp_point, lines->count);
     cp_key *keys = CP_NEW(model->arena, cp_key, count);
     for (int s = 0; s < count; s++) {

@@ -18,7 +18,8 @@ static cp_axes square_panel(const cp_canvas *model, const cp_dense *points,
 {
     cp_axis_scale scale[2];
     for (int d = 0; d < 2; d++)
-        scale[d] = cp_scale_over(CP_BARE_SCALE, d ? style->y_title : style->x_title,
+        scale[d] = cp_scale_over(style->ticks ? CP_NUMBER_SCALE : CP_BARE_SCALE,
+                                 d ? style->y_title : style->x_title,
                                  cp_span_of(points->value + d, points->rows, points->cols));
     return cp_axes_new(model, side, side, scale[0], scale[1]);
 }
@@ -62,8 +63,8 @@ static void tag_groups(const cp_axes *panel, const cp_dense *points, const cp_la
     for (int g = 0; g < groups->levels; g++) {
         const cp_point spot = densest_spot(grid[g]);
         if (isfinite(spot.x))
-            tags[count++] =
-                (cp_tag){text[g], spot, .beside = groups->size[g] * SMALL_GROUP < groups->count};
+            tags[count++] = (cp_tag){
+                text[g], spot, .clearance = groups->size[g] * SMALL_GROUP < groups->count ? 2 : 0};
     }
     cp_axes_tags(panel, tags, count);
     cp_arena_free(scratch);
@@ -84,6 +85,47 @@ static const char **choose_tags(const cp_canvas *model, cp_labels *groups, doubl
     }
     groups->name = keyed;
     return number;
+}
+
+static void draw_arrowhead(cp_canvas *canvas, const cp_point *path, int64_t count)
+{
+    const double length = 6, half_width = 3;
+    const cp_point tip = path[count - 1];
+    /* The direction is that of the last stretch as long as the head. */
+    int64_t from = count - 1;
+    while (from > 0 && hypot(tip.x - path[from].x, tip.y - path[from].y) < length)
+        from--;
+    const double angle = atan2(tip.y - path[from].y, tip.x - path[from].x);
+    const cp_point along = {cos(angle), sin(angle)};
+    const cp_point head[] = {{tip.x + length * along.x, tip.y + length * along.y},
+                             {tip.x - half_width * along.y, tip.y + half_width * along.x},
+                             {tip.x + half_width * along.y, tip.y - half_width * along.x}};
+    cp_draw_path(canvas, head, CP_LENGTH(head), (cp_paint){CP_INK, CP_WHITE, .width = 0.4});
+}
+
+static void draw_arrows(const cp_axes *panel, const cp_arrow *arrow, int count)
+{
+    cp_canvas *lines = cp_canvas_like(panel->canvas);
+    cp_tag *tags = CP_NEW(lines->arena, cp_tag, count);
+    int named = 0;
+    for (int a = 0; a < count; a++) {
+        const int64_t points = arrow[a].points.rows;
+        if (points < 2)
+            continue;
+        cp_point *path = CP_NEW(lines->arena, cp_point, points), at = {0, 0};
+        for (int64_t i = 0; i < points; i++) {
+            at = (cp_point){cp_row(&arrow[a].points, i)[0], cp_row(&arrow[a].points, i)[1]};
+            path[i] = cp_axes_at(panel, at.x, at.y);
+        }
+        /* Every white edge goes under every line, so that lines which share a stem stay whole. */
+        cp_draw_path(panel->canvas, path, points, (cp_paint){.line = CP_WHITE, .width = 2.6});
+        cp_draw_path(lines, path, points, (cp_paint){.line = CP_INK, .width = 1.3});
+        draw_arrowhead(lines, path, points);
+        if (arrow[a].name)
+            tags[named++] = (cp_tag){arrow[a].name, at, .clearance = 7};
+    }
+    cp_canvas_place(panel->canvas, lines, (cp_point){0, 0});
+    cp_axes_tags(panel, tags, named);
 }
 
 cp_canvas *cp_draw_map(const cp_canvas *model, const cp_dense *points, const cp_variable *colour,
@@ -107,6 +149,7 @@ cp_canvas *cp_draw_map(const cp_canvas *model, const cp_dense *points, const cp_
             shown[i] = split->code[i] == p;
         panel.canvas = cp_canvas_like(model);
         cp_axes_scatter(&panel, points, &shading, shown, style->radius);
+        draw_arrows(&panel, style->arrow, style->arrows);
         if (tags)
             tag_groups(&panel, points, &variable.groups, tags, shown);
         part[p] = cp_axes_finish(&panel, split ? split->name[p] : style->title);

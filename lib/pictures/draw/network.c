@@ -67,14 +67,15 @@ static layout lay_out(const cp_canvas *model, const cp_network *network)
     return plan;
 }
 
-static cp_paint link_paint(const cp_colour *palette, int kind, double weight)
+static cp_paint link_paint(const cp_colour *palette, int kind, double weight, bool weak)
 {
-    return (cp_paint){
-        .line = palette[kind], .width = 0.6 + 1.4 * fmax(weight, 0), .dashed = kind % 2};
+    return (cp_paint){.line = palette[kind], .width = 0.6 + 1.4 * fmax(weight, 0), .dashed = weak};
 }
 
-/* Neighbouring columns are joined side to side by an S, and others top to top by an arch. */
-static void draw_link(cp_canvas *canvas, const layout *plan, const cp_link *link, cp_paint paint)
+/* Neighbouring columns are joined side to side by an S, and others top to top by an arch.
+ * Returns the link's middle. */
+static cp_point draw_link(cp_canvas *canvas, const layout *plan, const cp_link *link,
+                          cp_paint paint)
 {
     enum { POINTS = 17 };
     const bool forwards = plan->centre[link->from].x < plan->centre[link->to].x;
@@ -95,6 +96,21 @@ static void draw_link(cp_canvas *canvas, const layout *plan, const cp_link *link
     if (columns > 1)
         paint.width *= 0.7;
     cp_draw_path(canvas, curve, POINTS, paint);
+    return curve[POINTS / 2];
+}
+
+/* Writes a weight unless other text is there. */
+static void write_weight(cp_canvas *figure, cp_point at, double weight)
+{
+    const char *text = cp_grouped(figure->arena, weight, 2);
+    const cp_point half = {cp_text_width(figure, CP_SMALL, text) / 2 + 1,
+                           CP_SMALL.size * CP_LINE_HEIGHT / 2};
+    const cp_box box = {at.x - half.x, at.y - half.y, at.x + half.x, at.y + half.y};
+    for (int64_t m = 0; m < figure->marks; m++)
+        if (figure->mark[m].kind == CP_TEXT_MARK && cp_boxes_overlap(box, figure->mark[m].box))
+            return;
+    cp_draw_box(figure, box, (cp_paint){.fill = CP_WHITE});
+    cp_draw_text(figure, at, text, (cp_lettering){CP_SMALL, .across = 0.5, .down = 0.5});
 }
 
 static cp_canvas *draw_legends(const cp_canvas *model, const layout *plan, const cp_colour *palette)
@@ -103,15 +119,17 @@ static cp_canvas *draw_legends(const cp_canvas *model, const layout *plan, const
     cp_key *keys = CP_NEW(model->arena, cp_key, network->kinds.count + 1);
     int count = 0;
     for (; count < network->kinds.count; count++)
-        keys[count] = (cp_key){network->kinds.item[count], link_paint(palette, count, 0.8), 0};
+        keys[count] =
+            (cp_key){network->kinds.item[count], link_paint(palette, count, 0.8, false), 0};
     keys[count++] = (cp_key){network->loose, LOOSE_NODE, 0};
     cp_canvas *legends = cp_legend(model, network->kind_title, keys, count, INFINITY);
 
     const cp_colour grey = CP_GREY;
-    const cp_key widths[] = {{"1", link_paint(&grey, 0, 1), 0},
-                             {"0.5", link_paint(&grey, 0, 0.5), 0},
-                             {"0", link_paint(&grey, 0, 0), 0}};
-    cp_canvas_add_below(legends, cp_legend(model, network->weight_title, widths, 3, INFINITY));
+    const cp_key widths[] = {
+        {"1", link_paint(&grey, 0, 1, false), 0},
+        {network->weak ? network->weak : "0.5", link_paint(&grey, 0, 0.5, network->weak), 0}};
+    cp_canvas_add_below(
+        legends, cp_legend(model, network->weight_title, widths, CP_LENGTH(widths), INFINITY));
     return legends;
 }
 
@@ -124,9 +142,11 @@ cp_canvas *cp_draw_network(const cp_canvas *model, const cp_network *network)
                                   .wrap = crowded(network) ? 0 : plan.pitch.x - 8};
     for (int c = 0; c < network->columns.count; c++)
         cp_draw_text(figure, (cp_point){c * plan.pitch.x, 0}, network->columns.item[c], heading);
+    cp_point *middle = CP_NEW(model->arena, cp_point, network->links);
     for (int l = 0; l < network->links; l++) {
         const cp_link *link = &network->link[l];
-        draw_link(figure, &plan, link, link_paint(palette, link->kind, link->weight));
+        middle[l] = draw_link(figure, &plan, link,
+                              link_paint(palette, link->kind, link->weight, link->weak));
     }
     for (int n = 0; n < network->nodes; n++) {
         const cp_point at = plan.centre[n], half = {plan.node_width / 2, NODE_HEIGHT / 2};
@@ -135,6 +155,9 @@ cp_canvas *cp_draw_network(const cp_canvas *model, const cp_network *network)
         cp_draw_text(figure, at, network->node[n].label,
                      (cp_lettering){CP_SMALL, .across = 0.5, .down = 0.5});
     }
+    for (int l = 0; !crowded(network) && l < network->links; l++)
+        if (network->link[l].weak)
+            write_weight(figure, middle[l], network->link[l].weight);
     cp_canvas_add_right(figure, draw_legends(model, &plan, palette));
     return figure;
 }

@@ -14,8 +14,9 @@ typedef struct {
 
 typedef struct {
     int from, to;  /* nodes */
-    int kind;      /* gives the colour; every other kind is dashed */
+    int kind;      /* gives the colour */
     double weight; /* from 0 to 1; gives the width */
+    bool weak;     /* is dashed, and has its weight written on it */
 } cp_link;
 
 typedef struct {
@@ -24,7 +25,7 @@ typedef struct {
     const cp_link *link;
     int nodes, links;
     const char *kind_title, *weight_title;
-    const char *loose; /* what to call a node with no link */
+    const char *loose, *weak; /* what to call a node with no link, and a weak link */
 } cp_network;
 
 /* Nodes that are connected share a band of rows, so links of different bands never cross.

@@ -25,33 +25,31 @@ static int32_t *drawing_order(cp_arena *arena, const cp_shading *shading)
     return order;
 }
 
-static cp_span colour_span(const cp_variable *variable, int64_t count)
-{
-    const cp_span span = cp_span_of(variable->value, count, 1);
-    if (span.low > span.high)
-        return (cp_span){0, 1};
-    if (span.low == span.high)
-        return (cp_span){fmin(span.low, 0), span.high == 0 ? 1 : fmax(span.high, 0)};
-    return span;
-}
-
 cp_shading cp_shade(cp_arena *arena, const cp_variable *variable, int64_t count)
 {
     cp_shading shading = {variable, count, .colour = CP_NEW(arena, cp_colour, count)};
-    if (variable->value)
-        shading.span = colour_span(variable, count);
-    else
-        shading.palette = cp_palette(arena, variable->groups.levels);
-    const double low = shading.span.low, range = shading.span.high - low;
     for (int64_t i = 0; i < count; i++)
-        if (variable->value && isfinite(variable->value[i]))
-            shading.colour[i] = cp_ramp_colour(variable->ramp, (variable->value[i] - low) / range);
-        else if (!variable->value && variable->groups.code[i] >= 0)
-            shading.colour[i] = shading.palette[variable->groups.code[i]];
-        else
+        if (is_blank(&shading, i))
             shading.colour[i] = CP_FAINT;
+        else if (variable->value)
+            shading.colour[i] = cp_scale_colour(&variable->scale, variable->value[i]);
+        else
+            shading.colour[i] = variable->palette[variable->groups.code[i]];
     shading.order = drawing_order(arena, &shading);
     return shading;
+}
+
+cp_canvas *cp_group_legend(const cp_canvas *model, const cp_variable *variable, bool blanks,
+                           double height)
+{
+    int count = variable->groups.levels;
+    cp_key *keys = CP_NEW(model->arena, cp_key, count + 1);
+    for (int g = 0; g < count; g++)
+        keys[g] = (cp_key){variable->groups.name[g], .paint = {.fill = variable->palette[g]}};
+    if (blanks)
+        keys[count++] =
+            (cp_key){variable->rest ? variable->rest : "missing", .paint = {.fill = CP_FAINT}};
+    return cp_legend(model, variable->name, keys, count, height);
 }
 
 cp_canvas *cp_shading_legend(const cp_canvas *model, const cp_shading *shading, double height)
@@ -59,15 +57,9 @@ cp_canvas *cp_shading_legend(const cp_canvas *model, const cp_shading *shading, 
     const cp_variable *variable = shading->variable;
     if (variable->value)
         return cp_colour_bar(model, variable->unit ? variable->unit : variable->name,
-                             variable->ramp, shading->span);
-    int count = variable->groups.levels;
-    cp_key *keys = CP_NEW(model->arena, cp_key, count + 1);
-    for (int g = 0; g < count; g++)
-        keys[g] = (cp_key){variable->groups.name[g], .paint = {.fill = shading->palette[g]}};
-    if (shading->count > 0 && is_blank(shading, shading->order[0]))
-        keys[count++] =
-            (cp_key){variable->rest ? variable->rest : "missing", .paint = {.fill = CP_FAINT}};
-    return cp_legend(model, variable->name, keys, count, height);
+                             &variable->scale);
+    const bool blanks = shading->count > 0 && is_blank(shading, shading->order[0]);
+    return cp_group_legend(model, variable, blanks, height);
 }
 
 typedef struct {
@@ -141,8 +133,9 @@ void cp_axes_tags(const cp_axes *panel, const cp_tag *tags, int count)
     int placed = 0;
     for (int i = 0; i < count; i++) {
         const cp_point home = cp_axes_at(panel, tags[i].at.x, tags[i].at.y);
-        if (tags[i].beside)
-            taken[placed++] = (cp_box){home.x - 2, home.y - 2, home.x + 2, home.y + 2};
+        const double gap = tags[i].clearance;
+        if (gap > 0)
+            taken[placed++] = (cp_box){home.x - gap, home.y - gap, home.x + gap, home.y + gap};
     }
     for (int i = 0; i < count; i++) {
         const cp_point home = cp_axes_at(panel, tags[i].at.x, tags[i].at.y);
@@ -154,7 +147,7 @@ void cp_axes_tags(const cp_axes *panel, const cp_tag *tags, int count)
         taken[placed++] = box;
         const cp_point nearest = {fmin(fmax(home.x, box.left), box.right),
                                   fmin(fmax(home.y, box.top), box.bottom)};
-        if (hypot(nearest.x - home.x, nearest.y - home.y) > 4)
+        if (hypot(nearest.x - home.x, nearest.y - home.y) > tags[i].clearance + 3)
             cp_draw_line(canvas, home, nearest, (cp_paint){.line = CP_GREY, .width = 0.4});
         cp_draw_box(lettering, box, (cp_paint){.fill = CP_WHITE & 0xc0ffffff});
         cp_draw_text(lettering, (cp_point){box.left + half.x, box.top + half.y}, tags[i].text,

@@ -8,11 +8,12 @@
 /* Something known of each item: its group, or a number. */
 typedef struct {
     const char *name;
-    const char *unit; /* of the numbers, or NULL */
-    cp_labels groups; /* if `value` is NULL; at most CP_MOST_GROUPS of them */
-    const char *rest; /* what to call the items in no group; NULL for "missing" */
+    const char *unit;         /* of the numbers, or NULL */
+    cp_labels groups;         /* if `value` is NULL; at most CP_MOST_GROUPS of them */
+    const cp_colour *palette; /* for each group */
+    const char *rest;         /* what to call the items in no group; NULL for "missing" */
     const float *value;
-    cp_ramp ramp;
+    cp_colour_scale scale; /* of the numbers */
 } cp_variable;
 
 /* A variable as colours. */
@@ -23,11 +24,12 @@ typedef struct {
     /* The order of drawing. It is shuffled, so that where dots crowd, those on top are a fair
      * sample; but items with no value come first. */
     int32_t *order;
-    cp_colour *palette; /* for each group */
-    cp_span span;       /* of the colour bar */
 } cp_shading;
 
 cp_shading cp_shade(cp_arena *arena, const cp_variable *variable, int64_t count);
+/* The key to a variable's groups; with `blanks`, also to the items in none. */
+cp_canvas *cp_group_legend(const cp_canvas *model, const cp_variable *variable, bool blanks,
+                           double height);
 cp_canvas *cp_shading_legend(const cp_canvas *model, const cp_shading *shading, double height);
 
 /* Draws the first two columns of `points`, and must come first in its panel. If `shown` is not
@@ -38,13 +40,19 @@ void cp_axes_scatter(const cp_axes *panel, const cp_dense *points, const cp_shad
 
 typedef struct {
     const char *text;
-    cp_point at; /* in the units of the scales */
-    bool beside; /* must not cover its point */
+    cp_point at;      /* in the units of the scales */
+    double clearance; /* from its point; with 0 it may cover it */
 } cp_tag;
 
 /* Writes each tag at the free place nearest to its point, with a line to it if that is far.
  * A tag for which the panel has no room left is not drawn. */
 void cp_axes_tags(const cp_axes *panel, const cp_tag *tags, int count);
+
+/* A line over a map, with an arrowhead and perhaps a name at its last point. */
+typedef struct {
+    cp_dense points;
+    const char *name;
+} cp_arrow;
 
 typedef struct {
     const char *x_title, *y_title;
@@ -54,6 +62,9 @@ typedef struct {
     int columns; /* of panels; see cp_canvas_grid */
     bool tagged; /* write each group's name, or its number in the legend, where it is densest */
     bool no_legend;
+    bool ticks; /* the coordinates have units */
+    const cp_arrow *arrow;
+    int arrows;
 } cp_map_style;
 
 /* A square map of the items, and its legend. */

@@ -56,15 +56,29 @@ static void draw_violin(const cp_axes *panel, int row, double *values, int64_t c
                  (cp_paint){CP_WHITE, CP_INK, .width = 0.5});
 }
 
-static cp_canvas *draw_panel(const cp_canvas *model, const cp_variable *variable,
-                             const cp_labels *groups, cp_axis_scale rows, const cp_colour *palette)
+static void draw_limits(const cp_axes *panel, const float *limit, int groups)
 {
+    for (int g = 0; limit && g < groups; g++)
+        if (isfinite(limit[g]))
+            cp_draw_line(panel->canvas, cp_axes_at(panel, limit[g], g - 0.48),
+                         cp_axes_at(panel, limit[g], g + 0.48),
+                         (cp_paint){.line = CP_INK, .width = 1, .dashed = true});
+}
+
+static cp_canvas *draw_panel(const cp_canvas *model, const cp_violin_panel *violins,
+                             const cp_variable *by, cp_axis_scale rows)
+{
+    const cp_variable *variable = &violins->variable;
+    const cp_labels *groups = &by->groups;
     cp_arena *scratch = cp_arena_new(model->arena);
     const cp_members members =
         cp_group_members(scratch, groups->code, groups->count, groups->levels);
-    const cp_axis_scale x =
-        cp_scale_over(CP_NUMBER_SCALE, variable->unit ? variable->unit : variable->name,
-                      cp_span_of(variable->value, groups->count, 1));
+    cp_span span = cp_span_of(variable->value, groups->count, 1);
+    for (int side = 0; side < 2; side++)
+        for (int g = 0; violins->limit[side] && g < groups->levels; g++)
+            cp_span_add(&span, violins->limit[side][g]);
+    const cp_axis_scale x = cp_scale_over(violins->log ? CP_LOG_AXIS : CP_NUMBER_SCALE,
+                                          variable->unit ? variable->unit : variable->name, span);
     const double pitch = fmin(fmax(200.0 / groups->levels, CP_NAME_PITCH), 36);
     const cp_axes panel = cp_axes_new(model, 130, pitch * groups->levels, x, rows);
     double *values = CP_NEW(scratch, double, groups->count);
@@ -74,14 +88,16 @@ static cp_canvas *draw_panel(const cp_canvas *model, const cp_variable *variable
             if (isfinite(variable->value[members.item[m]]))
                 values[count++] = variable->value[members.item[m]];
         if (count > 0)
-            draw_violin(&panel, g, values, count, palette[g]);
+            draw_violin(&panel, g, values, count, by->palette[g]);
     }
+    for (int side = 0; side < 2; side++)
+        draw_limits(&panel, violins->limit[side], groups->levels);
     cp_arena_free(scratch);
     return cp_axes_finish(&panel, variable->unit ? variable->name : NULL);
 }
 
-cp_canvas *cp_draw_violins(const cp_canvas *model, const cp_variable *variables, int count,
-                           const cp_variable *by, const cp_colour *palette, int columns)
+cp_canvas *cp_draw_violins(const cp_canvas *model, const cp_violin_panel *panels, int count,
+                           const cp_variable *by, int columns)
 {
     const cp_labels *groups = &by->groups;
     const cp_axis_scale named = cp_scale_of_names(by->name, groups->name, groups->levels);
@@ -93,6 +109,6 @@ cp_canvas *cp_draw_violins(const cp_canvas *model, const cp_variable *variables,
     columns = columns ? columns : 4;
     cp_canvas **part = CP_NEW(model->arena, cp_canvas *, count);
     for (int v = 0; v < count; v++)
-        part[v] = draw_panel(model, &variables[v], groups, v % columns ? unnamed : named, palette);
+        part[v] = draw_panel(model, &panels[v], by, v % columns ? unnamed : named);
     return cp_canvas_grid(part, count, columns);
 }

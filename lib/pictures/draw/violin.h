@@ -4,9 +4,15 @@
 
 #include "draw/scatter.h"
 
-/* A panel for each variable, which must be a number, and in it a violin for each group: a
- * Gaussian kernel density cut off at the group's extremes, with its quartiles and median. */
-cp_canvas *cp_draw_violins(const cp_canvas *model, const cp_variable *variables, int count,
-                           const cp_variable *by, const cp_colour *palette, int columns);
+typedef struct {
+    cp_variable variable;  /* a number */
+    bool log;              /* its values and limits are logarithms to base 10 */
+    const float *limit[2]; /* each NULL, or for each group a value to mark, or NaN */
+} cp_violin_panel;
+
+/* In each panel, a violin for each group: a Gaussian kernel density cut off at the group's
+ * extremes, with its quartiles and median. */
+cp_canvas *cp_draw_violins(const cp_canvas *model, const cp_violin_panel *panels, int count,
+                           const cp_variable *by, int columns);
 
 #endif

@@ -98,7 +98,7 @@ static cp_status draw_rows(const cp_plot *plot, const cp_before_after *cells, cp
     cp_variable batches, *colour;
     int colours;
     cp_dense layout[2];
-    CP_TRY(cp_get_grouping(block, "batch", &batches));
+    CP_TRY(cp_get_grouping(plot, "batch", &batches));
     CP_TRY(cp_get_colours(plot, &colours, &colour));
     for (int side = CP_BEFORE; side <= CP_AFTER; side++)
         CP_TRY(get_layout(plot, cells, side, &layout[side]));

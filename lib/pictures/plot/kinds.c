@@ -9,10 +9,18 @@ const cp_plot_kind cp_plot_kinds[] = {
     {"embedding", cp_plot_embedding, CP_ON_LAYOUT, false, "color by split embedding"},
     {"umap", cp_plot_umap, CP_ON_LAYOUT, false, "color by split"},
     {"integration", cp_plot_integration, CP_ON_RESULT, false, "color by embedding"},
-    {"dotplot", cp_plot_dots, CP_ON_GROUPS, true, "color by"},
+    {"dotplot", cp_plot_dots, CP_ON_GROUPS, true, "color by split"},
     {"heatmap", cp_plot_heatmap, CP_ON_GROUPS, true, "color by"},
     {"violin", cp_plot_violins, CP_ON_GROUPS, false, "color by split"},
     {"composition", cp_plot_composition, CP_ON_GROUPS, false, "by split"},
+    {"scatter", cp_plot_scatter, CP_ON_GROUPS, true, "color by split x-axis y-axis"},
+    {"tree", cp_plot_tree, CP_ON_RESULT, false, "by"},
+    {"knee", cp_plot_knee, CP_ON_BATCHES, false, ""},
+    {"hashtags", cp_plot_hashtags, CP_ON_BATCHES, true, ""},
+    {"qc", cp_plot_quality, CP_ON_BATCHES, false, ""},
+    {"volcano", cp_plot_volcano, CP_ON_RESULT, false, "color contrast"},
+    {"shares", cp_plot_shares, CP_ON_GROUPS, false, "by split contrast"},
+    {"enrichment", cp_plot_enrichment, CP_ON_RESULT, false, "contrast"},
     {"matches", cp_plot_matches, CP_ON_MATCHES, false, ""},
     {"variance", cp_plot_variance, CP_ON_RESULT, false, ""},
     {"scree", cp_plot_scree, CP_ON_RESULT, false, ""},
@@ -20,6 +28,7 @@ const cp_plot_kind cp_plot_kinds[] = {
     {"trace", cp_plot_trace, CP_ON_RESULT, false, ""},
     {"selection", cp_plot_selection, CP_ON_RESULT, false, ""},
     {"pseudotime", cp_plot_pseudotime, CP_ON_RESULT, true, "color by"},
+    {"lineages", cp_plot_lineages, CP_ON_RESULT, false, "color by split embedding"},
     {0},
 };
 
@@ -29,6 +38,13 @@ const cp_plot_kind *cp_find_plot_kind(const char *name)
         if (!strcmp(kind->name, name))
             return kind;
     return NULL;
+}
+
+cp_status cp_plot_needs(const cp_plot *plot, const char *frame, const char *what, const char *stage)
+{
+    if (cp_block_find(plot->block, frame))
+        return CP_OK;
+    return cp_fail("no %s in %s: run %s first", what, cp_block_title(plot->block), stage);
 }
 
 /* Whether the blocks' frames of this name are parts of one result. */
@@ -51,7 +67,7 @@ static bool can_share(const cp_plot_kind *kind, const cp_plot_options *options,
         return cp_find_layout(blocks[0], options->embedding, &name) == CP_OK &&
                is_shared(blocks, count, name);
     if (kind->basis != CP_ON_GROUPS)
-        return false;
+        return kind->basis == CP_ON_BATCHES;
     /* With nothing named, violins show the quality of each batch. */
     if (kind->draw == cp_plot_violins && !options->by && !options->names.count)
         return true;
@@ -66,6 +82,7 @@ cp_status cp_plot_stream(const cp_plot_kind *kind, const cp_plot *plot, cp_block
 {
     cp_arena *arena = plot->model->arena;
     cp_plot part = *plot;
+    cp_look_set_blocks(plot->look, blocks, count);
     if (kind->basis == CP_ON_MATCHES && cp_block_find(plot->block, CP_UNS_CLUSTERS "/batch"))
         return kind->draw(plot, out);
     if (count == 0)

@@ -8,6 +8,7 @@
 typedef enum {
     CP_ON_LAYOUT,
     CP_ON_GROUPS,
+    CP_ON_BATCHES, /* tables with rows for each batch */
     CP_ON_RESULT,  /* a result of each block's own */
     CP_ON_MATCHES, /* which stand outside the blocks until these are merged */
 } cp_plot_basis;
@@ -17,7 +18,7 @@ typedef struct {
     cp_plotter *draw;
     cp_plot_basis basis;
     bool reads_expression; /* even if no feature is named */
-    const char *takes;     /* which of color, by, split and embedding it heeds */
+    const char *takes;     /* which it heeds of the options that only some plots have */
 } cp_plot_kind;
 
 /* The first is the default. */

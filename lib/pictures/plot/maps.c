@@ -62,40 +62,79 @@ cp_status cp_get_colours(const cp_plot *plot, int *count, cp_variable **out)
     cp_block *block = plot->block;
     const cp_plot_options *options = plot->options;
     const int named = (int)options->names.count;
-    CP_TRY(cp_get_variables(block, &options->names, options->modality, false, out));
+    CP_TRY(cp_get_variables(plot, &options->names, false, out));
     *count = named + (options->by || named == 0);
     if (*count == named)
         return CP_OK;
     *out = cp_resize(block->scratch, *out, *count, sizeof **out);
-    return cp_get_grouping(block, cp_grouping_column(block, options->by), &(*out)[named]);
+    return cp_get_grouping(plot, cp_grouping_column(block, options->by), &(*out)[named]);
 }
 
-cp_status cp_plot_embedding(const cp_plot *plot, cp_canvas **out)
+cp_status cp_draw_maps(const cp_plot *plot, const cp_dense *points, cp_map_style style,
+                       cp_canvas **out)
 {
     const cp_plot_options *options = plot->options;
-    cp_dense points;
-    cp_map_style style;
     cp_variable *colour, split;
     int count;
-    CP_TRY(cp_get_map(plot, &points, &style));
     CP_TRY(cp_get_colours(plot, &count, &colour));
     if (options->split) {
-        CP_TRY(cp_get_grouping(plot->block, options->split, &split));
+        CP_TRY(cp_get_grouping(plot, options->split, &split));
         style.split = &split.groups;
     }
     cp_canvas **map = CP_NEW(plot->block->scratch, cp_canvas *, count);
     for (int i = 0; i < count; i++) {
         style.title = colour[i].unit ? colour[i].name : NULL;
-        style.tagged = cp_wants_tags(plot, &colour[i]);
-        map[i] = cp_draw_map(plot->model, &points, &colour[i], &style);
+        style.tagged = !style.ticks && !style.arrows && cp_wants_tags(plot, &colour[i]);
+        map[i] = cp_draw_map(plot->model, points, &colour[i], &style);
     }
     *out = cp_canvas_grid(map, count, options->split ? 1 : options->columns);
     return CP_OK;
 }
 
+cp_status cp_plot_embedding(const cp_plot *plot, cp_canvas **out)
+{
+    cp_dense points;
+    cp_map_style style;
+    CP_TRY(cp_get_map(plot, &points, &style));
+    return cp_draw_maps(plot, &points, style, out);
+}
+
 cp_status cp_plot_umap(const cp_plot *plot, cp_canvas **out)
 {
     cp_plot_options options = *plot->options;
+    cp_plot umap = *plot;
     options.embedding = "umap";
-    return cp_plot_embedding(&(cp_plot){plot->block, &options, plot->model, NULL}, out);
+    umap.options = &options;
+    return cp_plot_embedding(&umap, out);
+}
+
+cp_dense cp_pair_values(cp_arena *arena, const float *x, const float *y, int64_t count)
+{
+    const cp_dense points = cp_dense_new(arena, count, 2);
+    for (int64_t i = 0; i < count; i++) {
+        cp_row(&points, i)[0] = x[i];
+        cp_row(&points, i)[1] = y[i];
+    }
+    return points;
+}
+
+static const char *axis_title(cp_block *block, const cp_variable *variable)
+{
+    return variable->unit ? CP_NAME(block, "%s, %s", variable->name, variable->unit)
+                          : variable->name;
+}
+
+cp_status cp_plot_scatter(const cp_plot *plot, cp_canvas **out)
+{
+    cp_block *block = plot->block;
+    const char *names[] = {plot->options->x, plot->options->y};
+    cp_variable *axis;
+    CP_TRY(cp_get_variables(plot, &(cp_words){names, 2, 0}, true, &axis));
+    const cp_dense points =
+        cp_pair_values(block->scratch, axis[0].value, axis[1].value, block->cells);
+    cp_map_style style = cp_map_style_of(plot, "");
+    style.x_title = axis_title(block, &axis[0]);
+    style.y_title = axis_title(block, &axis[1]);
+    style.ticks = true;
+    return cp_draw_maps(plot, &points, style, out);
 }

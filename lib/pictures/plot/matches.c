@@ -47,6 +47,9 @@ cp_status cp_get_match_graph(cp_block *block, cp_match_graph *out)
     CP_TRY(get_clusters(block, out));
     CP_TRY(cp_get_labels(block, CP_UNS_MATCHES "/evidence", &out->evidence));
     CP_TRY(cp_get_doubles(block, CP_UNS_MATCHES "/similarity", &out->similarity));
+    out->probability = NULL;
+    if (cp_block_find(block, CP_UNS_MATCHES "/probability"))
+        CP_TRY(cp_get_doubles(block, CP_UNS_MATCHES "/probability", &out->probability));
     CP_TRY(get_ends(block, out, 0));
     CP_TRY(get_ends(block, out, 1));
     for (int64_t m = 0; m < out->evidence.count; m++)
@@ -56,21 +59,30 @@ cp_status cp_get_match_graph(cp_block *block, cp_match_graph *out)
     return CP_OK;
 }
 
-/* Every match; or with `thin`, just enough to connect each set, those between near columns first.
- */
+static bool is_doubtful(const cp_match_graph *graph, int64_t match)
+{
+    return graph->probability && graph->probability[match] < CP_DOUBTFUL_MATCH;
+}
+
+/* Every match; or with `thin`, just enough to connect each set: sure ones before doubtful ones,
+ * and those between near columns first. */
 static int list_links(cp_arena *arena, const cp_match_graph *graph, bool thin, cp_link *link)
 {
     const int32_t *column = graph->batches.code;
     double *length = CP_NEW(arena, double, graph->evidence.count);
     for (int64_t m = 0; m < graph->evidence.count; m++)
-        length[m] = abs(column[graph->end[0][m]] - column[graph->end[1][m]]);
+        length[m] = abs(column[graph->end[0][m]] - column[graph->end[1][m]]) +
+                    (is_doubtful(graph, m) ? graph->batches.levels : 0);
     const int32_t *order = cp_order(arena, length, graph->evidence.count);
     int32_t *parent = cp_identity(arena, graph->batches.count);
     int count = 0;
     for (int64_t i = 0; i < graph->evidence.count; i++) {
         const int32_t m = order[i], a = graph->end[0][m], b = graph->end[1][m];
         if (!thin || cp_set_of(parent, a) != cp_set_of(parent, b))
-            link[count++] = (cp_link){a, b, graph->evidence.code[m], graph->similarity[m]};
+            link[count++] =
+                (cp_link){a, b, graph->evidence.code[m],
+                          (graph->probability ? graph->probability : graph->similarity)[m],
+                          is_doubtful(graph, m)};
         cp_sets_join(parent, a, b);
     }
     return count;
@@ -101,7 +113,9 @@ cp_status cp_plot_matches(const cp_plot *plot, cp_canvas **out)
         .link = link,
         .links = list_links(arena, &graph, crowded, link),
         .kind_title = "clusters matched by",
-        .weight_title = "similarity",
+        .weight_title = graph.probability ? "probability" : "similarity",
+        .weak =
+            graph.probability ? cp_format(arena, "under %g: doubtful", CP_DOUBTFUL_MATCH) : NULL,
         .loose = "no match",
     };
     *out = cp_draw_network(plot->model, &network);

@@ -16,7 +16,11 @@ typedef struct {
     cp_labels evidence;
     int32_t *end[2];
     double *similarity;
+    double *probability; /* NULL in a stream of release 0.1.0 */
 } cp_match_graph;
+
+/* A match less probable than this is called doubtful. */
+#define CP_DOUBTFUL_MATCH 0.8
 
 /* Reads the tables "clusters" and "matches". */
 cp_status cp_get_match_graph(cp_block *block, cp_match_graph *out);

@@ -2,13 +2,6 @@
 #include "draw/lines.h"
 #include "plot/maps.h"
 
-static cp_status need(const cp_block *block, const char *frame, const char *what, const char *stage)
-{
-    if (cp_block_find(block, frame))
-        return CP_OK;
-    return cp_fail("no %s in %s: run %s first", what, cp_block_title(block), stage);
-}
-
 cp_status cp_plot_vague(const cp_plot *plot, cp_canvas **out)
 {
     cp_block *block = plot->block;
@@ -16,23 +9,20 @@ cp_status cp_plot_vague(const cp_plot *plot, cp_canvas **out)
     cp_map_style style;
     cp_variable clusters;
     bool *vague;
-    CP_TRY(need(block, CP_OBS_VAGUE, "vague cells", "brem"));
+    CP_TRY(cp_plot_needs(plot, CP_OBS_VAGUE, "vague cells", "brem"));
     CP_TRY(cp_get_flags(block, CP_OBS_VAGUE, &vague));
     CP_TRY(cp_get_map(plot, &points, &style));
-    CP_TRY(cp_get_grouping(block, cp_grouping_column(block, NULL), &clusters));
+    CP_TRY(cp_get_grouping(plot, cp_grouping_column(block, NULL), &clusters));
 
     cp_canvas *map[2];
     style.title = "All cells";
     style.tagged = cp_wants_tags(plot, &clusters);
     map[0] = cp_draw_map(plot->model, &points, &clusters, &style);
 
-    const char **status = CP_NEW(block->scratch, const char *, block->cells);
-    for (int64_t i = 0; i < block->cells; i++)
-        status[i] = vague[i] ? "vague" : "";
-    cp_variable flagged = {.name = "assignment", .rest = "clear"};
-    flagged.groups = cp_labels_from_text(block->scratch, status, block->cells, CP_FIRST_SEEN);
-    style.title = cp_counted(block->scratch, flagged.groups.levels ? flagged.groups.size[0] : 0,
-                             "vague cell");
+    cp_variable flagged = cp_highlight(block->scratch, vague, block->cells, "vague");
+    flagged.name = "assignment";
+    flagged.rest = "clear";
+    style.title = cp_counted(block->scratch, flagged.groups.size[0], "vague cell");
     style.tagged = false;
     map[1] = cp_draw_map(plot->model, &points, &flagged, &style);
     *out = cp_canvas_grid(map, 2, plot->options->columns);
@@ -47,7 +37,7 @@ cp_status cp_plot_trace(const cp_plot *plot, cp_canvas **out)
     const char *step = em ? "round" : "sweep";
     cp_variable chains = {.name = em ? "start" : "chain"};
     double *sweep, *loglik, *sigma2, *best;
-    CP_TRY(need(block, CP_UNS_TRACE "/chain", "trace of a fit", "brem"));
+    CP_TRY(cp_plot_needs(plot, CP_UNS_TRACE "/chain", "trace of a fit", "brem"));
     CP_TRY(cp_get_labels(block, CP_UNS_TRACE "/chain", &chains.groups));
     CP_TRY(cp_get_doubles(block, CP_UNS_TRACE "/sweep", &sweep));
     CP_TRY(cp_get_doubles(block, CP_UNS_TRACE "/loglik", &loglik));
@@ -58,6 +48,7 @@ cp_status cp_plot_trace(const cp_plot *plot, cp_canvas **out)
         if (best[c] > 0)
             chains.groups.name[c] = CP_NAME(block, "%s (kept)", chains.groups.name[c]);
 
+    chains.palette = cp_palette(block->scratch, chains.groups.levels);
     const int64_t count = chains.groups.count;
     const cp_line_chart lines[] = {
         {sweep, loglik, count, step, "log likelihood", &chains, .legend = false},
@@ -76,7 +67,7 @@ cp_status cp_plot_selection(const cp_plot *plot, cp_canvas **out)
                                               {CP_UNS_SELECTION "/bic", "BIC"}};
     cp_block *block = plot->block;
     double *k, *value;
-    CP_TRY(need(block, CP_UNS_SELECTION "/k", "choice of K", "brem -k FROM:TO"));
+    CP_TRY(cp_plot_needs(plot, CP_UNS_SELECTION "/k", "choice of K", "brem -k FROM:TO"));
     CP_TRY(cp_get_doubles(block, CP_UNS_SELECTION "/k", &k));
     cp_canvas *part[2];
     for (int i = 0; i < 2; i++) {

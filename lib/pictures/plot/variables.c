@@ -1,5 +1,7 @@
 #include "plot/variables.h"
 
+#include "base/groups.h"
+#include "plot/history.h"
 #include "select/feature_list.h"
 
 #include <math.h>
@@ -26,45 +28,68 @@ const char *cp_marker_column(const cp_block *block)
     return columns.count > 0 ? columns.item[0] : NULL;
 }
 
-/* Whether `groups` has every level of `part`, and just `more` others. */
-static bool has_levels(const cp_labels *groups, const cp_labels *part, int more)
+cp_status cp_find_lineage_column(cp_block *block, const char **column)
 {
-    const cp_words names = {groups->name, groups->levels, 0};
-    bool found = groups->levels == part->levels + more;
-    for (int32_t g = 0; found && g < part->levels; g++)
-        found = cp_words_find(&names, part->name[g]) >= 0;
-    return found;
-}
-
-/* The table does not say which source played which part, but its values do. */
-cp_status cp_find_compared_columns(cp_block *block, const char **clusters, const char **conditions)
-{
-    const cp_words columns = cp_block_sources(block, CP_UNS_COMPARE "/cluster", "obs/");
-    if (columns.count == 0)
-        return CP_OK;
-    cp_labels judged, tested, groups;
-    CP_TRY(cp_get_labels(block, CP_UNS_COMPARE "/cluster", &judged));
-    CP_TRY(cp_get_labels(block, CP_UNS_COMPARE "/condition", &tested));
-    for (int64_t i = 0; i < columns.count; i++) {
-        CP_TRY(cp_get_groups(block, columns.item[i], &groups));
-        if (has_levels(&groups, &judged, 0))
-            *clusters = columns.item[i];
-        else if (has_levels(&groups, &tested, 1))
-            *conditions = columns.item[i];
-    }
+    cp_plot_history history;
+    CP_TRY(cp_read_history(block, &history));
+    const char *by = cp_step_setting(cp_last_step(&history, "pseudotime"), "--by", "");
+    *column =
+        cp_grouping_column(block, cp_block_find(block, CP_NAME(block, "obs/%s", by)) ? by : NULL);
     return CP_OK;
 }
 
-cp_status cp_get_grouping(cp_block *block, const char *column, cp_variable *out)
+cp_status cp_get_grouping(const cp_plot *plot, const char *column, cp_variable *out)
 {
     *out = (cp_variable){.name = column};
-    CP_TRY(cp_get_groups(block, column, &out->groups));
+    CP_TRY(cp_get_groups(plot->block, column, &out->groups));
     if (out->groups.levels == 0)
         return cp_fail("the column \"%s\" is empty", column);
     if (out->groups.levels > CP_MOST_GROUPS)
         return cp_fail("the column \"%s\" has %d groups, and a plot shows at most %d", column,
                        out->groups.levels, CP_MOST_GROUPS);
+    return cp_arrange_groups(plot->look, column, out);
+}
+
+cp_status cp_subdivide(const cp_plot *plot, const char *column, cp_variable *by, int32_t **outer)
+{
+    cp_arena *arena = plot->block->scratch;
+    cp_variable split;
+    CP_TRY(cp_get_grouping(plot, column, &split));
+    const cp_crossing cross = cp_cross(arena, (cp_labels[]){by->groups, split.groups}, 2);
+    if (cross.groups == 0 || cross.groups > CP_MOST_GROUPS)
+        return cp_fail("\"%s\" and \"%s\" make %d groups, and a plot shows 1 to %d", by->name,
+                       column, cross.groups, CP_MOST_GROUPS);
+    const char **name = CP_NEW(arena, const char *, cross.groups);
+    cp_colour *colour = CP_NEW(arena, cp_colour, cross.groups);
+    int32_t *old = CP_NEW(arena, int32_t, cross.groups);
+    for (int32_t g = 0; g < cross.groups; g++) {
+        const int32_t inner = split.groups.code[cross.first[g]];
+        old[g] = by->groups.code[cross.first[g]];
+        name[g] = cp_format(arena, "%s, %s", by->groups.name[old[g]], split.groups.name[inner]);
+        colour[g] = split.palette[inner];
+    }
+    *by = (cp_variable){cp_format(arena, "%s, %s", by->name, column),
+                        .groups = {by->groups.count, cross.groups, cross.code, name, cross.size},
+                        .palette = colour};
+    if (outer)
+        *outer = old;
     return CP_OK;
+}
+
+cp_variable cp_highlight(cp_arena *arena, const bool *flag, int64_t count, const char *name)
+{
+    const cp_labels groups = {count, 1, CP_NEW(arena, int32_t, count),
+                              CP_COPY(arena, const char *, &name, 1), CP_NEW(arena, int64_t, 1)};
+    for (int64_t i = 0; i < count; i++) {
+        groups.code[i] = flag[i] ? 0 : -1;
+        groups.size[0] += flag[i];
+    }
+    return (cp_variable){.groups = groups, .palette = CP_OKABE_ITO.colour};
+}
+
+const char *cp_group_title(cp_arena *arena, const char *column, const char *name)
+{
+    return name[strspn(name, "0123456789+")] ? name : cp_format(arena, "%s %s", column, name);
 }
 
 cp_status cp_get_floats(cp_block *block, const char *frame, const float **out)
@@ -92,8 +117,17 @@ static bool holds_few_whole_numbers(const float *value, int64_t count)
     return distinct > 0;
 }
 
-static cp_status get_column(cp_block *block, const char *column, bool numbers, cp_variable *out)
+static cp_colour_scale scale_numbers(const cp_plot *plot, const float *value,
+                                     const cp_colours *ramp)
 {
+    const int64_t cells = plot->block->cells;
+    return cp_choose_scale(plot->look, value, cells,
+                           (cp_colour_scale){ramp, cp_colour_span(value, cells)});
+}
+
+static cp_status get_column(const cp_plot *plot, const char *column, bool numbers, cp_variable *out)
+{
+    cp_block *block = plot->block;
     const cp_frame *frame = cp_block_find(block, CP_NAME(block, "obs/%s", column));
     const bool text = !frame || frame->kind == CP_STRINGS;
     if (text && numbers)
@@ -104,7 +138,8 @@ static cp_status get_column(cp_block *block, const char *column, bool numbers, c
     if (!text)
         CP_TRY(cp_get_floats(block, frame->name, &out->value));
     if (text || (!numbers && holds_few_whole_numbers(out->value, block->cells)))
-        return cp_get_grouping(block, column, out);
+        return cp_get_grouping(plot, column, out);
+    out->scale = scale_numbers(plot, out->value, &CP_VIRIDIS);
     return CP_OK;
 }
 
@@ -119,9 +154,10 @@ static cp_status find_feature(cp_feature_list *list, const char *name, const cha
                    cp_words_summary(block->scratch, &columns, 20));
 }
 
-cp_status cp_get_variables(cp_block *block, const cp_words *names, const char *modality,
-                           bool numbers, cp_variable **out)
+cp_status cp_get_variables(const cp_plot *plot, const cp_words *names, bool numbers,
+                           cp_variable **out)
 {
+    cp_block *block = plot->block;
     if (names->count > CP_MOST_VARIABLES)
         return cp_misuse("%lld columns and features are too many for this plot: the limit is %d",
                          (long long)names->count, CP_MOST_VARIABLES);
@@ -132,9 +168,9 @@ cp_status cp_get_variables(cp_block *block, const cp_words *names, const char *m
         const char *name = names->item[i];
         place[i] = -1;
         if (!strcmp(name, "batch") || cp_block_find(block, CP_NAME(block, "obs/%s", name)))
-            CP_TRY(get_column(block, name, numbers, &variable[i]));
+            CP_TRY(get_column(plot, name, numbers, &variable[i]));
         else
-            CP_TRY(find_feature(&features, name, modality, &place[i]));
+            CP_TRY(find_feature(&features, name, plot->options->modality, &place[i]));
     }
     float **values;
     CP_TRY(cp_get_feature_values(&features, &values));
@@ -143,9 +179,9 @@ cp_status cp_get_variables(cp_block *block, const cp_words *names, const char *m
             continue;
         const cp_feature *feature = &features.item[place[i]];
         const bool signs = cp_span_of(values[place[i]], block->cells, 1).low < 0;
-        variable[i] =
-            (cp_variable){feature->label, cp_value_unit(block, feature->modality),
-                          .value = values[place[i]], .ramp = signs ? CP_VIRIDIS : CP_GLOW};
+        variable[i] = (cp_variable){
+            feature->label, cp_value_unit(block, feature->modality), .value = values[place[i]],
+            .scale = scale_numbers(plot, values[place[i]], signs ? &CP_VIRIDIS : &CP_GLOW)};
     }
     return CP_OK;
 }

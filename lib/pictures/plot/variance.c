@@ -15,16 +15,15 @@ static cp_status get_chosen(cp_block *block, const char *modality, const cp_dens
     CP_TRY(cp_get_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality), &name));
     CP_TRY(cp_get_flags(block, CP_NAME(block, CP_VAR_VARIABLE("%s"), modality), &variable));
     CP_TRY(cp_get_floats(block, CP_NAME(block, CP_VAR_RANK("%s"), modality), &rank));
-    const char **status = CP_NEW(block->scratch, const char *, points->rows);
     const double first = cp_span_of(rank, points->rows, 1).low;
     for (int64_t f = 0; f < points->rows; f++) {
         const float *point = cp_row(points, f);
-        status[f] = variable[f] ? "variable" : "";
         if (variable[f] && rank[f] - first < top && *tagged < top && isfinite(point[0] + point[1]))
-            tags[(*tagged)++] = (cp_tag){name[f], {point[0], point[1]}, true};
+            tags[(*tagged)++] = (cp_tag){name[f], {point[0], point[1]}, 2};
     }
-    *chosen = (cp_variable){.name = "features", .rest = "other"};
-    chosen->groups = cp_labels_from_text(block->scratch, status, points->rows, CP_FIRST_SEEN);
+    *chosen = cp_highlight(block->scratch, variable, points->rows, "variable");
+    chosen->name = "features";
+    chosen->rest = "other";
     return CP_OK;
 }
 

@@ -9,14 +9,16 @@ typedef struct {
     const char *title;
     int top; /* names to list for each cluster */
     cp_plot_options plot;
+    cp_look_options look;
     cp_render_options render; /* for each figure */
 } cp_report_options;
 
 #define CP_REPORT_DEFAULTS                                                                         \
-    ((cp_report_options){"cellpipe report", 10, CP_PLOT_DEFAULTS, {CP_SVG, 200, 1.2}})
+    ((cp_report_options){"Single-cell analysis", 10, CP_PLOT_DEFAULTS,                             \
+                         .render = {CP_SVG, 200, 1.2}})
 
-/* Shows what the stream holds; a section with nothing to show names the stage that would fill it.
- * `common` holds the frames outside the blocks. */
+/* Has a section for each result that the stream holds. `common` holds the frames outside the
+ * blocks. */
 cp_status cp_write_report(cp_arena *arena, cp_block *const *blocks, int64_t count, cp_block *common,
                           const cp_report_options *options, const char **html);
 
