@@ -84,7 +84,7 @@ END_TEST
 START_TEST(depth_explains_only_a_gap_along_its_own_line)
 {
     /* Within both groups x is the log of depth. The second is 3 deeper, and `aside` off in y. */
-    const double aside = (double[]){0, 0.5, 4}[_i];
+    const double aside = (double[]){0, 0.3, 0.5, 4}[_i];
     const cp_sparse graph = cp_sparse_new(test_arena, CELLS, CELLS, 0);
     const cp_dense points = cp_dense_new(test_arena, CELLS, 2);
     float depth[CELLS];
@@ -95,7 +95,9 @@ START_TEST(depth_explains_only_a_gap_along_its_own_line)
     }
     const cp_cluster_tree tree = join((cp_join_input){&graph, &points, depth}, in_turn(CELLS, 2));
     ck_assert_double_eq_tol(tree.join[0].depth, 9 / (9 + aside * aside), 1e-5);
-    ck_assert_int_eq(tree.clusters, aside > 1 ? 2 : 1);
+    /* Each group has 100 values of x, 0.02 apart. */
+    ck_assert_double_eq_tol(tree.join[0].residual, aside * aside / (2 * 0.0004 * 9999 / 12), 1e-3);
+    ck_assert_int_eq(tree.clusters, aside > 0.4 ? 2 : 1);
 }
 END_TEST
 
@@ -144,6 +146,6 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, mixing_is_as_worked_by_hand);
     tcase_add_test(tests, groups_with_no_link_join_the_nearest_and_small_ones_join_first);
-    tcase_add_loop_test(tests, depth_explains_only_a_gap_along_its_own_line, 0, 3);
+    tcase_add_loop_test(tests, depth_explains_only_a_gap_along_its_own_line, 0, 4);
     tcase_add_loop_test(tests, each_join_is_of_the_pair_that_mixes_most, 0, 3);
 }

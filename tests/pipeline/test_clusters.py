@@ -38,6 +38,12 @@ def test_depth_alone_splits_nothing():
     assert len(sizes("leiden --max-depth 1 one.cells")) > 1
 
 
+@pytest.mark.parametrize("layout, expected", [("1000/1000", [2000]), ("1000,0/0,1000", [1000] * 2)])
+def test_tenfold_depth_neither_splits_a_type_nor_hides_one(layout, expected):
+    cells = f"simulate --layout {layout} --depth 1000,10000 --batch-effect 0 --interaction-effect 0"
+    assert sizes(f"{cells} | pool | {LINK} | leiden") == expected
+
+
 def test_a_rare_type_gets_its_own_cluster():
     line = f"simulate --layout 5000,3000,1980,20 --genes 2000 | {LINK} | leiden | show cells"
     cells = table(line)

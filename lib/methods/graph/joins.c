@@ -10,6 +10,9 @@ enum { LEAST_CLUSTER = 5, LEAST_THREADED = 20000 }; /* cells */
 /* A group of this many neighbourhoods has its mixing halved. Chosen with most_mixing. It
  * does not fall with a small batch's neighbourhoods, whose chance links escape pruning. */
 static const double half_size = 2.5;
+/* Two types at tenfold different depths also differ mostly in depth. But what is left of their
+ * squared distance is then more than this share of their spread; within one type it is less. */
+static const double most_residual = 0.25;
 
 /* The groups that are left. Each is kept in the place of one of its leaves. */
 typedef struct {
@@ -69,11 +72,14 @@ static cp_join judge(const forest *f, int32_t a, int32_t b, double *priority)
     const double share = links > 0 ? links / f->volume[small] : 0;
     const double neighbours = CP_MAX(f->options.neighbours, CP_SNN_NEIGHBOURS);
     const double mixing = share * cells / (cells + half_size * neighbours);
+    const double residual =
+        (1 - gap.by_depth) * gap.distance * gap.distance / fmax(gap.spread, 1e-9);
+    const bool by_depth = gap.by_depth > f->options.most_depth && residual < most_residual;
     const bool leaks =
         links > 0 && f->links[pair(f, small, small)] < f->options.least_inside * f->volume[small];
     const cp_join_verdict verdict = cells < f->options.least_cells             ? CP_TOO_FEW
                                     : mixing > f->options.most_mixing || leaks ? CP_MIXED
-                                    : gap.by_depth > f->options.most_depth     ? CP_DEPTH_ONLY
+                                    : by_depth                                 ? CP_DEPTH_ONLY
                                                                                : CP_DISTINCT;
     double strength = links > 0 ? mixing : -gap.distance / (1 + gap.distance);
     if (verdict == CP_DISTINCT && f->options.least_touch > 0)
@@ -86,6 +92,7 @@ static cp_join judge(const forest *f, int32_t a, int32_t b, double *priority)
                      .links = links,
                      .mixing = mixing,
                      .depth = gap.by_depth,
+                     .residual = residual,
                      .verdict = verdict};
 }
 

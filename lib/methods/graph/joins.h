@@ -17,8 +17,9 @@ enum { CP_MOST_LEAVES = 4000 }; /* time and memory grow as their square */
 typedef struct {
     /* Groups that mix more than this are one cluster. Chosen on labelled data: see graphs.md. */
     double most_mixing;
-    /* So are two whose difference is this much explained by depth. Within one simulated type that
-     * share is above 0.9, and between labelled types nearly always below 0.8. */
+    /* So are two whose difference is this much explained by depth, if little else is left. Within
+     * one simulated type that share is above 0.9, and between labelled types nearly always below
+     * 0.8. */
     double most_depth;
     int least_cells; /* of a cluster; 0 for half a neighbourhood, and at least 5 */
     int neighbours;  /* k; 0 for the default of cp_snn_neighbours_for */
@@ -55,7 +56,8 @@ typedef struct {
     int32_t left_cells, right_cells;
     double links; /* W */
     double mixing;
-    double depth; /* the share of the squared distance between the two that depth explains */
+    double depth;    /* the share of the squared distance between the two that depth explains */
+    double residual; /* the rest of it, over the sum of the two groups' variances */
     cp_join_verdict verdict;
 } cp_join;
 

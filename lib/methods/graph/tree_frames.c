@@ -13,18 +13,16 @@ typedef struct {
     int32_t split, parent;
     const char *left, *right, *left_clusters, *right_clusters;
     int32_t left_cells, right_cells;
-    double links, mixing, depth;
+    double links, mixing, depth, residual;
     const char *verdict, *column;
 } split;
 
 static const cp_field columns[] = {
-    CP_FIELD(split, split),          CP_FIELD(split, left_clusters),
-    CP_FIELD(split, right_clusters), CP_FIELD(split, left_cells),
-    CP_FIELD(split, right_cells),    CP_FIELD(split, links),
-    CP_FIELD(split, mixing),         CP_FIELD(split, depth),
-    CP_FIELD(split, verdict),        CP_FIELD(split, parent),
-    CP_FIELD(split, left),           CP_FIELD(split, right),
-    CP_FIELD(split, column),         {0},
+    CP_FIELD(split, split),      CP_FIELD(split, left_clusters), CP_FIELD(split, right_clusters),
+    CP_FIELD(split, left_cells), CP_FIELD(split, right_cells),   CP_FIELD(split, links),
+    CP_FIELD(split, mixing),     CP_FIELD(split, depth),         CP_FIELD(split, residual),
+    CP_FIELD(split, verdict),    CP_FIELD(split, parent),        CP_FIELD(split, left),
+    CP_FIELD(split, right),      CP_FIELD(split, column),        {0},
 };
 
 static const char *const verdicts[] = {[CP_DISTINCT] = "distinct",
@@ -76,6 +74,7 @@ static void put_splits(cp_block *block, const char *column, const cp_cluster_tre
                                   .links = join->links,
                                   .mixing = join->mixing,
                                   .depth = join->depth,
+                                  .residual = join->residual,
                                   .verdict = verdicts[join->verdict],
                                   .column = column};
         kept[number - 1] = number < clusters;
@@ -136,9 +135,9 @@ static int32_t claim_node(const char *side, int32_t leaves, int32_t limit, bool 
 static cp_status get_joins(cp_block *block, cp_cluster_tree *tree, const char **column)
 {
     enum { LEFT, RIGHT, VERDICT, COLUMN, TEXTS };
-    enum { LINKS, MIXING, DEPTH, NUMBERS };
+    enum { LINKS, MIXING, DEPTH, RESIDUAL, NUMBERS };
     static const char *const texts[] = {"left", "right", "verdict", "column"};
-    static const char *const numbers[] = {"links", "mixing", "depth"};
+    static const char *const numbers[] = {"links", "mixing", "depth", "residual"};
     const int32_t leaves = tree->leaves.levels, splits = leaves - 1;
     const char **text[TEXTS], *name;
     double *number[NUMBERS];
@@ -172,6 +171,7 @@ static cp_status get_joins(cp_block *block, cp_cluster_tree *tree, const char **
                                   number[LINKS][r],
                                   number[MIXING][r],
                                   number[DEPTH][r],
+                                  number[RESIDUAL][r],
                                   verdict};
         cells[leaves + j] = cells[left] + cells[right];
         tree->clusters += verdict == CP_DISTINCT;
