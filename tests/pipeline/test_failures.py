@@ -54,7 +54,7 @@ def stalled_scmc(output, batches=None):
         try:
             wait_for(lambda: set(stages) < set(members(job.pid).values()))
             yield job
-            assert job.wait(120) != 0
+            assert job.wait(30) != 0
             wait_for(lambda: not members(job.pid))
             job.stderr_text = job.stderr.read()
         finally:

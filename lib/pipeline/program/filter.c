@@ -47,8 +47,10 @@ static cp_option *all_options(cp_job *job, common_options *common)
 static cp_writer *stream_writer(cp_job *job, int file)
 {
     cp_driver *driver = job->driver;
-    if (!driver->writer)
-        driver->writer = cp_writer_new(job->arena, file, job->output ? job->output : "the output");
+    if (driver->writer)
+        return driver->writer;
+    cp_process_follow_reader(file);
+    driver->writer = cp_writer_new(job->arena, file, job->output ? job->output : "the output");
     if (!job->output)
         cp_writer_use_references(driver->writer);
     return driver->writer;
@@ -82,7 +84,6 @@ static cp_status open_product(cp_job *job)
     }
     if (isatty(fileno(out)))
         return cp_misuse("the output is binary: pipe it into show or the next stage, or use -o");
-    cp_process_follow_reader(fileno(out));
     stream_writer(job, fileno(out));
     return CP_OK;
 }
