@@ -22,7 +22,7 @@ typedef struct {
                              .strength = 3,                                                        \
                              .pca = {.power = 0.5, .cap = 10, .effort = 1},                        \
                              .caution = 0.1,                                                       \
-                             .depth = 1})
+                             .depth = 0.5})
 
 enum { CP_SPARE_COMPONENTS = 24, CP_PUBLISHED_STRENGTH = 10, CP_PUBLISHED_FEATURES = 2000 };
 

@@ -3,12 +3,13 @@
 
 #include "expression/lsi.h"
 #include "integrate/depth.h"
-#include "integrate/shift.h"
 #include "linalg/blas.h"
 #include "linalg/signal.h"
 
 #include <math.h>
 #include <string.h>
+
+enum { SHIFT_STEPS = 24 };
 
 /* The cells in their principal components, and what is known of the batches there. */
 typedef struct {
@@ -74,24 +75,61 @@ static cp_status discount_biology(cp_arena *arena, const space *all, const cp_ma
     return CP_OK;
 }
 
-/* sum(w g g') = C' L C, with C the centres and L the Laplacian of the weighted matches. */
-static cp_dense scatter_of_gaps(cp_arena *arena, const cp_dense *centres,
-                                const cp_matching *matching)
+static float *match_weights(cp_arena *arena, const cp_matching *matching)
 {
     const int32_t *degree = cp_match_degrees(arena, matching);
+    float *weight = CP_RAW(arena, float, matching->matches);
+    for (int64_t m = 0; m < matching->matches; m++) {
+        const int32_t a = matching->match[m].a, b = matching->match[m].b;
+        weight[m] = matching->match[m].probability *
+                    fminf((float)matching->cluster[a].cells / (float)degree[a],
+                          (float)matching->cluster[b].cells / (float)degree[b]);
+    }
+    return weight;
+}
+
+/* L C, with C the centres and L the Laplacian of the weighted matches. So sum(w g g') = C' L C. */
+CP_VECTORISED static cp_dense pulls_on(cp_arena *arena, const cp_dense *centres,
+                                       const cp_matching *matching, const float *weight)
+{
     const cp_dense pulls = cp_dense_new(arena, centres->rows, centres->cols);
     for (int64_t m = 0; m < matching->matches; m++) {
         const int32_t a = matching->match[m].a, b = matching->match[m].b;
-        const float weight = matching->match[m].probability *
-                             fminf((float)matching->cluster[a].cells / (float)degree[a],
-                                   (float)matching->cluster[b].cells / (float)degree[b]);
         for (int64_t d = 0; d < centres->cols; d++) {
-            const float pull = weight * (cp_row(centres, a)[d] - cp_row(centres, b)[d]);
+            const float pull = weight[m] * (cp_row(centres, a)[d] - cp_row(centres, b)[d]);
             cp_row(&pulls, a)[d] += pull;
             cp_row(&pulls, b)[d] -= pull;
         }
     }
-    return cp_multiply(arena, CP_ATB, centres, &pulls);
+    return pulls;
+}
+
+/* The shift of each batch that leaves the least sum(w g'g). In each step, every batch moves half
+ * way to meet its partners. One with no match stays. */
+static cp_dense batch_shifts(cp_arena *arena, const cp_dense *centres, const cp_matching *matching,
+                             const float *weight)
+{
+    const int64_t dims = centres->cols;
+    const cp_batch_cluster *cluster = matching->cluster;
+    const cp_dense shift = cp_dense_new(arena, matching->batches.count, dims);
+    const cp_dense moved = cp_dense_copy(arena, centres);
+    float *total = CP_NEW(arena, float, shift.rows);
+    for (int64_t m = 0; m < matching->matches; m++) {
+        total[cluster[matching->match[m].a].batch] += weight[m];
+        total[cluster[matching->match[m].b].batch] += weight[m];
+    }
+    for (int step = 0; step < SHIFT_STEPS; step++) {
+        const cp_dense pulls = pulls_on(arena, &moved, matching, weight);
+        for (int64_t c = 0; c < moved.rows; c++)
+            for (int64_t d = 0; total[cluster[c].batch] > 0 && d < dims; d++)
+                cp_row(&shift, cluster[c].batch)[d] +=
+                    cp_row(&pulls, c)[d] / (2 * total[cluster[c].batch]);
+        for (int64_t c = 0; c < moved.rows; c++)
+            for (int64_t d = 0; d < dims; d++)
+                cp_row(&moved, c)[d] = cp_row(centres, c)[d] - cp_row(&shift, cluster[c].batch)[d];
+        cp_release(pulls.value);
+    }
+    return shift;
 }
 
 static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *input,
@@ -103,10 +141,8 @@ static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *i
     const cp_dense cores = cp_group_means(arena, z, input->core, (int32_t)matching->clusters);
     for (int64_t i = 0; i < centres.rows * centres.cols; i++)
         centres.value[i] = (centres.value[i] + cores.value[i]) / 2;
-    double variance = 0;
-    for (int64_t d = 0; d < z->cols; d++)
-        variance += all->pca.variance[d];
-    all->shift = cp_batch_shifts(arena, &centres, matching, variance / 20);
+    const float *weight = match_weights(arena, matching);
+    all->shift = batch_shifts(arena, &centres, matching, weight);
     CP_TRY(discount_biology(arena, all, matching, options->caution, &centres));
 
     const cp_dense moved = cp_dense_new(arena, all->shift.rows, z->cols);
@@ -114,7 +150,8 @@ static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *i
         moved.value[i] =
             all->batch_mean.value[i] - (options->strength > 0 ? all->shift.value[i] : 0);
     const cp_dense total = scatter_of_cells(arena, all, &moved);
-    const cp_dense technical = scatter_of_gaps(arena, &centres, matching);
+    const cp_dense pulls = pulls_on(arena, &centres, matching, weight);
+    const cp_dense technical = cp_multiply(arena, CP_ATB, &centres, &pulls);
     if (input->size) {
         const cp_dense depth =
             cp_depth_scatter(arena, z, input->size, input->cluster, (int32_t)matching->clusters);
