@@ -6,7 +6,7 @@
 
 void fuzz_one(cp_arena *arena, char *data, size_t size)
 {
-    enum { KINDS = CP_ALEVIN + 1 };
+    enum { KINDS = CP_PARSE + 1 };
     if (size-- == 0)
         return;
     const int choice = (unsigned char)*data++;

@@ -3,7 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from support import refusal, run, table, write_tenx
+from support import refusal, run, table, write_planted, write_tenx
 
 
 @pytest.fixture(autouse=True)
@@ -80,3 +80,56 @@ def test_faulty_table(text, cause):
     Path("t.csv").write_text(text)
     assert cause in refusal("load A B | annotate t.csv -o out.cells")
     assert not Path("out.cells").exists()
+
+
+def test_columns_come_in_the_order_asked_for():
+    text = "barcode,u,v\nx,1,2\ny,1,2\nz,1,2\n"
+    assert list(annotated(text, "--columns v,u").columns[2:]) == ["v", "u"]
+    points = annotated(text, "--embedding e --columns v,u", after="show embedding e")
+    assert list(points.values[0, 2:]) == ["2", "1"]
+
+
+@pytest.fixture(scope="module")
+def clustered(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("clustered")
+    write_planted(folder / "s", sizes=(50, 40, 30))
+    (folder / "gaps.csv").write_text("barcode,note,ok,n\n0_0,x,TRUE,0.1\n0_1,NA,FALSE,3\n")
+    line = "load s | annotate gaps.csv | qc | normalize | hvg | pca | snn | leiden | markers"
+    run(f"cd {{}} && {line} -o r.cells", folder)
+    return folder / "r.cells"
+
+
+@pytest.mark.parametrize(
+    "what, option",
+    [("cells", ""), ("features", "--features"), ("embedding pca", "--embedding pca")],
+)
+@pytest.mark.parametrize("digits", [None, "%.7g"])
+def test_a_table_that_show_printed_changes_nothing(clustered, what, option, digits):
+    run(f"show {what} {{}} > t.tsv", clustered)
+    if digits:
+        table("cat t.tsv").to_csv("t.tsv", index=False, float_format=digits)
+    before = table("show {}", clustered)
+    after = table(f"annotate {option} t.tsv {{}} | show", clustered)
+    assert after[:-1].equals(before)
+
+
+def test_an_edited_cell_changes_only_its_column(clustered):
+    cells = table("show cells {}", clustered, text=True)
+    cells.loc[5, "note"] = "y"
+    cells.to_csv("t.csv", index=False)
+    run("annotate t.csv {} -o a.cells && show markers a.cells", clustered)
+    assert list(table("pick --where 'note!=' a.cells | show cells", text=True).note) == [
+        "x",
+        "NA",
+        "y",
+    ]
+
+
+def test_names_from_a_subclustering_go_back_over_their_parents(clustered):
+    Path("parts.csv").write_text("cluster,cluster_name\n0,CD4 T\n")
+    run("leiden --as cluster_name {} -o all.cells", clustered)
+    run("pick --where cluster=0 all.cells | annotate --on cluster parts.csv -o t.cells")
+    cells = table("show cells t.cells | annotate --columns cluster_name - all.cells | show cells")
+    assert list(cells.cluster_name) == [str(c) if c else "CD4 T" for c in cells.cluster]
+    renumbered = "pick --where cluster=2 all.cells | hvg | pca | snn | leiden | show cells"
+    assert "--columns" in refusal(f"{renumbered} | annotate - all.cells")

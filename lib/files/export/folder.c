@@ -6,6 +6,7 @@
 #include "base/tsv.h"
 #include "export/market.h"
 #include "export/tables.h"
+#include "show/sheet.h"
 
 #include <ctype.h>
 #include <errno.h>
@@ -207,16 +208,11 @@ static cp_status write_dense(folder_writer *w, const char *holds, const char *na
         fputc('\t', w->out);
         cp_tsv_field(w->out, cp_format(w->view->arena, "%s_%" PRId64, name, col + 1));
     }
-    for (int64_t row = 0; row < matrix->rows; row++) {
-        fputc('\n', w->out);
-        cp_tsv_field(w->out, key->text[row]);
-        for (int64_t col = 0; col < matrix->cols; col++) {
-            char field[1 + CP_NUMBER_SIZE] = "\t";
-            fwrite_unlocked(field, 1, 1 + cp_print_float(field + 1, cp_row(matrix, row)[col]),
-                            w->out);
-        }
-    }
     fputc('\n', w->out);
+    cp_array columns[] = {{CP_UTF8, matrix->rows, 1, key->text},
+                          {CP_F32, matrix->rows, matrix->cols, matrix->value}};
+    cp_print_sheet(w->out, &(cp_show_sheet){.array = columns, .count = CP_LENGTH(columns)},
+                   matrix->rows);
     cp_release(matrix->value);
     return end_file(w);
 }

@@ -2,62 +2,58 @@
 
 #include "base/log.h"
 #include "base/number.h"
+#include "text/deflate.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <libdeflate.h>
 #include <math.h>
 #include <stb/stb_sprintf.h>
 #include <string.h>
 
-enum { GZIP_LEVEL = 1, SMALL_NUMBERS = 1 << 16, LONGEST_LINE = 2 * 12 + CP_NUMBER_SIZE };
+enum { SMALL_NUMBERS = 1 << 16, LONGEST_LINE = 2 * 12 + CP_NUMBER_SIZE };
 
 typedef struct {
     char *bytes;
-    size_t size; /* 0 if memory ran out */
+    size_t size; /* 0 if the text was too long */
 } member;
 
-static member compress(cp_arena *arena, const char *text, size_t size)
+static member compress(cp_arena *arena, cp_deflate_form form, const char *text, size_t size)
 {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
-    if (!compressor)
-        return (member){0};
-    const size_t room = libdeflate_gzip_compress_bound(compressor, size);
-    member packed = {CP_RAW(arena, char, (int64_t)room), 0};
-    packed.size = libdeflate_gzip_compress(compressor, text, size, packed.bytes, room);
-    libdeflate_free_compressor(compressor);
-    return packed;
+    const size_t room = cp_deflate_room(size);
+    char *bytes = CP_RAW(arena, char, (int64_t)room);
+    return (member){bytes, cp_deflate(form, text, size, bytes, room)};
 }
 
 static cp_status write_member(member packed, const char *path, FILE *out)
 {
     if (packed.size == 0 || fwrite(packed.bytes, 1, packed.size, out) != packed.size)
-        return cp_fail("%s: %s", path, strerror(packed.size ? errno : ENOMEM));
+        return cp_fail("%s: %s", path, strerror(packed.size ? errno : EFBIG));
     cp_release(packed.bytes);
     return CP_OK;
 }
 
 cp_status cp_write_gzip(cp_arena *arena, const char *text, size_t size, const char *path, FILE *out)
 {
-    return write_member(compress(arena, text, size), path, out);
+    return write_member(compress(arena, CP_GZIP, text, size), path, out);
 }
 
-static bool is_whole(float value)
+CP_INLINE bool is_whole(float value)
 {
-    return value == truncf(value) && fabsf(value) < 0x1p31f;
+    return (value == truncf(value)) & (fabsf(value) < 0x1p31f);
 }
 
 enum { ENTRIES, FRACTIONS, TALLIES };
 
-static void tally(const cp_chunk *chunk, const void *context, double *sums)
+CP_VECTORISED static void tally(const cp_chunk *chunk, const void *context, double *sums)
 {
     (void)context;
     const int64_t entries = chunk->x.start[chunk->x.rows];
-    int64_t fractions = 0;
+    const float *value = chunk->x.value;
+    int32_t fractions = 0;
     for (int64_t i = 0; i < entries; i++)
-        fractions += !is_whole(chunk->x.value[i]);
+        fractions |= !is_whole(value[i]);
     sums[ENTRIES] += (double)entries;
-    sums[FRACTIONS] += (double)fractions;
+    sums[FRACTIONS] += fractions;
 }
 
 /* Printing is most of the work, so small numbers are looked up. */
@@ -75,37 +71,45 @@ static const numeral *small_numerals(cp_arena *arena)
 }
 
 /* Returns the end of the digits. It may write a few bytes past it. */
-static char *print_whole(const numeral *table, char *to, int64_t number)
+CP_INLINE char *print_whole(const numeral *table, char *to, int64_t number)
 {
-    if (number < 0) {
-        *to++ = '-';
-        number = -number;
+    if ((uint64_t)number < SMALL_NUMBERS) {
+        memcpy(to, &table[number], sizeof *table);
+        return to + table[number].length;
     }
-    if (number >= SMALL_NUMBERS) {
-        to = print_whole(table, to, number / 10);
-        number %= 10;
+    if (number < 0 || number / 10 >= SMALL_NUMBERS)
+        return to + stbsp_sprintf(to, "%d", (int)number);
+    memcpy(to, &table[number / 10], sizeof *table);
+    to += table[number / 10].length;
+    *to = (char)('0' + number % 10);
+    return to + 1;
+}
+
+/* The arrays are held apart from the chunk, or each byte of text might change them. */
+CP_VECTORISED static char *print_row(const numeral *table, const int32_t *index, const float *value,
+                                     int64_t count, int64_t number, char *to)
+{
+    char cell[16];
+    const int length = snprintf(cell, sizeof cell, " %d ", (int)number);
+    for (int64_t i = 0; i < count; i++) {
+        to = print_whole(table, to, index[i] + 1);
+        memcpy(to, cell, sizeof cell);
+        to += length;
+        to = is_whole(value[i]) ? print_whole(table, to, (int64_t)value[i])
+                                : to + stbsp_sprintf(to, "%.9g", value[i]);
+        *to++ = '\n';
     }
-    memcpy(to, &table[number], sizeof *table);
-    return to + table[number].length;
+    return to;
 }
 
 static member pack_chunk(cp_arena *arena, const numeral *table, const cp_chunk *chunk)
 {
     const cp_sparse *x = &chunk->x;
     char *text = CP_RAW(arena, char, (x->start[x->rows] + 1) * LONGEST_LINE), *to = text;
-    for (int64_t row = 0; row < x->rows; row++) {
-        char cell[16];
-        const int length = snprintf(cell, sizeof cell, " %d ", (int)(chunk->first + row + 1));
-        for (int64_t i = x->start[row]; i < x->start[row + 1]; i++) {
-            to = print_whole(table, to, x->index[i] + 1);
-            memcpy(to, cell, sizeof cell);
-            to += length;
-            to = is_whole(x->value[i]) ? print_whole(table, to, (int64_t)x->value[i])
-                                       : to + stbsp_sprintf(to, "%.9g", x->value[i]);
-            *to++ = '\n';
-        }
-    }
-    const member packed = compress(arena, text, to - text);
+    for (int64_t row = 0; row < x->rows; row++)
+        to = print_row(table, x->index + x->start[row], x->value + x->start[row],
+                       x->start[row + 1] - x->start[row], chunk->first + row + 1, to);
+    const member packed = compress(arena, CP_GZIP_LINES, text, to - text);
     cp_release(text);
     return packed;
 }

@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "base/number.h"
 #include "formats/list.h"
-#include "formats/market.h"
+#include "formats/market_rows.h"
 #include "formats/table.h"
 
 #include <inttypes.h>
@@ -32,14 +32,34 @@ static int64_t usa_genes(const cp_market *header, const cp_list *features)
     return genes;
 }
 
-static void sum_states(cp_sparse *x, int64_t genes, int splicing)
+typedef struct {
+    cp_market_file market;
+    int64_t usa_genes;
+    int splicing;
+    cp_row_sink sink; /* during a scan */
+    void *context;
+} counts;
+
+static cp_status sum_states(cp_sparse *x, void *context)
 {
-    for (int64_t i = 0; i < x->start[x->rows]; i++) {
-        if (splicing == CP_WITHOUT_UNSPLICED && x->index[i] / genes == UNSPLICED)
+    const counts *self = context;
+    for (int64_t i = 0; x && i < x->start[x->rows]; i++) {
+        if (self->splicing == CP_WITHOUT_UNSPLICED && x->index[i] / self->usa_genes == UNSPLICED)
             x->value[i] = 0;
-        x->index[i] %= (int32_t)genes;
+        x->index[i] %= (int32_t)self->usa_genes;
     }
-    x->cols = genes;
+    if (x)
+        x->cols = self->usa_genes;
+    return self->sink(x, self->context);
+}
+
+static cp_status scan(const cp_dataset *data, cp_row_sink sink, void *context)
+{
+    counts *self = data->state;
+    self->sink = sink;
+    self->context = context;
+    return self->usa_genes > 0 ? cp_market_rows(&self->market, sum_states, self)
+                               : cp_market_rows(&self->market, sink, context);
 }
 
 static bool lists_fit(const cp_market *header, bool cells_in_rows, const cp_list *barcodes,
@@ -212,12 +232,15 @@ cp_status cp_read_bundle(cp_arena *arena, const cp_bundle *bundle, const cp_read
     if (bundle->symbols)
         CP_TRY(read_symbols(arena, bundle->symbols, out));
 
-    CP_TRY(cp_market_entries(arena, lines, &header, cells_in_rows, &out->matrix));
-    if (genes > 0) {
-        sum_states(&out->matrix, genes, options->splicing);
+    const counts state = {{arena, bundle->matrix, lines, header, cells_in_rows},
+                          genes,
+                          .splicing = options->splicing};
+    out->state = CP_COPY(arena, counts, &state, 1);
+    out->scan = scan;
+    out->may_restart = true;
+    if (genes > 0)
         out->source = options->splicing == CP_WITHOUT_UNSPLICED
                           ? "alevin-fry, spliced + ambiguous"
                           : "alevin-fry, spliced + unspliced + ambiguous";
-    }
     return CP_OK;
 }

@@ -8,6 +8,23 @@
 #include <math.h>
 #include <string.h>
 
+typedef struct {
+    cp_row_sink sink;
+    void *context;
+} receiver;
+
+static cp_status hand_over(const cp_chunk *chunk, void *context)
+{
+    const receiver *to = context;
+    cp_sparse rows = chunk->x;
+    return to->sink(&rows, to->context);
+}
+
+cp_status cp_hand_over_rows(const cp_rows *matrix, cp_row_sink sink, void *context)
+{
+    return cp_rows_scan(matrix, hand_over, &(receiver){sink, context});
+}
+
 void cp_columns_add(cp_arena *arena, cp_columns *columns, cp_column column)
 {
     columns->item =

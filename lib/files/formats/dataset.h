@@ -67,6 +67,9 @@ typedef struct {
  * must come in order and one at a time, from any thread. */
 typedef cp_status (*cp_row_sink)(cp_sparse *rows, void *context);
 
+/* Gives a sink every chunk of the matrix. */
+cp_status cp_hand_over_rows(const cp_rows *matrix, cp_row_sink sink, void *context);
+
 typedef struct cp_dataset cp_dataset;
 struct cp_dataset {
     const char *path;
@@ -93,6 +96,9 @@ struct cp_dataset {
      * at a time, and stops at the sink's first failure, whose status it returns. */
     cp_status (*scan)(const cp_dataset *self, cp_row_sink sink, void *context);
     void *state;
+    /* Then the scan may give the sink NULL, to take back all its rows and start again. Nothing is
+     * certain until it has ended. */
+    bool may_restart;
 
     /* More about the same cells, joined by barcode: another modality of an h5mu file, proteins
      * kept beside the genes. Cells that some part with features lacks are left out, with a

@@ -17,11 +17,6 @@ void cp_triples_reserve(cp_arena *arena, cp_triples *triples, int64_t count)
         grow(arena, triples, count, true);
 }
 
-void cp_entries_expect(cp_entries *entries, int64_t promised)
-{
-    grow(entries->arena, &entries->all, CP_MIN(promised, 1 << 22), false);
-}
-
 static void cover(cp_entries *entries, int64_t cells)
 {
     if (cells <= entries->cells)

@@ -28,8 +28,6 @@ typedef struct {
     int64_t cells, cell_capacity;
 } cp_entries;
 
-/* Makes room ahead for a modest number of the entries that a header promises. */
-void cp_entries_expect(cp_entries *entries, int64_t promised);
 void cp_entries_add(cp_entries *entries, const cp_triples *more);
 /* Groups the entries by cell, each of which is below `cells`. The rows are not tidy. */
 cp_sparse cp_entries_finish(cp_entries *entries, int64_t cells, int64_t features);

@@ -1,7 +1,6 @@
 #include "formats/market.h"
 
 #include "base/number.h"
-#include "formats/entries.h"
 #include "text/decimal.h"
 
 #include <float.h>
@@ -88,12 +87,12 @@ cp_status cp_market_header(cp_lines *lines, cp_market *out)
 typedef struct {
     cp_lines *lines;
     cp_market header;
-    bool cells_in_rows;
-    cp_entries entries;
+    cp_entry_sink sink;
+    void *context;
     int64_t found;
 } reading;
 
-/* A run's entries, with the file's rows as cells until `keep` turns them. */
+/* A run's entries, with the file's rows as cells. */
 typedef struct {
     cp_triples triples;
     int64_t found;
@@ -181,26 +180,17 @@ static cp_status keep(cp_line_run *run, void *context)
     if (state->found > state->header.entries)
         return cp_fail("%s: more entries follow than the %" PRId64 " that the header promises",
                        cp_lines_name(state->lines), state->header.entries);
-    cp_triples triples = found->triples;
-    if (!state->cells_in_rows) {
-        triples.cell = found->triples.feature;
-        triples.feature = found->triples.cell;
-    }
-    cp_entries_add(&state->entries, &triples);
-    return CP_OK;
+    return state->sink(&found->triples, state->context);
 }
 
-cp_status cp_market_entries(cp_arena *arena, cp_lines *lines, const cp_market *header,
-                            bool cells_in_rows, cp_sparse *out)
+cp_status cp_market_entries(cp_lines *lines, const cp_market *header, cp_entry_sink sink,
+                            void *context)
 {
-    reading state = {lines, *header, cells_in_rows, {.arena = arena}, 0};
-    cp_entries_expect(&state.entries, header->entries);
+    reading state = {lines, *header, sink, context, 0};
     CP_TRY(cp_lines_each(lines, parse, keep, &state));
     if (state.found < header->entries)
         return cp_fail("%s: cut off: the header promises %" PRId64 " entries, and %" PRId64
                        " follow",
                        cp_lines_name(lines), header->entries, state.found);
-    *out = cp_entries_finish(&state.entries, cells_in_rows ? header->rows : header->cols,
-                             cells_in_rows ? header->cols : header->rows);
     return CP_OK;
 }

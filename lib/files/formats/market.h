@@ -2,7 +2,7 @@
 #ifndef CP_FORMATS_MARKET_H
 #define CP_FORMATS_MARKET_H
 
-#include "linalg/matrix.h"
+#include "formats/entries.h"
 #include "text/lines.h"
 
 typedef struct {
@@ -14,9 +14,11 @@ typedef struct {
 bool cp_is_market(const char *first_line);
 /* Reads up to and including the size line. */
 cp_status cp_market_header(cp_lines *lines, cp_market *out);
-/* Reads the rest, with a row for each cell. The caller has checked that the sizes are within the
- * limits. Memory follows the entries found, not those promised. The rows are not tidy. */
-cp_status cp_market_entries(cp_arena *arena, cp_lines *lines, const cp_market *header,
-                            bool cells_in_rows, cp_sparse *out);
+/* Takes the next entries, in the file's order and numbered from 0, with its rows as cells. Calls
+ * come one at a time, from any thread. */
+typedef cp_status (*cp_entry_sink)(const cp_triples *entries, void *context);
+/* Reads the rest. The caller has checked that the sizes are within the limits. */
+cp_status cp_market_entries(cp_lines *lines, const cp_market *header, cp_entry_sink sink,
+                            void *context);
 
 #endif

@@ -3,15 +3,15 @@
 #include "hdf5/write.h"
 
 #include "base/log.h"
+#include "text/deflate.h"
 
-#include <libdeflate.h>
 #include <string.h>
 
 enum {
-    TILE_VALUES = 1 << 16,
+    TILE_VALUES = 1 << 18,
     VALUE_SIZE = 4,  /* of an index, and of a value */
-    GZIP_TILES = 64, /* compressed at once */
-    GZIP_LEVEL = 2,
+    GZIP_TILES = 16, /* compressed at once */
+    GZIP_LEVEL = 1,  /* for whoever appends */
 };
 
 /* A dataset that grows at its end. */
@@ -35,6 +35,13 @@ static growing_list begin_list(cp_h5_writer *writer, hid_t group, const char *na
                           .capacity = capacity};
 }
 
+/* Indices shrink by half once their bytes are sorted by place. Values repeat whole, and would not.
+ */
+static bool is_shuffled(hid_t type)
+{
+    return type == H5T_NATIVE_INT32;
+}
+
 /* Every part of a matrix can grow, so that anndata can append cells to it. */
 static hid_t create_list(cp_h5_writer *writer, hid_t group, const char *name, hid_t type,
                          hsize_t tile, bool gzip)
@@ -42,6 +49,8 @@ static hid_t create_list(cp_h5_writer *writer, hid_t group, const char *name, hi
     const hid_t space = H5Screate_simple(1, &(hsize_t){0}, &(hsize_t){H5S_UNLIMITED});
     const hid_t creation = cp_h5_timeless_dataset();
     H5Pset_chunk(creation, 1, &tile);
+    if (gzip && is_shuffled(type))
+        H5Pset_shuffle(creation);
     if (gzip)
         H5Pset_deflate(creation, GZIP_LEVEL);
     const hid_t dataset = cp_h5_wrote(
@@ -63,13 +72,22 @@ static void put_starts(cp_h5_writer *writer, hid_t group, const int64_t *start, 
     cp_h5_wrote(writer, H5Dclose(dataset));
 }
 
-/* The compressed size, or 0 if that would be no smaller. */
-static size_t pack_tile(const char *plain, size_t bytes, char *packed)
+CP_VECTORISED static void shuffle(const char *restrict from, int64_t count, char *restrict to)
 {
-    struct libdeflate_compressor *compressor = libdeflate_alloc_compressor(GZIP_LEVEL);
-    const size_t size =
-        compressor ? libdeflate_zlib_compress(compressor, plain, bytes, packed, bytes) : 0;
-    libdeflate_free_compressor(compressor);
+    for (int64_t i = 0; i < count; i++)
+        for (int byte = 0; byte < VALUE_SIZE; byte++)
+            to[byte * count + i] = from[i * VALUE_SIZE + byte];
+}
+
+/* The compressed size, or 0 if that would be no smaller. */
+static size_t pack_tile(cp_arena *arena, bool shuffled, const char *plain, int64_t bytes,
+                        char *packed)
+{
+    char *sorted = shuffled ? CP_RAW(arena, char, bytes) : NULL;
+    if (sorted)
+        shuffle(plain, bytes / VALUE_SIZE, sorted);
+    const size_t size = cp_deflate(CP_ZLIB, sorted ? sorted : plain, bytes, packed, bytes);
+    cp_release(sorted);
     return size;
 }
 
@@ -82,9 +100,11 @@ static void write_waiting(growing_list *list)
     memset(list->waiting + list->count * VALUE_SIZE, 0, (tiles * tile - list->count) * VALUE_SIZE);
     size_t packed_size[GZIP_TILES] = {0};
     if (writer->gzip) {
+        const bool shuffled = is_shuffled(list->type);
 #pragma omp parallel for schedule(dynamic)
         for (int64_t t = 0; t < tiles; t++)
-            packed_size[t] = pack_tile(list->waiting + t * bytes, bytes, list->packed + t * bytes);
+            packed_size[t] = pack_tile(writer->arena, shuffled, list->waiting + t * bytes, bytes,
+                                       list->packed + t * bytes);
     }
 
     cp_h5_start();
@@ -97,7 +117,8 @@ static void write_waiting(growing_list *list)
     for (int64_t t = 0; t < tiles && writer->status == CP_OK; t++) {
         const hsize_t corner = list->written + t * tile;
         const bool packed = packed_size[t] > 0;
-        const uint32_t skipped_filters = writer->gzip && !packed;
+        const uint32_t skipped_filters =
+            writer->gzip && !packed ? (is_shuffled(list->type) ? 3 : 1) : 0;
         cp_h5_wrote(writer, H5Dwrite_chunk(list->dataset, H5P_DEFAULT, skipped_filters, &corner,
                                            packed ? packed_size[t] : (size_t)bytes,
                                            (packed ? list->packed : list->waiting) + t * bytes));

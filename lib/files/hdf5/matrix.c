@@ -199,18 +199,6 @@ cp_status cp_h5_judge_values(const cp_h5_matrix *matrix, cp_h5_value_kind *out)
     return CP_OK;
 }
 
-typedef struct {
-    cp_row_sink sink;
-    void *context;
-} receiver;
-
-static cp_status hand_over(const cp_chunk *chunk, void *context)
-{
-    const receiver *to = context;
-    cp_sparse rows = chunk->x;
-    return to->sink(&rows, to->context);
-}
-
 static cp_status scan(const cp_dataset *self, cp_row_sink sink, void *context)
 {
     const cp_h5_matrix *matrix = self->state;
@@ -218,7 +206,7 @@ static cp_status scan(const cp_dataset *self, cp_row_sink sink, void *context)
     const cp_rows *cells = matrix->stored;
     if (matrix->by_feature)
         CP_TRY(cp_h5_transpose(scratch, matrix->node, matrix->stored, &cells));
-    CP_TRY(cp_rows_scan(cells, hand_over, &(receiver){sink, context}));
+    CP_TRY(cp_hand_over_rows(cells, sink, context));
     cp_arena_free(scratch);
     return CP_OK;
 }

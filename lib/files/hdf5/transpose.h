@@ -5,8 +5,7 @@
 #include "hdf5/node.h"
 #include "linalg/rows.h"
 
-/* One pass deals the entries into bands of cells, which wait in the store; a band is sorted when
- * it is read as a chunk. An index out of range is an error that names `node`. */
+/* An index out of range is an error that names `node`. */
 cp_status cp_h5_transpose(cp_arena *arena, cp_h5 node, const cp_rows *source, const cp_rows **out);
 
 #endif

@@ -34,9 +34,9 @@ static bool is_same_value(const cp_frame *frame, const cp_array *old, const cp_c
     double value;
     if (numeric && cp_parse_number(given, &value))
         return is_same_number(frame, number, value);
-    if (strcmp(text, "true") == 0 || strcmp(text, "false") == 0 || numeric)
-        return strcasecmp(text, given) == 0 || (!*text && cp_is_missing(given));
-    return strcmp(text, given) == 0 || (!*text && cp_is_missing(given));
+    const bool flag = strcmp(text, "true") == 0 || strcmp(text, "false") == 0;
+    return (flag || numeric ? strcasecmp : strcmp)(text, given) == 0 ||
+           (cp_is_missing(text) && cp_is_missing(given));
 }
 
 cp_status cp_revise_column(cp_block *block, const cp_frame *old, const int32_t *row,

@@ -115,7 +115,7 @@ static cp_status append(batch_splitter *self, int32_t number, const cp_sparse *r
     }
     if (self->data == self->plan->part->data)
         batch->filled += rows->rows;
-    return hand_over_full_batches(self);
+    return self->data->may_restart ? CP_OK : hand_over_full_batches(self);
 }
 
 CP_VECTORISED static uint32_t highest(const int32_t *index, int64_t count)
@@ -139,10 +139,30 @@ static cp_status take_slice(batch_splitter *self, int32_t number, cp_sparse *row
     return status;
 }
 
+static void forget_rows(batch_splitter *self)
+{
+    for (int32_t b = 0; b < self->plan->batches.levels; b++) {
+        open_batch *batch = &self->batch[b];
+        for (int m = 0; batch->block && m < self->modalities->count; m++) {
+            const cp_modality *modality = &self->modalities->item[m];
+            if (modality->data != self->data)
+                continue;
+            batch->writer[m] = cp_matrix_begin(batch->block, modality->frame, modality->count);
+            batch->survey[m] = (cp_survey){0};
+        }
+        batch->filled = 0;
+    }
+    self->cell = 0;
+}
+
 /* Takes the rows of the next cells. */
 static cp_status take_rows(cp_sparse *rows, void *context)
 {
     batch_splitter *self = context;
+    if (!rows) {
+        forget_rows(self);
+        return CP_OK;
+    }
     if (self->cell + rows->rows > self->plan->cells)
         return cp_fail("%s: the matrix has more rows than there are cells", self->data->path);
     for (int64_t first = 0, count; first < rows->rows; first += count, self->cell += count) {
@@ -174,16 +194,19 @@ static void copy_row(const cp_sparse *from, int64_t row, cp_chunk *to)
     cp_chunk_append(to, &one);
 }
 
-static cp_status collect(cp_sparse *rows, void *whole)
-{
-    cp_chunk_append(whole, rows);
-    return CP_OK;
-}
-
 static void empty(cp_chunk *chunk)
 {
     cp_chunk_reserve(chunk, 1, 1);
     chunk->x.rows = chunk->x.start[0] = 0;
+}
+
+static cp_status collect(cp_sparse *rows, void *whole)
+{
+    if (rows)
+        cp_chunk_append(whole, rows);
+    else
+        empty(whole);
+    return CP_OK;
 }
 
 static cp_status split_reordered(batch_splitter *self, const cp_part *part)
@@ -223,5 +246,5 @@ cp_status cp_split_batches(cp_arena *arena, const cp_plan *plan, const cp_modali
         if (self.cell != plan->cells)
             return cp_fail("%s: the matrix has no row for some cells", part->data->path);
     }
-    return CP_OK;
+    return hand_over_full_batches(&self);
 }

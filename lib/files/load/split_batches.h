@@ -10,7 +10,7 @@
 typedef cp_status cp_batch_handler(cp_block *block, int32_t batch, const cp_survey *surveys,
                                    void *context);
 
-/* Hands over the batches in order, each as soon as its last row is read, and then frees it. A
+/* Hands over the batches in order, each as soon as its last row is certain, and then frees it. A
  * part whose cells come in another order than the first's is held whole meanwhile. An index out of
  * range or a value that is not finite is an error, and so is a count past CP_MAX_COUNT unless
  * `counts` is false. */

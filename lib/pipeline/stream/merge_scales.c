@@ -12,6 +12,8 @@ static const double exact_spread = 1e-3, steady_spread = 0.05;
 /* Totals over the common features may differ by the first factor through cell types alone. Without
  * a steady total to go by, it takes the second, over that many features, to tell. */
 static const double unlike_ratio = 2, plainly_unlike_ratio = 8;
+/* In the right base, the two least values of a cell stand for counts of 1 and 2, this closely. */
+static const double most_misfit = 0.01;
 enum { LEAST_FEATURES = 200, LEAST_CELLS = 5 };
 
 /* What the first cells of a batch show, once the logarithm is undone in one base. */
@@ -19,6 +21,7 @@ typedef struct {
     double log_base;      /* 1 for natural logarithms */
     double total, spread; /* the median over all features, and the relative deviation from it */
     double common_total;  /* the median over the common features */
+    double misfit; /* the median error in taking a cell's second least value for twice its least */
 } reading;
 
 typedef struct {
@@ -26,31 +29,47 @@ typedef struct {
     cp_frame *matrix, *sizes; /* `sizes` is NULL for values that were given as logs */
     bool negative;
     int64_t common_features;
-    reading natural, best;
+    reading best;
 } batch_scale;
 
 static reading read_totals(cp_arena *arena, const cp_sparse *x, const float *size,
                            const bool *common, double log_base)
 {
     double *total = CP_NEW(arena, double, x->rows), *shared = CP_NEW(arena, double, x->rows);
+    double *misfit = CP_NEW(arena, double, x->rows);
     int64_t cells = 0;
     for (int64_t r = 0; r < x->rows; r++) {
+        double least = INFINITY, second = INFINITY;
         for (int64_t e = x->start[r]; e < x->start[r + 1]; e++) {
             const double value = size ? x->value[e] / size[r] : expm1(x->value[e] * log_base);
             total[cells] += value;
             shared[cells] += common[x->index[e]] ? value : 0;
+            second = value == least ? second : CP_MIN(second, CP_MAX(least, value));
+            least = CP_MIN(least, value);
         }
-        cells += x->start[r + 1] > x->start[r];
+        if (x->start[r + 1] > x->start[r])
+            misfit[cells++] = fmin(1, fabs(second / least / 2 - 1));
     }
     if (cells == 0)
-        return (reading){log_base, NAN, INFINITY, NAN};
+        return (reading){log_base, NAN, INFINITY, NAN, 1};
     reading out = {log_base, cp_quantile(total, cells, 0.5), INFINITY,
-                   cp_quantile(shared, cells, 0.5)};
+                   cp_quantile(shared, cells, 0.5), 1};
+    if (cells < LEAST_CELLS || !(out.total > 0 && out.total < INFINITY))
+        return out;
     for (int64_t i = 0; i < cells; i++)
         total[i] = fabs(total[i] / out.total - 1);
-    if (cells >= LEAST_CELLS && isfinite(out.total))
-        out.spread = cp_quantile(total, cells, 0.75);
+    out.spread = cp_quantile(total, cells, 0.75);
+    out.misfit = cp_quantile(misfit, cells, 0.5);
     return out;
+}
+
+/* Another base must do clearly better: in giving counts or, failing those, a steady total. */
+static bool is_likelier(const reading *other, const reading *best)
+{
+    const double clearly = 3;
+    if (fmin(other->misfit, best->misfit) < most_misfit)
+        return clearly * other->misfit < best->misfit;
+    return other->spread < steady_spread && clearly * other->spread < best->spread;
 }
 
 static cp_status read_scale(cp_arena *arena, const int32_t *place, const bool *common,
@@ -70,11 +89,11 @@ static cp_status read_scale(cp_arena *arena, const int32_t *place, const bool *c
         out->common_features += own[c] = common[place[c]];
     for (int64_t e = 0; e < chunk.x.start[chunk.x.rows]; e++)
         out->negative |= chunk.x.value[e] < 0;
-    out->best = out->natural = read_totals(scratch, &chunk.x, sizes.data, own, 1);
+    out->best = read_totals(scratch, &chunk.x, sizes.data, own, 1);
     const double other_bases[] = {M_LN2, M_LN10};
     for (int i = 0; !out->sizes && i < CP_LENGTH(other_bases); i++) {
         const reading other = read_totals(scratch, &chunk.x, NULL, own, other_bases[i]);
-        if (other.spread < steady_spread && 3 * other.spread < out->best.spread)
+        if (is_likelier(&other, &out->best))
             out->best = other;
     }
     cp_arena_free(scratch);
@@ -125,9 +144,9 @@ static cp_status follow(const batch_scale *model, const batch_scale *batch, cons
 {
     const reading *ours = &batch->best, *theirs = &model->best;
     const double spread = fmax(ours->spread, theirs->spread);
-    const double seen = batch->natural.common_total, wanted = model->natural.common_total;
+    const double seen = ours->common_total, wanted = theirs->common_total;
     const bool comparable = batch->common_features >= LEAST_FEATURES;
-    conversion how = {ours->log_base, theirs->total / ours->total, theirs->log_base};
+    conversion how = {ours->log_base, 1, theirs->log_base};
     *converted = false;
     if (batch->negative || model->negative) {
         if (batch->negative == model->negative || !comparable)
@@ -139,11 +158,11 @@ static cp_status follow(const batch_scale *model, const batch_scale *batch, cons
             (batch->negative ? model : batch)->block->name);
     }
     if (spread < exact_spread) {
-        *converted = how.from_base != how.to_base ||
-                     differ(ours->total, theirs->total, 1 + 10 * exact_spread);
+        if (differ(ours->total, theirs->total, 1 + 10 * exact_spread))
+            how.factor = theirs->total / ours->total;
     } else if (spread < steady_spread) {
-        *converted = differ(seen, wanted, unlike_ratio);
-        how.factor = theirs->common_total / ours->common_total;
+        if (differ(seen, wanted, unlike_ratio))
+            how.factor = wanted / seen;
     } else if (comparable && differ(seen, wanted, plainly_unlike_ratio)) {
         return cp_fail(
             "batches \"%s\" and \"%s\" were normalised to unlike targets: a cell's %s values "
@@ -151,7 +170,19 @@ static cp_status follow(const batch_scale *model, const batch_scale *batch, cons
             model->block->name, batch->block->name, modality, wanted, seen,
             batch->sizes ? "run normalize on all of them" : "load their counts");
     }
+    *converted = how.factor != 1 || how.from_base != how.to_base;
     return *converted ? convert(batch, &how) : CP_OK;
+}
+
+/* Natural logarithms first, then the surer target, then the smaller, whatever the batches' order.
+ */
+static bool is_better_model(const reading *a, const reading *b)
+{
+    const int sure_a = (a->spread < exact_spread) + (a->spread < steady_spread);
+    const int sure_b = (b->spread < exact_spread) + (b->spread < steady_spread);
+    if ((a->log_base == 1) != (b->log_base == 1))
+        return a->log_base == 1;
+    return sure_a != sure_b ? sure_a > sure_b : a->total < b->total;
 }
 
 cp_status cp_merge_scales(const cp_merge *merge, const char *modality, const int32_t *const *place,
@@ -174,8 +205,7 @@ cp_status cp_merge_scales(const cp_merge *merge, const char *modality, const int
         batch_scale *next = &batch[count++];
         *next = (batch_scale){merge->block[b], matrix, .sizes = size};
         CP_TRY(read_scale(arena, place[b], common, next));
-        if (!model || (!(model->best.spread < steady_spread && model->best.log_base == 1) &&
-                       next->best.spread < steady_spread && next->best.log_base == 1))
+        if (!model || is_better_model(&next->best, &model->best))
             model = next;
     }
     cp_words names = {0};
@@ -186,8 +216,7 @@ cp_status cp_merge_scales(const cp_merge *merge, const char *modality, const int
             cp_words_add(arena, &names, batch[b].block->name);
     }
     if (names.count > 0)
-        cp_note(
-            "brought the %s values of %s to the scale of %s, with its target of %.0f counts a cell",
-            modality, cp_words_summary(arena, &names, 8), model->block->name, model->best.total);
+        cp_note("brought the log values of %s in %s to the base and target of %s", modality,
+                cp_words_summary(arena, &names, 8), model->block->name);
     return CP_OK;
 }
