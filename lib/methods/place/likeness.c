@@ -4,17 +4,17 @@
 
 #include <math.h>
 
-enum { GENES = 4000, MARKERS = 30, SURPRISES = 10, LEAST_CELLS = 5 };
+enum { GENES = 4000, OWN_MARKERS = 10, FOREIGN_MARKERS = 30, SURPRISES = 10, LEAST_CELLS = 5 };
 /* Of the mean gene's rate. */
 static const double pseudocount = 0.25;
 /* A gain counts beyond this many standard errors. */
 static const double sure = 1.5;
 
-/* Logistic regression on labelled data gave these, with a known type five times as likely as a
+/* Logistic regression on labelled data gave these, with a known type three times as likely as a
  * new one beforehand: see placing.md. */
 static const struct {
-    double intercept, same_type, lost, gained;
-} weight = {3.4, 0.45, -4.5, -2.5};
+    double intercept, log_odds, similarity, lost, foreign, gained;
+} weight = {3.25, 0.21, 1.53, -4.61, -4.43, -2.5};
 
 /* Over the best expressed genes, in units of the pseudocount. */
 typedef struct {
@@ -42,10 +42,15 @@ static rates take_rates(cp_arena *arena, const cp_group_profiles *all, const int
     return (rates){own.sum, own.squares, all->cells};
 }
 
-/* The upper quartile of each gene's log rate over the labels other than that of `group`. If there
- * are none, the label's other groups stand in. */
-static float *baseline_for(cp_arena *arena, const rates *reference, const cp_labels *labels,
-                           int32_t group)
+/* Each gene's log rate in the other labels: their upper quartile, or of two the lower, and the
+ * highest. */
+typedef struct {
+    float *usual, *highest;
+} others;
+
+/* The labels other than that of `group`. If there are none, the label's other groups stand in. */
+static others others_than(cp_arena *arena, const rates *reference, const cp_labels *labels,
+                          int32_t group)
 {
     const int64_t genes = reference->mean.cols;
     const int32_t own = labels->code[group];
@@ -64,24 +69,40 @@ static float *baseline_for(cp_arena *arena, const rates *reference, const cp_lab
             cp_row(&other, k)[g] += (float)(reference->cells[p] / cells[k]) *
                                     (cp_row(&reference->mean, p)[g] - cp_row(&other, k)[g]);
     }
-    float *baseline = CP_NEW(arena, float, genes);
+    const others found = {CP_NEW(arena, float, genes), CP_NEW(arena, float, genes)};
     for (int64_t g = 0; g < genes && most > 0; g++) {
         int64_t used = 0;
         for (int64_t k = 0; k < count; k++)
             if (cells[k] >= fmin(LEAST_CELLS, most))
                 value[used++] = cp_row(&other, k)[g];
-        baseline[g] = log1pf((float)cp_quantile(value, used, used > 2 ? 0.75 : 0));
+        found.usual[g] = log1pf((float)cp_quantile(value, used, used > 2 ? 0.75 : 0));
+        found.highest[g] = log1pf((float)value[used - 1]);
     }
     cp_arena_free(scratch);
-    return baseline;
+    return found;
 }
 
 typedef struct {
-    double lost, gained;
+    double lost, foreign, gained;
 } departure;
 
+/* Of the `count` genes with the greatest way to go, the share that `sign` times the gap has gone.
+ * A gene weighs as the square of its way. `behind` is minus the way. */
+static double share_gone(cp_arena *arena, const double *behind, const double *gap, double sign,
+                         int64_t genes, int64_t count)
+{
+    const int32_t *order = cp_order(arena, behind, genes);
+    double gone = 0, total = 1e-30;
+    for (int64_t i = 0; i < CP_MIN(genes, count); i++) {
+        const double way = fmax(1e-3, -behind[order[i]]);
+        total += way * way;
+        gone += way * fmin(way, fmax(0, sign * gap[order[i]]));
+    }
+    return gone / total;
+}
+
 static departure compare_cluster(cp_arena *arena, const rates *clusters, int64_t c,
-                                 const rates *reference, const float *share, const float *baseline)
+                                 const rates *reference, const float *share, const others *other)
 {
     const int64_t genes = clusters->mean.cols;
     cp_arena *scratch = cp_arena_new(arena);
@@ -92,27 +113,24 @@ static departure compare_cluster(cp_arena *arena, const rates *clusters, int64_t
             noise[g] += share[p] * share[p] * cp_row(&reference->noise, p)[g];
         }
     double *gap = CP_RAW(scratch, double, genes), *fall = CP_RAW(scratch, double, genes);
-    double *gain = CP_RAW(scratch, double, genes);
+    double *gain = CP_RAW(scratch, double, genes), *below = CP_RAW(scratch, double, genes);
     for (int64_t g = 0; g < genes; g++) {
         const double found = cp_row(&clusters->mean, c)[g];
         const double doubt = noise[g] / pow(1 + expected[g], 2);
         gap[g] = log((1 + found) / (1 + expected[g]));
-        fall[g] = -fmax(1e-3, log1p(expected[g]) - baseline[g] - sqrt(doubt));
+        fall[g] = other->usual[g] + sqrt(doubt) - log1p(expected[g]);
+        below[g] = log1p(expected[g]) - other->highest[g];
         gain[g] = fmax(
             0, gap[g] - sure * sqrt(doubt + cp_row(&clusters->noise, c)[g] / pow(1 + found, 2)));
     }
-    const int32_t *marker = cp_order(scratch, fall, genes);
-    double lost = 0, total = 1e-30, gained = 0;
-    for (int64_t i = 0; i < CP_MIN(genes, MARKERS); i++) {
-        const double rise = -fall[marker[i]];
-        total += rise * rise;
-        lost += rise * fmin(rise, fmax(0, -gap[marker[i]]));
-    }
+    const double lost = share_gone(scratch, fall, gap, -1, genes, OWN_MARKERS);
+    const double foreign = share_gone(scratch, below, gap, 1, genes, FOREIGN_MARKERS);
+    double gained = 0;
     cp_sort(gain, genes);
     for (int64_t g = CP_MAX(0, genes - SURPRISES); g < genes; g++)
         gained += gain[g] / SURPRISES;
     cp_arena_free(scratch);
-    return (departure){lost / total, log(0.1 + gained)};
+    return (departure){lost, foreign, log(0.1 + gained)};
 }
 
 /* The gain of the batch's median cell. */
@@ -139,6 +157,18 @@ static int32_t greatest(const float *value, int64_t count)
     return best;
 }
 
+/* Each cluster's likeliest pair; zeros if it has none. */
+static cp_type_pair *best_pairs(cp_arena *arena, const cp_group_profiles *clusters,
+                                const cp_group_profiles *reference)
+{
+    cp_type_pair *pair, *best = CP_NEW(arena, cp_type_pair, clusters->sum.rows);
+    const int64_t pairs = cp_score_type_pairs(arena, clusters, reference, &CP_MATCH_MODEL, &pair);
+    for (int64_t p = 0; p < pairs; p++)
+        if (pair[p].probability >= best[pair[p].group[0]].probability)
+            best[pair[p].group[0]] = pair[p];
+    return best;
+}
+
 float *cp_cluster_likeness(cp_arena *arena, const cp_group_profiles *clusters,
                            const cp_group_profiles *reference, const cp_labels *labels,
                            const cp_dense *shares)
@@ -146,7 +176,7 @@ float *cp_cluster_likeness(cp_arena *arena, const cp_group_profiles *clusters,
     const int64_t count = clusters->sum.rows, groups = reference->sum.rows;
     float *likeness = CP_NEW(arena, float, count);
     cp_arena *scratch = cp_arena_new(arena);
-    const cp_dense same = cp_same_type(scratch, clusters, reference, &CP_MATCH_MODEL);
+    const cp_type_pair *pair = best_pairs(scratch, clusters, reference);
 
     double *highest = cp_highest_means(scratch, clusters);
     const double *in_reference = cp_highest_means(scratch, reference);
@@ -157,19 +187,20 @@ float *cp_cluster_likeness(cp_arena *arena, const cp_group_profiles *clusters,
         cp_choose_expressed(scratch, highest, clusters->sum.cols, GENES, &genes);
     const rates own = take_rates(scratch, clusters, target, genes);
     const rates theirs = take_rates(scratch, reference, target, genes);
-    const float **baseline = CP_NEW(scratch, const float *, groups);
+    others *other = CP_NEW(scratch, others, groups);
     departure *found = CP_RAW(scratch, departure, count);
     for (int64_t c = 0; c < count; c++) {
         const int32_t chief = greatest(cp_row(shares, c), groups);
-        if (!baseline[chief])
-            baseline[chief] = baseline_for(scratch, &theirs, labels, chief);
-        found[c] = compare_cluster(scratch, &own, c, &theirs, cp_row(shares, c), baseline[chief]);
+        if (!other[chief].usual)
+            other[chief] = others_than(scratch, &theirs, labels, chief);
+        found[c] = compare_cluster(scratch, &own, c, &theirs, cp_row(shares, c), &other[chief]);
     }
     const double usual = usual_gain(scratch, found, clusters->cells, count);
     for (int64_t c = 0; c < count; c++) {
-        const double p = cp_row(&same, c)[greatest(cp_row(&same, c), groups)];
+        const double p = pair[c].probability;
         const double log_odds =
-            weight.intercept + weight.same_type * log((p + 1e-6) / (1 - p + 1e-6)) +
+            weight.intercept + weight.log_odds * log((p + 1e-6) / (1 - p + 1e-6)) +
+            weight.similarity * pair[c].similarity + weight.foreign * found[c].foreign +
             weight.lost * found[c].lost + weight.gained * (found[c].gained - usual);
         likeness[c] = (float)(1 / (1 + exp(-log_odds)));
     }

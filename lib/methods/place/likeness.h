@@ -1,13 +1,15 @@
 /* The probability that a reference has the type of a new cluster.
  *
- * It starts from the log odds that cp_same_type gives the cluster and its best partner. That model
- * is made for two batches of unknown types, and is wary when one holds a single type. Here the
- * classifier has also said which reference groups the cells resemble, and so what the cluster
- * should express. Two terms compare it with that expectation, in logs of mean counts:
+ * The matching model (same_type.h) gives the log odds and the similarity of the cluster and its
+ * best partner. It is made for two batches of unknown types, and is wary when one holds a single
+ * type. Here the classifier has also said which reference groups the cells resemble, and so what
+ * the cluster should express. Three more terms compare it with that expectation, in logs of mean
+ * counts:
  *
- *   lost    the share of the expected markers' rise over the reference's other labels that it lacks
- *   gained  how far its most surprising genes exceed the expectation, beyond what the batch's
- * median cell shows, which is batch effect */
+ *   lost     the share of the expected markers' rise over the other labels that it lacks
+ *   foreign  the share of the other labels' markers that it has
+ *   gained   how far its most surprising genes exceed the expectation, beyond what the batch's
+ *            median cell shows, which is batch effect */
 #ifndef CP_PLACE_LIKENESS_H
 #define CP_PLACE_LIKENESS_H
 
