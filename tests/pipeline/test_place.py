@@ -189,3 +189,12 @@ def test_sorted_cells_of_another_species_and_a_foreign_tissue():
     assert (alpha_cells_on("cat mouse.cells") == "alpha").mean() > 0.9
     assert (alpha_cells_on("pick --where label!=alpha mouse.cells") == "unknown").mean() > 0.9
     assert (alpha_cells_on("cat blood.cells") == "unknown").all()
+
+
+def test_fresh_monocytes_are_known_to_cultured_ones():
+    blood = public_data("kang_ifnb_2k")
+    run("load {} {} | annotate {} | normalize > ref.cells",
+        blood / "CTRL", blood / "STIM", blood / "cells.tsv")
+    cells = table("load {} | qc | normalize | place --onto ref.cells --label label | show cells",
+                  public_data("formats") / "cellranger_h5" / "v3_pbmc_1k_v2_full.h5")
+    assert (cells["label"] == "CD14 Mono").sum() > 200

@@ -46,8 +46,8 @@ START_TEST(probabilities_are_those_of_two_normal_laws_tempered)
     /* The log odds are (x1 - x2) 0.2 / 0.01, over the temperature. */
     ck_assert_int_eq(label[0], 0);
     ck_assert_int_eq(label[1], 1);
-    ck_assert_double_eq_tol(probability[0], 1 / (1 + exp(-2 / 1.5)), 1e-3);
-    ck_assert_double_eq_tol(probability[1], 1 / (1 + exp(-4 / 1.5)), 1e-3);
+    ck_assert_double_eq_tol(probability[0], 1 / (1 + exp(-2 / 2.0)), 1e-3);
+    ck_assert_double_eq_tol(probability[1], 1 / (1 + exp(-4 / 2.0)), 1e-3);
 }
 END_TEST
 

@@ -13,7 +13,7 @@ static const double slack = 2;
 /* A group of this many new cells counts half in the shift. */
 static const double telling_cells = 10;
 /* Real cells are not normal, and the model is too sure. Log odds are divided by this. */
-static const float temperature = 1.5f;
+static const float temperature = 2;
 
 typedef struct {
     cp_dense centres; /* less the mean of all cells */
@@ -165,7 +165,8 @@ cp_status cp_fit_discriminant(cp_arena *arena, const cp_gene_space *space,
             weight[g] *= (float)kept;
         out->offset[k] = groups->labels.code[k] < 0
                              ? -INFINITY
-                             : (float)(-kept * kept * squared / 2) - cp_dot(weight, mean, genes);
+                             : (float)(log(groups->profiles.cells[k]) - kept * kept * squared / 2) -
+                                   cp_dot(weight, mean, genes);
     }
     out->unshifted = CP_COPY(arena, float, out->offset, count);
     out->weights = cp_dense_transpose(arena, &weights);
@@ -241,10 +242,9 @@ cp_dense cp_follow_shift(cp_arena *arena, cp_discriminant *model, const cp_dense
     share_out(model, scores, &share);
     for (int round = 0; round < ROUNDS; round++) {
         double *size = CP_NEW(scratch, double, groups), *gap = CP_NEW(scratch, double, groups);
-        for (int64_t i = 0; i < scores->rows; i++) {
+        for (int64_t i = 0; i < scores->rows; i++)
             for (int64_t k = 0; k < groups; k++)
                 size[k] += known[i] * cp_row(&share, i)[k];
-        }
         for (int64_t i = 0; i < scores->rows; i++) {
             double weight = 0;
             for (int64_t k = 0; k < groups; k++)

@@ -4,7 +4,8 @@
  *     S = F'F + s I
  * that all groups share. F'F is what the principal components hold beyond the differences between
  * labels: depth, cell cycle and the reference's own batches, which therefore count for little. A
- * centre from few cells is drawn to the mean by the share of its length that is sampling noise. */
+ * centre from few cells is drawn to the mean by the share of its length that is sampling noise.
+ * A group's prior is its share of the reference. */
 #ifndef CP_PLACE_DISCRIMINANT_H
 #define CP_PLACE_DISCRIMINANT_H
 
@@ -14,7 +15,7 @@ typedef struct {
     const cp_labels *labels; /* of the groups */
     cp_dense centres;        /* groups by genes */
     cp_dense weights;        /* genes by groups */
-    /* A cell x has the log-likelihoods x' weights + offset. */
+    /* A cell x has the log posteriors, up to a constant, x' weights + offset. */
     float *offset, *unshifted;
 } cp_discriminant;
 
