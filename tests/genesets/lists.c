@@ -26,6 +26,7 @@ static const char *const layouts[] = {
     "tissue\tCell Type\tGene\tdirection\nx\tNK cell\tGNLY\t+\nx\tB\tSET\t\n"
     "x\tNK cell\tHLA-E\tup\nx\tNK cell\tCD3D\t-\n",
     "Blood\n\ntype;markers;negative\nNK cell;GNLY, HLA-E;CD3D\n;;\nB;SET;NA\n",
+    "set,gene\nNK\u00a0cell\u00a0,GNLY\nnk Cell,HLA-E\u00a0CD3D-\nB,SET\n",
     "gene,set,weight\nGNLY,NK cell,1\nHLA-E,NK cell,2\nCD3D,NK cell,-1\nSET,B,\nX,B,0\n",
 };
 

@@ -206,7 +206,8 @@ def test_a_number_is_a_slope():
 
 def test_a_confounded_condition_is_refused_and_the_cause_named():
     case = COHORT.condition == "case"
-    write_cohort(COHORT.assign(kit=np.where(case, "v3", "v2"), onset=COHORT.age - 9 * case), cells=10)
+    sheet = COHORT.assign(kit=np.where(case, "v3", "v2"), onset=COHORT.age - 9 * case)
+    write_cohort(sheet, cells=10)
     line = "compare --by condition --adjust {} in.cells"
     assert "confounded with kit, so" in refusal(line.format("sex,kit"))
     assert "confounded with age, onset together" in refusal(line.format("age,onset"))
@@ -272,8 +273,8 @@ def test_auto_passes_on_what_has_no_conditions(sheet):
     refusal("show compare out.cells")
 
 
-def write_depths(mislabel, sizes_deep=(60, 60, 60), small=1.0):
-    """in.cells: three types in four deep and four fivefold shallower samples.
+def write_depths(mislabel, sizes_deep=(60, 60, 60), small=1.0, fold=5):
+    """in.cells: three types in four deep and four `fold` times shallower samples.
 
     `mislabel(kind, rng)` gives the shallow cells' clusters. Type 2 has `small` times the counts.
     """
@@ -282,8 +283,8 @@ def write_depths(mislabel, sizes_deep=(60, 60, 60), small=1.0):
     for sample in range(8):
         x, kind = planted(sizes_deep if sample < 4 else (60, 60, 60), seed=sample)
         rate = np.where(kind == 2, small, 1) * rng.uniform(0.7, 1, len(kind))
-        counts.append(rng.binomial(x, rate[:, None] / (1 if sample < 4 else 5)))
-        cluster = kind if sample < 4 else mislabel(kind, rng)
+        counts.append(rng.binomial(x, rate[:, None] / (1 if sample < 4 else fold)))
+        cluster = kind if sample < 4 else mislabel(kind, np.random.default_rng(sample))
         rows += [(f"s{sample}", "deep" if sample < 4 else "shallow", f"t{k}") for k in cluster]
     write_tenx("in", np.vstack(counts))
     cells = pd.DataFrame(rows, columns=["library", "condition", "cluster"])
@@ -313,10 +314,17 @@ def test_cells_that_qc_dropped_are_no_finding(limit, cause):
 
 
 def test_a_true_change_of_share_holds_at_equal_depth():
-    write_depths(lambda kind, rng: kind, sizes_deep=(80, 80, 20))
+    def stray(kind, rng):
+        return np.where(rng.random(len(kind)) < 0.1, 2, kind)
+
+    write_depths(stray, sizes_deep=(80, 80, 20), fold=1)
+    even = at_depth()
+    write_depths(stray, sizes_deep=(80, 80, 20))
     got = at_depth()
     assert got.p_adjusted["t2"] < 0.05 and set(got.status) == {"shared"}
-    assert len({run(f"pool in.cells | compare --by condition --threads {n}").stdout for n in (1, 3)}) == 1
+    assert got.p["t2"] == approx(even.p["t2"])
+    ways = (f"pool in.cells | compare --by condition --threads {n}" for n in (1, 3))
+    assert len({run(way).stdout for way in ways}) == 1
 
 
 def load_public(name):
@@ -385,5 +393,6 @@ def test_types_removed_from_one_side_are_specific_to_the_other():
     run(f"{load} | annotate keep.csv | pick --where keep=yes | {CLUSTER} | compare > out.cells")
     verdict = table("show compare out.cells").set_index("cluster").specific_to.fillna("")
     cells = table("show cells out.cells")
+    cells = cells[cells.label != "B Activated"]  # they cluster with the activated T cells
     share = pd.crosstab(cells.lineage, cells.cluster.map(verdict), normalize="index")
     assert share.STIM["Mono"] > 0.9 and share.CTRL["B"] > 0.9 and share[""]["other"] > 0.95

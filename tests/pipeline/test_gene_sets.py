@@ -138,7 +138,8 @@ def test_correlated_genes_count_as_fewer(samples):
     assert (got.direction["real"], got.contrast["real"]) == ("up", "stim vs ctrl")
 
     genes = table("show compare_genes out.cells")
-    z, inside = stats.norm.isf(genes.p / 2) * np.sign(genes.statistic), genes.id.str[1:].map(int) < 30
+    z = stats.norm.isf(genes.p / 2) * np.sign(genes.statistic)
+    inside = genes.id.str[1:].map(int) < 30
     plain = stats.ttest_ind(z[inside], z[~inside]).statistic
     inflated = (1 + 29 * got.correlation["real"]) / 30 + 1 / 570
     assert got.statistic["real"] == approx(plain * np.sqrt((1 / 30 + 1 / 570) / inflated))
@@ -154,7 +155,8 @@ def test_without_replicates_sets_are_ranked_but_have_no_p():
 
 def test_markers_are_used_when_nothing_was_compared():
     write_planted("in")
-    write_sets({f"type{t}": range(50 * t + 40, 50 * t + 50) for t in range(3)} | {"far": range(900, 950)})
+    types = {f"type{t}": range(50 * t + 40, 50 * t + 50) for t in range(3)}
+    write_sets({**types, "far": range(900, 950)})
     run(f"load in | normalize | hvg | {CLUSTER} > in.cells")
     assert "run compare or markers" in refusal("enrich --sets sets.gmt in.cells")
     run("markers in.cells | compare --auto | enrich --sets sets.gmt > out.cells")
@@ -170,7 +172,8 @@ def test_markers_are_used_when_nothing_was_compared():
 def test_an_interferon_set_ranks_first_in_every_type():
     folder, lists = public_data("kang_muscat_4samples"), public_data("gene_lists")
     line = "load {}/*/ | annotate {} | pool | compare --auto --clusters label | enrich --sets {}"
-    got = table(f"{line} | show enrichment", folder, folder / "cells.tsv", lists / "hallmark_human.gmt")
+    paths = folder, folder / "cells.tsv", lists / "hallmark_human.gmt"
+    got = table(f"{line} | show enrichment", *paths)
     first = got.groupby("cluster").head(1)
     assert len(first) == 5 and first.set.str.contains("INTERFERON").all()
     assert (first.direction == "up").all() and (first.p_adjusted < 0.05).all()

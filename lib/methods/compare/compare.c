@@ -9,6 +9,9 @@
 /* If one side lost this many times as many cells for their depth, the few that are left no longer
  * show how shallow it was. */
 #define HEAVY_LOSS 2.0
+/* A share keeps its own p-value if it has this one at equal depth. The classifier blurs clusters,
+ * and depth moves only a few of them, so that test need not also bear the adjustment. */
+#define CONFIRMING_P 0.025
 
 typedef struct {
     cp_arena *arena;
@@ -40,7 +43,7 @@ static cp_status test_genes(const task *t, const cp_sample_sums *sums, const cp_
     int failures = 0;
 #pragma omp parallel for schedule(dynamic) reduction(+ : failures)
     for (int32_t g = 0; g < sums->clusters; g++)
-        if (t->study->counts)
+        if (t->study->counts && (!like || like[g].degrees > 0))
             failures += cp_test_genes(t->arena, t->study, t->contrast, t->options, sums, g,
                                       like ? &like[g] : NULL, &tests[g]) != CP_OK;
     return failures > 0 ? cp_fail("the genes' variances could not be fitted") : CP_OK;
@@ -85,6 +88,11 @@ static bool still_leans(const cp_verdict *before, const cp_verdict *after, doubl
     return after->cells[side] >= 3 && after->share[!side] <= limit * after->share[side];
 }
 
+static bool is_finding(const cp_verdict *v)
+{
+    return v->standing == CP_SPECIFIC || v->standing == CP_CHANGED_STATE;
+}
+
 /* Flags the groups whose verdict is a finding that does not hold at equal depth. */
 static bool *find_lost_verdicts(const task *t, const cp_comparison *c, const cp_sample_sums *even)
 {
@@ -93,7 +101,7 @@ static bool *find_lost_verdicts(const task *t, const cp_comparison *c, const cp_
     bool(*leans)[2] = cp_alloc(t->arena, c->groups.levels, sizeof *leans);
     for (int32_t k = 0; k < c->groups.count; k++) {
         const cp_verdict *v = &c->verdict[k];
-        if (v->standing != CP_SPECIFIC && v->standing != CP_CHANGED_STATE)
+        if (!is_finding(v))
             continue;
         bool *seen = leans[c->groups.code[k]];
         seen[v->side] |= still_leans(v, &after[k], t->options->ratio);
@@ -124,7 +132,10 @@ static cp_status hold_to_equal_depth(const task *t, cp_depth_gap gap, cp_compari
     CP_TRY(test_shares(t, &joined, &shares));
     CP_TRY(test_genes(t, &joined, c->genes, &genes));
     for (int32_t g = 0; g < c->groups.levels; g++) {
-        take_weaker(&c->share[g], heavy_loss ? NULL : &shares[g]);
+        const bool confirmed =
+            shares[g].p <= CONFIRMING_P && shares[g].statistic * c->share[g].statistic > 0;
+        if (heavy_loss || !confirmed)
+            take_weaker(&c->share[g], heavy_loss ? NULL : &shares[g]);
         for (int64_t i = 0; i < c->genes[g].count; i++)
             take_weaker(&c->genes[g].effect[i], genes[g].count ? &genes[g].effect[i] : NULL);
     }
@@ -135,14 +146,21 @@ static cp_status hold_to_equal_depth(const task *t, cp_depth_gap gap, cp_compari
     for (int32_t k = 0; k < c->groups.count; k++) {
         const int32_t g = c->groups.code[k];
         cp_verdict *v = &c->verdict[k];
-        const bool finding = v->standing == CP_SPECIFIC || v->standing == CP_CHANGED_STATE;
-        const bool gone = finding ? lost[g] : before[g] <= fdr && c->share_adjusted[g] > fdr;
+        const bool gone = is_finding(v) ? lost[g] : before[g] <= fdr && c->share_adjusted[g] > fdr;
         if (gone || (heavy_loss && v->standing != CP_SHARED)) {
             v->standing = CP_UNDETERMINED;
             v->evidence = blame_depth(t, gap, heavy_loss);
         }
     }
     return CP_OK;
+}
+
+static bool may_have_findings(const cp_comparison *c)
+{
+    bool any = !isnan(c->share->p);
+    for (int32_t k = 0; k < c->groups.count; k++)
+        any |= is_finding(&c->verdict[k]);
+    return any;
 }
 
 cp_status cp_compare(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
@@ -155,7 +173,7 @@ cp_status cp_compare(cp_arena *arena, const cp_study *study, const cp_contrast *
     CP_TRY(test_shares(&t, &out->sums, &out->share));
     CP_TRY(test_genes(&t, &out->sums, NULL, &out->genes));
     adjust(&t, out);
-    if (!study->counts)
+    if (!study->counts || !may_have_findings(out))
         return CP_OK;
     const cp_depth_gap gap = cp_find_depth_gap(arena, study, contrast);
     out->at_equal_depth = gap.counts != 1 || gap.survival != 1;

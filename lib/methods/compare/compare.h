@@ -17,8 +17,9 @@ typedef struct {
     bool at_equal_depth;    /* findings had to hold there too */
 } cp_comparison;
 
-/* The contrast must have passed cp_check_contrast. If the sides differ in depth, each p-value is
- * the greater of two: as the cells are, and at equal depth. */
+/* The contrast must have passed cp_check_contrast. If the sides differ in depth, a p-value is the
+ * greater of two: as the cells are, and at equal depth. A share that is clear there keeps its own.
+ */
 cp_status cp_compare(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
                      const cp_compare_options *options, cp_comparison *out);
 

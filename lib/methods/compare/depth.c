@@ -62,19 +62,21 @@ typedef struct {
  * about as likely to meet them as not. */
 static double find_limits(cp_arena *arena, thinning *t, const double *total, const int32_t *genes)
 {
-    const int64_t cells = t->study->clusters.count;
-    double *key = CP_RAW(arena, double, cells), poorest[POOREST];
+    double *key = CP_RAW(arena, double, t->clusters.count), poorest[POOREST];
+    double *own_total = CP_RAW(arena, double, t->clusters.count);
+    int64_t cells = 0;
     t->least_total = INFINITY;
-    for (int64_t i = 0; i < cells; i++) {
-        key[i] = t->sample[i] < 0 ? NAN : (double)genes[i];
-        t->least_total = t->sample[i] < 0 ? t->least_total : fmin(t->least_total, total[i]);
-    }
+    for (int64_t i = 0; i < t->clusters.count; i++)
+        if (t->sample[i] >= 0) {
+            t->least_total = fmin(t->least_total, total[i]);
+            own_total[cells] = total[i];
+            key[cells++] = genes[i];
+        }
     const int32_t *order = cp_order(arena, key, cells);
-    int count = 0;
-    for (; count < CP_MIN(cells, POOREST) && t->sample[order[count]] >= 0; count++)
-        poorest[count] = total[order[count]];
-    t->least_genes = genes[order[0]];
-    return cp_quantile(poorest, count, 0.5);
+    for (int64_t r = 0; r < CP_MIN(cells, POOREST); r++)
+        poorest[r] = own_total[order[r]];
+    t->least_genes = key[order[0]];
+    return cp_quantile(poorest, CP_MIN(cells, POOREST), 0.5);
 }
 
 /* The upper quartile of the rising totals, among those above a limit. */
@@ -177,22 +179,19 @@ cp_status cp_sum_at_equal_depth(cp_arena *arena, const cp_study *study, const cp
     cp_arena *scratch = cp_arena_new(arena);
     const int64_t cells = study->clusters.count;
     thinning t = {.study = study,
-                  .sample = CP_RAW(scratch, int32_t, cells),
+                  .sample = cp_contrast_samples(scratch, study, contrast),
                   .keep = CP_RAW(scratch, double, study->samples.groups),
                   .classifier = cp_fit_count_classifier(scratch, &study->sums, contrast->side),
                   .clusters = {.count = cells,
                                .levels = study->clusters.levels,
-                               .code = CP_RAW(scratch, int32_t, cells)}};
-    for (int64_t i = 0; i < cells; i++) {
-        const int32_t sample = study->samples.code[i];
-        t.sample[i] = sample >= 0 && contrast->side[sample] >= 0 ? sample : -1;
-    }
+                               .code = CP_NEW(scratch, int32_t, cells)}};
+    const cp_rows *values = cp_contrast_values(scratch, study, t.sample);
     double *total;
     int32_t *genes;
-    CP_TRY(cp_row_totals(scratch, study->values, &total, &genes));
+    CP_TRY(cp_row_totals(scratch, values, &total, &genes));
     choose_rates(scratch, &t, total, find_limits(scratch, &t, total, genes));
-    CP_TRY(cp_rows_each(study->values, assign_chunk, &t));
-    CP_TRY(cp_sum_samples(arena, cp_rows_edit(scratch, study->values, thin_chunk, &t), &t.clusters,
+    CP_TRY(cp_rows_each(values, assign_chunk, &t));
+    CP_TRY(cp_sum_samples(arena, cp_rows_edit(scratch, values, thin_chunk, &t), &t.clusters,
                           t.sample, study->samples.groups, out));
     cp_arena_free(scratch);
     return CP_OK;

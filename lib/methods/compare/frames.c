@@ -197,6 +197,10 @@ cp_status cp_put_comparison(cp_block *block, const cp_compare_request *request)
     CP_TRY(get_dropped(block, &plan.study));
     CP_TRY(cp_sum_study(block->scratch, &plan.study));
     cp_changes changes = {0};
+    for (int32_t c = 0; c < plan.contrasts; c++) {
+        const int32_t samples = cp_count_samples(&plan.study, &plan.contrast[c]);
+        changes.residuals.cols = CP_MAX(changes.residuals.cols, CP_MIN(samples, CP_MOST_RESIDUALS));
+    }
     for (int32_t c = 0; c < plan.contrasts; c++)
         CP_TRY(add_contrast(block, &plan.study, &plan.contrast[c], &request->options, &changes));
     cp_put_structs(block, CP_UNS_COMPARE, cluster_columns, changes.cluster, changes.clusters);

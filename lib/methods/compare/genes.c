@@ -63,7 +63,7 @@ cp_status cp_test_genes(cp_arena *arena, const cp_study *study, const cp_contras
     cp_balance_sizes(scratch, counts, out->count, &design);
     for (int side = 0; side < 2; side++)
         out->per_million[side] = per_million(arena, &design, counts, out->count, side);
-    out->residuals = cp_dense_new(arena, out->count, CP_MIN(sums->samples, CP_MOST_RESIDUALS));
+    out->residuals = cp_dense_new(arena, out->count, CP_MIN(design.samples, CP_MOST_RESIDUALS));
     out->degrees = cp_is_replicated(&design) ? cp_residual_degrees(scratch, &design, NULL) : 0;
     CP_TRY(cp_quasi_test(arena, counts, out->count, &design, &out->effect, &out->residuals));
     cp_arena_free(scratch);

@@ -45,6 +45,14 @@ cp_glm cp_glm_new(cp_arena *arena, const cp_design *d, double phi)
 
 static void sum_by_block(const cp_design *d, const double *values, double *sums)
 {
+    if (d->blocks == 1) {
+        double sum = 0;
+#pragma omp simd reduction(+ : sum)
+        for (int32_t s = 0; s < d->samples; s++)
+            sum += values[s];
+        *sums = sum;
+        return;
+    }
     memset(sums, 0, (size_t)d->blocks * sizeof *sums);
     for (int32_t s = 0; s < d->samples; s++)
         sums[d->block[s]] += values[s];
@@ -73,13 +81,16 @@ static void set_up_equations(const cp_design *d, struct cp_glm_work *w, int64_t 
         sum_by_block(d, w->move, mean);
         for (int32_t b = 0; b < d->blocks; b++)
             mean[b] /= w->block_weight[b];
-        w->gradient[t] = 0;
+        double gradient = 0;
+#pragma omp simd reduction(+ : gradient)
         for (int64_t s = 0; s < n; s++) {
             centred[s] = d->term[t * n + s] - mean[d->block[s]];
-            w->gradient[t] += centred[s] * w->score[s];
+            gradient += centred[s] * w->score[s];
         }
+        w->gradient[t] = gradient;
         for (int64_t u = 0; u <= t; u++) {
             double sum = 0;
+#pragma omp simd reduction(+ : sum)
             for (int64_t s = 0; s < n; s++)
                 sum += w->weight[s] * centred[s] * w->centred[u * n + s];
             w->information[t * terms + u] = w->information[u * terms + t] =
@@ -102,6 +113,7 @@ static double improve(cp_glm *m, const double *y, int32_t terms)
 {
     const cp_design *d = m->design;
     struct cp_glm_work *w = m->work;
+#pragma omp simd
     for (int32_t s = 0; s < d->samples; s++) {
         const double precision = 1 / (1 + m->phi * m->mean[s]);
         w->score[s] = (y[s] - m->mean[s]) * precision;
@@ -112,9 +124,11 @@ static double improve(cp_glm *m, const double *y, int32_t terms)
     set_up_equations(d, w, terms);
     solve_equations(w, terms);
 
+    for (int32_t b = 0; b < d->blocks; b++)
+        w->block_score[b] /= w->block_weight[b];
     double gain = 0, longest = LONGEST_STEP;
     for (int32_t s = 0; s < d->samples; s++) {
-        double move = w->block_score[d->block[s]] / w->block_weight[d->block[s]];
+        double move = w->block_score[d->block[s]];
         for (int64_t t = 0; t < terms; t++)
             move += w->change[t] * w->centred[t * d->samples + s];
         w->move[s] = move;
@@ -132,7 +146,7 @@ static double improve(cp_glm *m, const double *y, int32_t terms)
 double cp_glm_fit(cp_glm *m, const double *y, int32_t terms)
 {
     for (int round = 0; round < MOST_ROUNDS; round++)
-        if (improve(m, y, terms) < 1e-6)
+        if (improve(m, y, terms) < 1e-5)
             break;
     double deviance = 0;
     for (int32_t s = 0; s < m->design->samples; s++) {

@@ -116,10 +116,7 @@ static cp_status choose_reference(cp_block *block, const cp_compare_request *req
 static bool worth_pairing(cp_arena *arena, const cp_study *study, const cp_contrast *contrast)
 {
     const int32_t paired = cp_count_paired(arena, study, contrast);
-    int32_t samples = 0;
-    for (int32_t s = 0; s < study->samples.groups; s++)
-        samples += contrast->side[s] >= 0;
-    return paired >= 4 && 2 * paired > samples;
+    return paired >= 4 && 2 * paired > cp_count_samples(study, contrast);
 }
 
 static cp_status add_contrast(cp_block *block, const cp_compare_request *request, bool donors,

@@ -2,7 +2,7 @@
  * test of Lund et al. (2012).
  *
  * A feature's count in a sample has the mean m of glm.h, and the variance s (m + phi m^2). The
- * dispersion phi is common to all features. Each has its own s, estimated from its deviance and
+ * dispersion phi follows abundance. Each feature has its own s, estimated from its deviance and
  * moderated by the others'. The statistic is the signed root of the deviance that the term saves,
  * over s, and follows Student's t. */
 #ifndef CP_COMPARE_QUASI_H
@@ -13,7 +13,7 @@
 #include "linalg/matrix.h"
 
 typedef struct {
-    double log2_fold_change; /* with half a count added to a sample of mean size, so finite */
+    double log2_fold_change; /* always finite */
     double statistic, p;     /* NaN unless the design can give p-values */
 } cp_effect;
 

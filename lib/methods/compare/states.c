@@ -86,15 +86,13 @@ static cp_status find_same_types(cp_arena *arena, const cp_study *study,
 {
     static const float scaled_total = 1e4f;
     const cp_labels *clusters = &study->clusters;
-    const cp_rows *values = study->counts
-                                ? cp_rows_edit(arena, study->values, normalize_chunk, &scaled_total)
-                                : study->values;
-    int32_t *part = CP_RAW(arena, int32_t, clusters->count);
-    for (int64_t i = 0; i < clusters->count; i++) {
-        const int32_t sample = study->samples.code[i], k = clusters->code[i];
-        const int side = sample < 0 ? -1 : contrast->side[sample];
-        part[i] = side < 0 ? -1 : side * clusters->levels + k;
-    }
+    int32_t *part = cp_contrast_samples(arena, study, contrast);
+    const cp_rows *values = cp_contrast_values(arena, study, part);
+    if (study->counts)
+        values = cp_rows_edit(arena, values, normalize_chunk, &scaled_total);
+    for (int64_t i = 0; i < clusters->count; i++)
+        if (part[i] >= 0)
+            part[i] = contrast->side[part[i]] * clusters->levels + clusters->code[i];
     cp_group_profiles both, of[2];
     CP_TRY(cp_profile_groups(arena, values, study->counts ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
                              part, 2 * clusters->levels, &both));

@@ -55,10 +55,58 @@ cp_status cp_find_samples(cp_arena *arena, cp_study *study)
     return CP_OK;
 }
 
+static cp_status read_noting_extent(const cp_rows *self, int64_t number, cp_chunk *chunk)
+{
+    const cp_study *study = self->state;
+    CP_TRY(study->values->read(study->values, number, chunk));
+    study->extent[number][0] = chunk->first;
+    study->extent[number][1] = chunk->first + chunk->x.rows;
+    return CP_OK;
+}
+
 cp_status cp_sum_study(cp_arena *arena, cp_study *study)
 {
-    return cp_sum_samples(arena, study->values, &study->clusters, study->samples.code,
-                          study->samples.groups, &study->sums);
+    const cp_rows *v = study->values;
+    study->extent = cp_alloc(arena, v->chunks, sizeof *study->extent);
+    return cp_sum_samples(arena, &(cp_rows){v->rows, v->cols, v->chunks, read_noting_extent, study},
+                          &study->clusters, study->samples.code, study->samples.groups,
+                          &study->sums);
+}
+
+int32_t *cp_contrast_samples(cp_arena *arena, const cp_study *study, const cp_contrast *contrast)
+{
+    int32_t *sample = CP_COPY(arena, int32_t, study->samples.code, study->clusters.count);
+    for (int64_t i = 0; i < study->clusters.count; i++)
+        sample[i] = sample[i] >= 0 && contrast->side[sample[i]] >= 0 ? sample[i] : -1;
+    return sample;
+}
+
+typedef struct {
+    cp_rows rows;
+    const cp_rows *source;
+    int64_t *number; /* of each chunk in the source */
+} some_chunks;
+
+static cp_status read_chosen(const cp_rows *self, int64_t number, cp_chunk *chunk)
+{
+    const some_chunks *view = self->state;
+    return view->source->read(view->source, view->number[number], chunk);
+}
+
+const cp_rows *cp_contrast_values(cp_arena *arena, const cp_study *study, const int32_t *sample)
+{
+    const cp_rows *v = study->values;
+    some_chunks *view = CP_NEW(arena, some_chunks, 1);
+    *view = (some_chunks){
+        {v->rows, v->cols, 0, read_chosen, view}, v, CP_NEW(arena, int64_t, v->chunks)};
+    for (int64_t c = 0; c < v->chunks; c++) {
+        int64_t i = study->extent[c][0];
+        while (i < study->extent[c][1] && sample[i] < 0)
+            i++;
+        if (i < study->extent[c][1])
+            view->number[view->rows.chunks++] = c;
+    }
+    return &view->rows;
 }
 
 cp_contrast cp_contrast_levels(cp_arena *arena, const cp_study *study, int32_t reference,
@@ -115,6 +163,14 @@ static int32_t choose_samples(cp_arena *arena, const cp_study *study, const cp_c
     for (int32_t i = 0; i < usable; i++)
         if (!contrast->paired || held[cp_level_in(study, &study->source, (*chosen)[i])] > 1)
             (*chosen)[count++] = (*chosen)[i];
+    return count;
+}
+
+int32_t cp_count_samples(const cp_study *study, const cp_contrast *contrast)
+{
+    int32_t count = 0;
+    for (int32_t s = 0; s < study->samples.groups; s++)
+        count += contrast->side[s] >= 0;
     return count;
 }
 

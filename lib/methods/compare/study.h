@@ -38,9 +38,10 @@ typedef struct {
     bool counts;             /* whether they are counts */
     const char **id, **name; /* of their columns */
 
-    cp_crossing samples; /* set by cp_find_samples: each is one source's cells in one condition */
-    cp_sample_sums sums; /* set by cp_sum_study */
-    double *dropped;     /* the cells that each sample lost for too few counts; may be NULL */
+    cp_crossing samples;  /* set by cp_find_samples: each is one source's cells in one condition */
+    cp_sample_sums sums;  /* set by cp_sum_study */
+    int64_t (*extent)[2]; /* set by it too: each chunk's first row, and the one after its last */
+    double *dropped;      /* the cells that each sample lost for too few counts; may be NULL */
 } cp_study;
 
 /* Fails if a condition has no sample, or a covariate varies within one. */
@@ -63,6 +64,13 @@ cp_contrast cp_contrast_levels(cp_arena *arena, const cp_study *study, int32_t r
 /* A slope on a numeric condition. Its sides are the samples up to the median, and those above. */
 cp_contrast cp_contrast_slope(cp_arena *arena, const cp_study *study);
 
+/* Each cell's sample, or -1 if that takes no part in the contrast. */
+int32_t *cp_contrast_samples(cp_arena *arena, const cp_study *study, const cp_contrast *contrast);
+/* The values, without the chunks in which no cell has such a sample. So a pass over them takes no
+ * longer for there being many other conditions. */
+const cp_rows *cp_contrast_values(cp_arena *arena, const cp_study *study, const int32_t *sample);
+
+int32_t cp_count_samples(const cp_study *study, const cp_contrast *contrast);
 /* How many of the contrast's samples have a source that has another condition too. */
 int32_t cp_count_paired(cp_arena *arena, const cp_study *study, const cp_contrast *contrast);
 /* Fails, with the cause, if nothing can be paired or the covariates explain the condition. */

@@ -45,8 +45,9 @@ static void add_genes(const builder *b, const cp_gene_tests *tests, const double
                                                  .p = e->p,
                                                  .p_adjusted = adjusted[g],
                                                  .contrast = row->contrast};
+        memset(cp_row(&out->residuals, out->genes), 0, (size_t)out->residuals.cols * sizeof(float));
         memcpy(cp_row(&out->residuals, out->genes), cp_row(&tests->residuals, g),
-               (size_t)out->residuals.cols * sizeof(float));
+               (size_t)tests->residuals.cols * sizeof(float));
         row->genes_up += adjusted[g] <= fdr && e->statistic > 0;
         row->genes_down += adjusted[g] <= fdr && e->statistic < 0;
     }
@@ -77,7 +78,6 @@ static void make_room(const builder *b)
     cp_dense *residuals = &out->residuals;
     for (int32_t g = 0; g < c->groups.levels; g++)
         residuals->rows += c->genes[g].count;
-    residuals->cols = CP_MIN(c->sums.samples, CP_MOST_RESIDUALS);
     residuals->value =
         cp_resize(b->arena, residuals->value, residuals->rows * residuals->cols, sizeof(float));
     out->gene =

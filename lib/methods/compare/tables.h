@@ -28,7 +28,7 @@ typedef struct {
     double share;
 } cp_sample_share;
 
-/* Start from {0}. */
+/* Start from {0}, but with as many columns of residuals as any contrast will have. */
 typedef struct {
     cp_cluster_change *cluster;
     cp_gene_change *gene;

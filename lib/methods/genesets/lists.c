@@ -59,36 +59,61 @@ static bool is_word(const char *text, const char *const *words)
     return *words;
 }
 
+/* Text pasted from a web page has no-break spaces. They become plain, and go from its ends. */
+static char *with_plain_spaces(cp_arena *arena, const char *text)
+{
+    char *plain = cp_format(arena, "%s", text), *end = plain;
+    for (; *text; text++) {
+        const bool no_break = strncmp(text, "\xc2\xa0", 2) == 0;
+        text += no_break;
+        *end = (char)(no_break ? ' ' : *text);
+        end += end > plain || *end != ' ';
+    }
+    while (end > plain && end[-1] == ' ')
+        end--;
+    *end = 0;
+    return plain;
+}
+
+/* Names that differ only in letter case are one list's, and the first spelling stays. */
 static cp_gene_list *list_called(builder *b, const char *name)
 {
     cp_gene_lists *out = b->out;
-    const int32_t at = cp_index_add(b->names, name);
+    char *key = with_plain_spaces(b->arena, name);
+    for (char *c = key; *c; c++)
+        *c = (char)tolower((unsigned char)*c);
+    const int32_t at = cp_index_add(b->names, key);
+    cp_release(key);
     if (at == out->count) {
         out->item = cp_reserve(b->arena, out->item, &out->capacity, at + 1, sizeof *out->item);
-        out->item[out->count++] = (cp_gene_list){.name = cp_index_names(b->names)->item[at]};
+        out->item[out->count++] = (cp_gene_list){.name = with_plain_spaces(b->arena, name)};
     }
     return &out->item[at];
 }
 
-/* Adds each gene of a field, with the sign and weight of `model` unless it has its own sign. */
-static void add_genes(builder *b, const char *list_name, const char *field, cp_listed_gene model)
+/* Adds each gene of a field, with the sign and weight of `model` unless it has its own sign.
+ * False if it has none. */
+static bool add_genes(builder *b, const char *list_name, const char *field, cp_listed_gene model)
 {
     static const char *const between = ",;| \t\n";
     if (cp_is_missing(field))
-        return;
+        return false;
+    cp_gene_list *list = NULL;
+    field = strchr(field, '\xc2') ? with_plain_spaces(b->arena, field) : field;
     for (size_t span = 0; *(field += span + strspn(field + span, between));) {
         span = strcspn(field, between);
         const bool before = strchr("+-", *field), after = strchr("+-", field[span - 1]);
         const int length = (int)span - before - after;
         if (length <= 0)
             continue;
-        cp_gene_list *list = list_called(b, list_name);
+        list = list ? list : list_called(b, list_name);
         list->gene =
             cp_reserve(b->arena, list->gene, &list->capacity, list->count + 1, sizeof model);
         list->gene[list->count++] = (cp_listed_gene){
             cp_format(b->arena, "%.*s", length, field + before),
             model.negative || *field == '-' || field[span - 1] == '-', model.weight};
     }
+    return list;
 }
 
 static int64_t find_column(const cp_table *table, const char *const *headings)
@@ -145,13 +170,15 @@ static cp_status read_gmt(builder *b, cp_lines *lines, char separator)
             continue;
         if (!*name)
             return cp_fail_at(lines, cp_lines_number(lines), "the gene set has no name");
-        if (cp_index_find(b->names, name) >= 0)
+        const int64_t known = b->out->count;
+        bool any = false;
+        for (int64_t f = 2; f < fields.count; f++)
+            any |= add_genes(b, name, fields.item[f], (cp_listed_gene){.weight = 1});
+        if (any && b->out->count == known)
             return cp_fail_at(lines, cp_lines_number(lines),
                               "the gene set \"%s\" comes twice; a table needs a header with the "
                               "columns set and gene",
                               name);
-        for (int64_t f = 2; f < fields.count; f++)
-            add_genes(b, name, fields.item[f], (cp_listed_gene){.weight = 1});
     }
 }
 
