@@ -42,7 +42,9 @@ START_TEST(probabilities_are_those_of_two_normal_laws_tempered)
     int32_t label[2];
     double probability[2];
     const float cells[] = {0.65f, 0.55f, 0.5f, 0.5f, 0.7f, 0.1f};
-    ck_assert_ok(cp_classify(&model, rows_of(cells, 2), label, probability));
+    cp_dense scores;
+    ck_assert_ok(cp_score_cells(test_arena, &model, rows_of(cells, 2), &scores));
+    cp_classify(test_arena, &model, &scores, label, probability);
     /* The log odds are (x1 - x2) 0.2 / 0.01, over the temperature. */
     ck_assert_int_eq(label[0], 0);
     ck_assert_int_eq(label[1], 1);

@@ -2,7 +2,9 @@
 
 #include "base/fastmath.h"
 #include "linalg/blas.h"
+#include "linalg/pca.h"
 
+#include <float.h>
 #include <math.h>
 #include <string.h>
 
@@ -173,55 +175,35 @@ cp_status cp_fit_discriminant(cp_arena *arena, const cp_gene_space *space,
     return CP_OK;
 }
 
-/* x' weights for one row of a chunk. */
-CP_VECTORISED static void weigh_cell(const cp_dense *weights, const cp_sparse *x, int64_t row,
-                                     float *restrict score)
+CP_VECTORISED static void to_probabilities(const float *score, const float *offset, int64_t count,
+                                           float heat, float *probability)
 {
-    memset(score, 0, (size_t)weights->cols * sizeof *score);
-    for (int64_t e = x->start[row]; e < x->start[row + 1]; e++) {
-        const float *weight = cp_row(weights, x->index[e]), value = x->value[e];
-#pragma omp simd
-        for (int64_t k = 0; k < weights->cols; k++)
-            score[k] += value * weight[k];
-    }
-}
-
-/* `probability` may be `score`. */
-static void to_probabilities(const float *score, const float *offset, int64_t count, float heat,
-                             float *probability)
-{
-    float top = -INFINITY;
-    for (int32_t k = 0; k < count; k++) {
+    float top = -INFINITY, sum = 0;
+#pragma omp simd reduction(max : top)
+    for (int64_t k = 0; k < count; k++) {
         probability[k] = (score[k] + offset[k]) / heat;
         top = CP_MAX(top, probability[k]);
     }
-
-    float sum = 0;
-    for (int64_t k = 0; k < count; k++)
-        sum += probability[k] = cp_expf(CP_MAX(probability[k] - top, -40.0f));
+#pragma omp simd reduction(+ : sum)
+    for (int64_t k = 0; k < count; k++) {
+        probability[k] = cp_expf(CP_MAX(probability[k] - top, -40.0f));
+        sum += probability[k];
+    }
     for (int64_t k = 0; k < count; k++)
         probability[k] /= sum;
-}
-
-typedef struct {
-    const cp_discriminant *model;
-    cp_dense scores;
-    int32_t *label;
-    double *probability;
-} scoring;
-
-static void score_chunk(const cp_chunk *chunk, void *context)
-{
-    const scoring *s = context;
-    for (int64_t r = 0; r < chunk->x.rows; r++)
-        weigh_cell(&s->model->weights, &chunk->x, r, cp_row(&s->scores, chunk->first + r));
 }
 
 cp_status cp_score_cells(cp_arena *arena, const cp_discriminant *model, const cp_rows *cells,
                          cp_dense *out)
 {
-    *out = cp_dense_new(arena, cells->rows, model->weights.cols);
-    return cp_rows_each(cells, score_chunk, &(scoring){.model = model, .scores = *out});
+    const int64_t genes = cells->cols;
+    const cp_scaling none = {CP_RAW(arena, float, genes), CP_RAW(arena, float, genes),
+                             CP_NEW(arena, float, genes)};
+    for (int64_t g = 0; g < genes; g++) {
+        none.scale[g] = 1;
+        none.ceiling[g] = FLT_MAX;
+    }
+    return cp_project(arena, cells, &none, &model->weights, out);
 }
 
 static void share_out(const cp_discriminant *model, const cp_dense *scores, const cp_dense *share)
@@ -267,31 +249,22 @@ cp_dense cp_follow_shift(cp_arena *arena, cp_discriminant *model, const cp_dense
     return share;
 }
 
-static void classify_chunk(const cp_chunk *chunk, void *context)
+void cp_classify(cp_arena *arena, const cp_discriminant *model, const cp_dense *scores,
+                 int32_t *label, double *probability)
 {
-    const scoring *s = context;
-    const cp_labels *labels = s->model->labels;
-    float *score = CP_RAW(chunk->arena, float, labels->count + labels->levels),
-          *total = score + labels->count;
-    for (int64_t r = 0; r < chunk->x.rows; r++) {
-        weigh_cell(&s->model->weights, &chunk->x, r, score);
-        to_probabilities(score, s->model->offset, labels->count, temperature, score);
+    const cp_labels *labels = model->labels;
+    float *share = CP_RAW(arena, float, labels->count + labels->levels),
+          *total = share + labels->count;
+    for (int64_t i = 0; i < scores->rows; i++) {
+        to_probabilities(cp_row(scores, i), model->offset, labels->count, temperature, share);
         memset(total, 0, (size_t)labels->levels * sizeof *total);
         for (int64_t k = 0; k < labels->count; k++)
             if (labels->code[k] >= 0)
-                total[labels->code[k]] += score[k];
-        int32_t best = 0;
+                total[labels->code[k]] += share[k];
+        label[i] = 0;
         for (int32_t level = 1; level < labels->levels; level++)
-            best = total[level] > total[best] ? level : best;
-        s->label[chunk->first + r] = best;
-        s->probability[chunk->first + r] = fmin(1, total[best]);
+            label[i] = total[level] > total[label[i]] ? level : label[i];
+        probability[i] = fmin(1, total[label[i]]);
     }
-    cp_release(score);
-}
-
-cp_status cp_classify(const cp_discriminant *model, const cp_rows *cells, int32_t *label,
-                      double *probability)
-{
-    return cp_rows_each(cells, classify_chunk,
-                        &(scoring){.model = model, .label = label, .probability = probability});
+    cp_release(share);
 }

@@ -37,7 +37,7 @@ cp_dense cp_follow_shift(cp_arena *arena, cp_discriminant *model, const cp_dense
                          const float *known);
 
 /* Fills in each cell's likeliest label, and its probability: the sum over its groups. */
-cp_status cp_classify(const cp_discriminant *model, const cp_rows *cells, int32_t *label,
-                      double *probability);
+void cp_classify(cp_arena *arena, const cp_discriminant *model, const cp_dense *scores,
+                 int32_t *label, double *probability);
 
 #endif

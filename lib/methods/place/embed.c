@@ -7,7 +7,7 @@
 #include <string.h>
 
 enum {
-    MOST_ANCHORS = 20000,
+    MOST_ANCHORS = 10000,
     MOST_OF_A_LABEL = 2000,
     NEAR_A_CLUSTER = 15,
     ROUNDS = 6,

@@ -40,7 +40,7 @@ cp_status cp_survey_query(cp_arena *arena, cp_random random, cp_query *query)
 {
     const cp_survey *survey = &query->survey;
     const cp_value_scale scale = query->reference->scale;
-    CP_TRY(cp_survey_cells(arena, query->values, scale, random, &query->survey));
+    CP_TRY(cp_survey_cells(arena, query->values, scale, CP_CLUSTERS_ONLY, random, &query->survey));
     return cp_profile_groups(
         arena, cp_rows_map_columns(arena, survey->sample, query->column, query->features), scale,
         survey->sample_cluster, survey->clusters.levels, &query->profiles);
@@ -79,6 +79,24 @@ static float *likeness_of_clusters(cp_arena *arena, const cp_query *query,
     return cp_cluster_likeness(arena, &query->profiles, &reference, &groups->labels, &of_clusters);
 }
 
+typedef struct {
+    const cp_discriminant *model;
+    const cp_transfer *out;
+} classifying;
+
+/* A chunk at a time, since the scores of all cells for all groups may be large. */
+static void classify_chunk(const cp_chunk *chunk, void *context)
+{
+    const classifying *job = context;
+    cp_arena *scratch = cp_arena_new(chunk->arena);
+    cp_dense scores;
+    /* Rows in memory cannot fail to be read. */
+    if (cp_score_cells(scratch, job->model, cp_rows_of(scratch, &chunk->x), &scores) == CP_OK)
+        cp_classify(scratch, job->model, &scores, job->out->label + chunk->first,
+                    job->out->confidence + chunk->first);
+    cp_arena_free(scratch);
+}
+
 cp_status cp_transfer_labels(cp_arena *arena, const cp_query *query,
                              const cp_reference_groups *groups, double least_likeness,
                              cp_transfer *out)
@@ -106,9 +124,12 @@ cp_status cp_transfer_labels(cp_arena *arena, const cp_query *query,
     for (int64_t i = 0; i < scores.rows; i++)
         known[i] = likeness[survey->sample_cluster[i]];
     cp_follow_shift(scratch, &model, &scores, known);
-    CP_TRY(cp_classify(&model,
-                       cp_rows_in_space(scratch, query->values, scale, query->gene, space->genes),
-                       out->label, out->confidence));
+    if (scores.rows == cells)
+        cp_classify(scratch, &model, &scores, out->label, out->confidence);
+    else
+        CP_TRY(
+            cp_rows_each(cp_rows_in_space(scratch, query->values, scale, query->gene, space->genes),
+                         classify_chunk, &(classifying){&model, out}));
     for (int64_t i = 0; i < cells; i++) {
         out->likeness[i] = likeness[survey->clusters.code[i]];
         out->confidence[i] *= out->likeness[i];

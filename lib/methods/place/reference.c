@@ -8,7 +8,7 @@
  * no other label, this share of the label. Fewer are often mislabelled, and would vouch for a type
  * that the reference does not name. They join the label's largest group. */
 enum { LEAST_IN_GROUP = 20 };
-static const double least_share = 0.1;
+static const double least_share = 0.15;
 
 cp_status cp_describe_genes(cp_arena *arena, const cp_survey *survey, cp_value_scale scale,
                             const bool *measured, cp_reference_genes *out)

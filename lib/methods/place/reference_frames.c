@@ -57,7 +57,8 @@ static cp_status survey_matrix(cp_stored_reference *out, const bool *keep)
     out->values = cp_rows_map_columns(arena, out->values, target, out->values->cols);
     if (keep)
         out->values = cp_rows_keep_rows(arena, out->values, keep);
-    CP_TRY(cp_survey_cells(arena, out->values, scale, cp_random_seed(0, ""), &out->survey));
+    CP_TRY(cp_survey_cells(arena, out->values, scale, CP_WHOLE_SPACE, cp_random_seed(0, ""),
+                           &out->survey));
     return cp_describe_genes(arena, &out->survey, scale, measured, &out->genes);
 }
 

@@ -10,7 +10,14 @@
 #include <math.h>
 #include <string.h>
 
-enum { SAMPLE = 12000, GENES = 3000, COMPONENTS = 40, CLUSTER_COMPONENTS = 20, NEIGHBOURS = 9 };
+enum {
+    LEAST_SAMPLE = 3000,
+    MOST_SAMPLE = 12000,
+    GENES = 3000,
+    COMPONENTS = 40,
+    CLUSTER_COMPONENTS = 20,
+    NEIGHBOURS = 9
+};
 static const float target = 1000;
 /* Finer clusters part more related types, but each is judged on fewer cells. */
 static const double resolution = 0.8;
@@ -136,22 +143,26 @@ static cp_status cluster_cells(cp_arena *arena, const cp_rows *all, const bool *
 }
 
 cp_status cp_survey_cells(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                          cp_random random, cp_survey *out)
+                          cp_survey_aim aim, cp_random random, cp_survey *out)
 {
     bool *sampled = CP_RAW(arena, bool, values->rows);
-    for (int64_t i = 0, wanted = SAMPLE; i < values->rows; i++)
+    const int64_t size = CP_MIN(MOST_SAMPLE, CP_MAX(LEAST_SAMPLE, values->rows / 3));
+    for (int64_t i = 0, wanted = size; i < values->rows; i++)
         wanted -= sampled[i] = cp_random_below(&random, values->rows - i) < wanted;
     cp_runs *held = CP_NEW(arena, cp_runs, 1);
-    CP_TRY(cp_rows_hold(arena, cp_rows_keep_rows(arena, values, sampled), held));
+    CP_TRY(cp_rows_hold(
+        arena, values->rows > size ? cp_rows_keep_rows(arena, values, sampled) : values, held));
     out->sample = cp_rows_of_runs(arena, held);
 
     cp_gene_space *space = &out->space;
     CP_TRY(choose_genes(arena, out->sample, space));
     const cp_rows *sample = cp_rows_in_space(arena, out->sample, scale, space->gene, space->genes);
     cp_pca_result pca;
-    CP_TRY(cp_pca(arena, sample, &(cp_pca_options){.components = COMPONENTS, .effort = 0.5}, random,
-                  &pca));
-    CP_TRY(describe_space(arena, sample, &pca, space));
+    const cp_pca_options options = {
+        .components = aim == CP_WHOLE_SPACE ? COMPONENTS : CLUSTER_COMPONENTS, .effort = 0.5};
+    CP_TRY(cp_pca(arena, sample, &options, random, &pca));
+    if (aim == CP_WHOLE_SPACE)
+        CP_TRY(describe_space(arena, sample, &pca, space));
     return cluster_cells(arena, cp_rows_in_space(arena, values, scale, space->gene, space->genes),
                          sampled, &pca, random, out);
 }

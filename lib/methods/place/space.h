@@ -23,13 +23,17 @@ const cp_rows *cp_rows_in_space(cp_arena *arena, const cp_rows *values, cp_value
 typedef struct {
     cp_gene_space space;
     cp_labels clusters; /* of all cells */
-    /* At most 12,000 cells, drawn at random and held in memory, and the cluster of each. The space
-     * and the clusters are found on these. */
+    /* A third of the cells, but from 3,000 to 12,000, drawn at random and held in memory, and the
+     * cluster of each. The space and the clusters are found on these. */
     const cp_rows *sample;
     int32_t *sample_cluster;
 } cp_survey;
 
+/* A new batch is only clustered, which takes fewer components; of its space, only the genes are
+ * set. */
+typedef enum { CP_WHOLE_SPACE, CP_CLUSTERS_ONLY } cp_survey_aim;
+
 cp_status cp_survey_cells(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                          cp_random random, cp_survey *out);
+                          cp_survey_aim aim, cp_random random, cp_survey *out);
 
 #endif
