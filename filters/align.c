@@ -1,6 +1,7 @@
 #include "integrate/align.h"
 #include "integrate/correction_frames.h"
 #include "integrate/match_frames.h"
+#include "integrate/spread.h"
 #include "program/filter.h"
 #include "stream/components.h"
 
@@ -26,8 +27,12 @@ static cp_status align_block(cp_job *job, cp_block *block, void *context)
     if (!s->no_denoise)
         CP_TRY(cp_get_signal(block, CP_OBSM_X_EIGCORRECT, &signal));
 
+    if (!s->keep_spread && cp_block_find(block, CP_OBS_BATCH_CLUSTER)) {
+        cp_labels clusters;
+        CP_TRY(cp_get_labels(block, CP_OBS_BATCH_CLUSTER, &clusters));
+        cp_share_spread(block->scratch, &points, &batches, &clusters, matched);
+    }
     cp_align_options options = s->align;
-    options.share_spread = !s->keep_spread;
     cp_dense probability = {0};
     if (cp_block_find(block, CP_OBS_MATCH_PROBABILITY))
         CP_TRY(cp_get_dense(block, CP_OBS_MATCH_PROBABILITY, &probability));
@@ -60,7 +65,7 @@ int main(int argc, char **argv)
          "a cell's weight at a centre goes as exp(X times their cosine)"},
         {"shrinkage", 0, CP_AMOUNT(&s.align.shrinkage), "an offset from this many cells is halved"},
         {"keep-spread", 0, CP_FLAG(&s.keep_spread),
-         "leave each batch its own spread about the centres"},
+         "leave each batch its own spread within its clusters"},
         {"no-denoise", 0, CP_FLAG(&s.no_denoise), "leave noisy dimensions their full weight"},
         {"reach", 0, CP_AMOUNT(&s.radius_factor),
          "draw cells in to within this many times their median distance from the centre; 0 leaves "
@@ -71,17 +76,19 @@ int main(int argc, char **argv)
         .name = "align",
         .summary = "remove the batch offsets that differ between cell types",
         .description =
-            "One linear map cannot remove a batch effect that differs from type to type. align "
-            "softly assigns the cells of X_eigcorrect to centres. At each centre it estimates each "
-            "batch's offset from the cells of matched clusters alone, and subtracts it. So a type "
-            "that only one batch has moves with its neighbours, and is not drawn to another.\n\n"
-            "Last, each dimension is weighted by the share of its variance that is signal, and "
-            "far cells are drawn in, since how far out a cell lies owes much to its depth. The "
-            "result is the embedding X_align; the table lens holds this last step's constants.",
+            "Finishes the correction, since a batch effect often differs from type to type. First, "
+            "batches of unlike depth are given the same spread within their clusters. Then the "
+            "cells of X_eigcorrect are softly assigned to centres. At each centre, each batch's "
+            "offset is estimated from the cells of matched clusters alone, and subtracted; a "
+            "doubtful match is corrected less. So a type that only one batch has moves with its "
+            "neighbours, and is not drawn to another.\n\n"
+            "Last, noisy dimensions are weighted down and outlying cells are moved towards the "
+            "middle, in the same way for every batch. The result is the embedding X_align; the "
+            "table lens holds this last step's constants.",
         .example = "eigcorrect < matched.cells | align | show embedding",
         .options = options,
         .uses_seed = true,
-        .reads = CP_FRAMES(CP_OBS_BATCH, CP_OBS_MATCHED, CP_OBS_MATCH_PROBABILITY,
+        .reads = CP_FRAMES(CP_OBS_BATCH, CP_OBS_BATCH_CLUSTER, CP_OBS_MATCHED, CP_OBS_MATCH_PROBABILITY,
                            CP_OBSM_X_EIGCORRECT, CP_UNS_CORRECTION "/*"),
         .writes = CP_FRAMES(CP_OBSM_X_ALIGN, CP_UNS_LENS "/*"),
         .each_block = align_block,

@@ -14,7 +14,7 @@ import pandas as pd
 
 import brem_paper
 import scmc_paper
-from tools import Plan, Result, markdown
+from tools import Plan, Result, markdown, replace_section, use_built_programs
 
 PARTS = {
     "scenarios": scmc_paper.scenarios,
@@ -23,7 +23,6 @@ PARTS = {
     "tables": brem_paper.tables,
     "sweeps": brem_paper.sweeps,
 }
-BUILT_PROGRAMS = Path(__file__).resolve().parents[2] / "bin"
 
 
 def section(results: list[Result]) -> str:
@@ -35,15 +34,6 @@ def section(results: list[Result]) -> str:
     ]
     tables = [f"{result.title}:\n\n{markdown(result.table)}" for result in results]
     return "\n".join([markdown(pd.DataFrame(claims)), *tables])
-
-
-def replace_section(page: Path, part: str, text: str) -> None:
-    begin, end = f"<!-- {part} -->\n", f"<!-- end of {part} -->\n"
-    before, _, rest = page.read_text(encoding="utf-8").partition(begin)
-    _, found, after = rest.partition(end)
-    if not found:
-        sys.exit(f"{page} has no place marked for {part}")
-    page.write_text(f"{before}{begin}\n{text}\n{end}{after}", encoding="utf-8")
 
 
 def parse_arguments() -> argparse.Namespace:
@@ -68,8 +58,7 @@ def main() -> None:
     args = parse_arguments()
     data, page = (path and path.resolve() for path in (args.data, args.update))
     plan = Plan(data, args.quick, 1 if args.quick else args.seeds, args.sampler_seeds)
-    programs = Path(os.environ.get("CELLPIPE_BIN", BUILT_PROGRAMS)).resolve()
-    os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
+    use_built_programs()
 
     with tempfile.TemporaryDirectory() as scratch:
         os.chdir(scratch)

@@ -1,6 +1,7 @@
 """Running cellpipe, and writing down what it finds."""
 
 import io
+import os
 import shlex
 import subprocess
 from dataclasses import dataclass, field
@@ -44,6 +45,13 @@ class Result:
     claims: list[Claim] = field(default_factory=list)
 
 
+def use_built_programs() -> None:
+    """Puts this checkout's programs, or those in CELLPIPE_BIN, first on the path."""
+    built = Path(__file__).resolve().parents[2] / "bin"
+    programs = Path(os.environ.get("CELLPIPE_BIN", built)).resolve()
+    os.environ["PATH"] = f"{programs}{os.pathsep}{os.environ['PATH']}"
+
+
 def run(line: str) -> str:
     """What a pipeline prints. Its messages are shown only if it fails."""
     done = subprocess.run(["bash", "-o", "pipefail", "-c", line], capture_output=True, text=True)
@@ -81,3 +89,12 @@ def markdown(table: pd.DataFrame) -> str:
 
     rows = [table.columns, ["---"] * table.shape[1], *table.itertuples(index=False)]
     return "".join("| " + " | ".join(map(cell, row)) + " |\n" for row in rows)
+
+
+def replace_section(page: Path, part: str, text: str) -> None:
+    begin, end = f"<!-- {part} -->\n", f"<!-- end of {part} -->\n"
+    before, _, rest = page.read_text(encoding="utf-8").partition(begin)
+    _, found, after = rest.partition(end)
+    if not found:
+        raise SystemExit(f"{page} has no place marked for {part}")
+    page.write_text(f"{before}{begin}\n{text}\n{end}{after}", encoding="utf-8")

@@ -13,8 +13,7 @@ enum {
     CELLS_FOR_A_CENTRE = 30,
     SAMPLE_FOR_A_CENTRE = 100,
     KMEANS_ROUNDS = 6,
-    SOFT_ROUNDS = 2,
-    SAMPLE_FOR_A_SPREAD = 1024
+    SOFT_ROUNDS = 2
 };
 
 /* A match of this probability is corrected in full, and a lesser one in proportion. */
@@ -38,8 +37,6 @@ typedef struct {
     /* For each batch and centre, a row: the weighted sum of the matched cells, their
      * weight, and how sure they are; later, the offset. */
     cp_dense local;
-    cp_dense target;  /* for each centre, where the batches meet; as wide as `local` */
-    cp_dense stretch; /* for each batch and dimension; no rows until the last round */
 } alignment;
 
 CP_VECTORISED static void to_directions(cp_dense *points, const float *mean)
@@ -139,8 +136,7 @@ static void sum_matched_cells(alignment *state)
                 memcpy(cp_row(&cells, i), cp_row(state->start, some->cell[i]),
                        (size_t)dims * sizeof(float));
                 cp_row(&cells, i)[dims] = 1;
-                cp_row(&cells, i)[dims + 1] =
-                    probability ? fminf(probability[some->cell[i]] / SURE_MATCH, 1) : 1;
+                cp_row(&cells, i)[dims + 1] = probability ? fminf(probability[some->cell[i]] / SURE_MATCH, 1) : 1;
             }
         cp_dense part = cp_dense_new(scratch, local.rows, local.cols);
         cp_gemm(CP_ATB, 1, &weight, &cells, 0, &part);
@@ -165,8 +161,6 @@ static void find_offsets(cp_arena *arena, alignment *state, int32_t batches)
             for (int64_t d = 0; d <= dims; d++)
                 target[d] += sum[d] / (sum[dims] + prior);
         }
-        for (int64_t d = 0; d <= dims; d++)
-            cp_row(&state->target, c)[d] = (float)target[d];
         /* An anchor with few cells at the centre is no target. */
         const double trust = state->options->anchored ? target[dims] : 1;
         for (int64_t b = 0; b < batches; b++) {
@@ -180,67 +174,6 @@ static void find_offsets(cp_arena *arena, alignment *state, int32_t batches)
     }
 }
 
-/* Writes the cells' corrected values to the rows of `moved`. If `around` is not NULL, it gets the
- * mean of the matched cells around each. */
-static void move(cp_arena *arena, const alignment *state, const tile *some, const cp_dense *moved,
-                 const cp_dense *around)
-{
-    const int64_t dims = moved->cols;
-    const cp_dense weight = weights_of(arena, state, some), offsets = local_of(state, some->batch);
-    cp_dense product = cp_dense_new(arena, some->count, offsets.cols);
-    cp_gemm(CP_AB, 1, &weight, &offsets, 0, &product);
-    for (int64_t i = 0; i < some->count; i++)
-        for (int64_t d = 0; d < dims; d++)
-            cp_row(moved, i)[d] = cp_row(state->start, some->cell[i])[d] - cp_row(&product, i)[d];
-    if (!around)
-        return;
-    cp_gemm(CP_AB, 1, &weight, &state->target, 0, &product);
-    for (int64_t i = 0; i < some->count; i++)
-        for (int64_t d = 0; d < dims; d++)
-            cp_row(around, i)[d] = cp_row(&product, i)[d] / (cp_row(&product, i)[dims] + 1e-30f);
-}
-
-/* A batch's variance is that of its matched cells about the means around them. */
-static void find_stretches(cp_arena *arena, alignment *state, const cp_members *members,
-                           int32_t batches)
-{
-    const int64_t dims = state->start->cols;
-    double *squares = CP_NEW(arena, double, batches *dims), *count = CP_NEW(arena, double, batches);
-#pragma omp parallel for schedule(dynamic)
-    for (int32_t b = 0; b < batches; b++) {
-        cp_arena *scratch = cp_arena_new(NULL);
-        const int64_t size = members->start[b + 1] - members->start[b];
-        const int64_t most = CP_MIN(size, SAMPLE_FOR_A_SPREAD);
-        int32_t *cell = CP_RAW(scratch, int32_t, most);
-        tile some = {b, cell, 0};
-        for (int64_t i = 0; i < most; i++) {
-            cell[some.count] = members->item[members->start[b] + i * size / most];
-            some.count += state->matched[cell[some.count]];
-        }
-        const cp_dense moved = cp_dense_new(scratch, some.count, dims),
-                       around = cp_dense_new(scratch, some.count, dims);
-        if (some.count)
-            move(scratch, state, &some, &moved, &around);
-        for (int64_t i = 0; i < some.count * dims; i++)
-            squares[b * dims + i % dims] += pow(moved.value[i] - around.value[i], 2);
-        count[b] = (double)some.count;
-        cp_arena_free(scratch);
-    }
-    state->stretch = cp_dense_new(arena, batches, dims);
-    for (int64_t d = 0; d < dims; d++) {
-        double logs = 0, cells = 1e-30;
-        for (int64_t b = 0; b < batches; b++)
-            if (squares[b * dims + d] > 0) {
-                logs += count[b] * log(squares[b * dims + d] / count[b]);
-                cells += count[b];
-            }
-        const double common = exp(logs / cells), prior = state->options->shrinkage + 1e-9;
-        for (int64_t b = 0; b < batches; b++)
-            cp_row(&state->stretch, b)[d] =
-                (float)sqrt(common * (count[b] + prior) / (squares[b * dims + d] + prior * common));
-    }
-}
-
 static void subtract_offsets(alignment *state)
 {
 #pragma omp parallel for schedule(dynamic)
@@ -249,23 +182,21 @@ static void subtract_offsets(alignment *state)
         if (state->options->anchored && some->batch == 0)
             continue;
         cp_arena *scratch = cp_arena_new(NULL);
-        const int64_t dims = state->current.cols;
-        const bool stretched = state->stretch.rows > 0;
-        const cp_dense moved = cp_dense_new(scratch, some->count, dims),
-                       around = cp_dense_new(scratch, stretched ? some->count : 0, dims);
-        move(scratch, state, some, &moved, stretched ? &around : NULL);
+        const cp_dense weight = weights_of(scratch, state, some),
+                       offsets = local_of(state, some->batch);
+        cp_dense offset = cp_dense_new(scratch, some->count, offsets.cols);
+        cp_gemm(CP_AB, 1, &weight, &offsets, 0, &offset);
         for (int64_t i = 0; i < some->count; i++) {
-            float *to = memcpy(cp_row(&state->current, some->cell[i]), cp_row(&moved, i),
-                               (size_t)dims * sizeof(float));
-            for (int64_t d = 0; stretched && state->matched[some->cell[i]] && d < dims; d++)
-                to[d] +=
-                    (cp_row(&state->stretch, some->batch)[d] - 1) * (to[d] - cp_row(&around, i)[d]);
+            const float *start = cp_row(state->start, some->cell[i]);
+            float *moved = cp_row(&state->current, some->cell[i]);
+            for (int64_t d = 0; d < state->current.cols; d++)
+                moved[d] = start[d] - cp_row(&offset, i)[d];
         }
         cp_arena_free(scratch);
     }
 }
 
-static cp_members cut_tiles(cp_arena *arena, const cp_labels *batches, alignment *state)
+static void cut_tiles(cp_arena *arena, const cp_labels *batches, alignment *state)
 {
     const cp_members members =
         cp_group_members(arena, batches->code, batches->count, batches->levels);
@@ -274,7 +205,6 @@ static cp_members cut_tiles(cp_arena *arena, const cp_labels *batches, alignment
         for (int64_t i = members.start[b]; i < members.start[b + 1]; i += TILE)
             state->tile[state->tiles++] =
                 (tile){b, members.item + i, CP_MIN(TILE, members.start[b + 1] - i)};
-    return members;
 }
 
 /* With no guide, the corrected values guide the next round. */
@@ -296,16 +226,13 @@ static cp_dense correct(cp_arena *arena, const cp_dense *guide, const cp_dense *
                        .options = options,
                        .current = current,
                        .centres = {.rows = k},
-                       .local = cp_dense_new(scratch, k * batches->levels, dims + 2),
-                       .target = cp_dense_new(scratch, k, dims + 2)};
-    const cp_members members = cut_tiles(scratch, batches, &state);
+                       .local = cp_dense_new(scratch, k * batches->levels, dims + 2)};
+    cut_tiles(scratch, batches, &state);
     for (int round = 0; round < (guide ? 1 : options->rounds); round++) {
         state.mean = cp_group_means(scratch, state.guide, NULL, 1).value;
         move_centres(scratch, &state, random);
         sum_matched_cells(&state);
         find_offsets(scratch, &state, batches->levels);
-        if (options->share_spread && round == options->rounds - 1)
-            find_stretches(scratch, &state, &members, batches->levels);
         subtract_offsets(&state);
         cp_progress("aligning", round + 1, guide ? 1 : options->rounds);
     }

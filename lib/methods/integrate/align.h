@@ -11,7 +11,6 @@ typedef struct {
     double sharpness;  /* a cell's weight at a centre goes as exp(sharpness * cosine) */
     double shrinkage;  /* an offset from this many cells is halved */
     bool anchored;     /* the first batch stays where it is, and the others move to it */
-    bool share_spread; /* last, scale each batch's matched cells to the spread of all batches */
     const float *probability; /* of each matched cell's match; NULL if all are certain */
 } cp_align_options;
 

@@ -171,8 +171,6 @@ static cp_status stack_clusters(cp_arena *arena, cp_block *common, cp_block *con
             return cp_fail("the matches were not made from these batches and their present "
                            "clusters: run bipartite again");
         cp_add_batch(arena, matching, blocks[b]->name, &own);
-        if (own.types)
-            cells->regrouped = cp_format(arena, "%s", column[row]);
         for (int64_t i = 0; i < blocks[b]->cells; i++, cell++) {
             cells->batch[cell] = (int32_t)b;
             cells->cluster[cell] = own.clusters.code[i] < 0 ? -1 : first + own.clusters.code[i];
@@ -326,8 +324,6 @@ cp_status cp_carry_matching(cp_block *common, const cp_matching *matching,
     }
     cp_put_flags(merged, CP_OBS_MATCHED, matched, merged->cells);
     cp_put_dense(merged, CP_OBS_MATCH_PROBABILITY, &probability);
-    if (!cells->regrouped)
-        return CP_OK;
 
     const char **name = CP_RAW(merged->scratch, const char *, matching->clusters);
     const char **text = CP_RAW(merged->scratch, const char *, merged->cells);
@@ -336,7 +332,7 @@ cp_status cp_carry_matching(cp_block *common, const cp_matching *matching,
                           matching->cluster[c].name);
     for (int64_t i = 0; i < merged->cells; i++)
         text[i] = cells->cluster[i] < 0 ? "" : name[cells->cluster[i]];
-    cp_put_text(merged, CP_NAME(merged, "obs/batch_%s", cells->regrouped), text, merged->cells);
+    cp_put_text(merged, CP_OBS_BATCH_CLUSTER, text, merged->cells);
     return CP_OK;
 }
 

@@ -45,15 +45,14 @@ typedef struct {
     int64_t cells;
     int32_t *batch;
     int32_t *cluster, *core; /* as in cp_batch_clusters */
-    const char *regrouped;   /* the column of clusters, if known types took their place */
 } cp_stacked_clusters;
 
 /* Reads the matching in `common`, which must have been made from just these blocks. */
 cp_status cp_get_matching(cp_arena *arena, cp_block *common, cp_block *const *blocks, int64_t count,
                           cp_matching *matching, cp_stacked_clusters *cells);
 
-/* Gives the merged block bipartite's tables as they are, and each cell its cluster's best match:
- * whether there is one, and its probability. */
+/* Gives the merged block bipartite's tables as they are. Each cell gets its cluster in them, and
+ * whether that has a match, with the probability of the best. */
 cp_status cp_carry_matching(cp_block *common, const cp_matching *matching,
                             const cp_stacked_clusters *cells, cp_block *merged);
 

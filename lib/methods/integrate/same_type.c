@@ -247,8 +247,9 @@ CP_VECTORISED static float marker_term(const comparison *all, int64_t p, const f
 
 /* The log of the eighth root of the mean of z^8 over the genes that are higher on one side. z is d
  * over its standard deviation from sampling and batch effect; the latter is read from the mean of
- * |d|, which the outliers hardly move. */
-CP_VECTORISED static float outlier_term(const comparison *all, int64_t p)
+ * |d|, which the outliers hardly move. With n supporting pairs, n / (n + 1) of their shift is forgiven:
+ * one alone may be false in the same way. */
+CP_VECTORISED static float outlier_term(const comparison *all, int64_t p, const float *shift)
 {
     const pair_rows own = rows_of(all, &all->pair[p]);
     const float least = (float)all->model->least_variance, *gap = cp_row(&all->gap, p);
@@ -265,13 +266,15 @@ CP_VECTORISED static float outlier_term(const comparison *all, int64_t p)
     size /= weights;
     const float spread = least + fmaxf((float)M_PI_2 * size * size - sampling / weights, 0);
     const float extra = (float)all->model->marker_outlier;
+    const float forgiven = -expm1f(-all->pair[p].term[CP_SUPPORT_TERM]);
     float lesser = INFINITY;
     for (int s = 0; s < 2; s++) {
         const float sign = s ? -1.f : 1.f, *y = own.y[s], *floor = all->side[s].floor;
         float sum = 1;
 #pragma omp simd reduction(+ : sum)
         for (int64_t g = 0; g < all->genes; g++) {
-            const float higher = CP_MAX(sign * gap[g], 0), rise = CP_MAX(y[g] - floor[g], 0);
+            const float higher = CP_MAX(sign * gap[g] - forgiven * CP_MAX(sign * shift[g], 0), 0);
+            const float rise = CP_MAX(y[g] - floor[g], 0);
             const float d = higher + extra * CP_MIN(higher, rise);
             const float z2 = d * d / (own.noise[0][g] + own.noise[1][g] + spread);
             sum += z2 * z2 * z2 * z2;
@@ -328,7 +331,7 @@ int64_t cp_score_type_pairs(cp_arena *arena, const cp_group_profiles *a, const c
         cp_type_pair *pair = &all.pair[p];
         consult_others(&all, p, shift);
         pair->term[CP_MARKER_TERM] = marker_term(&all, p, shift);
-        pair->term[CP_OUTLIER_TERM] = outlier_term(&all, p);
+        pair->term[CP_OUTLIER_TERM] = outlier_term(&all, p, shift);
         double log_odds = model->intercept;
         for (int t = 0; t < CP_MATCH_TERMS; t++)
             log_odds += model->weight[t] * pair->term[t];

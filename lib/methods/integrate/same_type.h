@@ -13,7 +13,8 @@
  *             that the other pairs show too is batch effect, and is forgiven.
  *   outliers  How far the most extreme d stand out from the spread of all d, on the side where they
  *             stand out less. Two types each have a few genes that the other lacks. A platform
- *             moves most genes, and a treatment mostly raises some.
+ *             moves most genes, and a treatment mostly raises some. What many other pairs show
+ *             is forgiven here too.
  *   support   The log of 1 + the number of pairs of other types that also correspond.
  *   mutual    1 if each cluster is the other's nearest.
  *
@@ -42,7 +43,7 @@ typedef struct {
 
 #define CP_MATCH_MODEL                                                                             \
     ((cp_match_model){.intercept = 0.3,                                                            \
-                      .weight = {1.8, -4.3, 2.1, 0.6},                                             \
+                      .weight = {1.8, -4.2, 2.0, 0.5},                                             \
                       .pseudocount = 0.1,                                                          \
                       .least_variance = 0.03,                                                      \
                       .neutral_shortfall = 0.45,                                                   \

@@ -1,0 +1,1 @@
+../papers/tools.py
