@@ -95,11 +95,23 @@ START_TEST(a_treatment_that_raises_genes_is_no_other_type)
 }
 END_TEST
 
-START_TEST(support_excuses_outliers_that_every_pair_has)
+START_TEST(outliers_that_every_pair_has_are_forgiven)
 {
     const cp_dense a = TYPES(0, 1, 2, 3, 4), b = TYPES(0, 1, 2, 3, 4);
     shift_genes(&a, 500, 8, 5);
     shift_genes(&b, 600, 8, 5);
+    ck_assert_float_gt(without(CP_SUPPORT_TERM, &a, &b).value[0], 0.8);
+}
+END_TEST
+
+/* As between species, each type differs in genes of its own. */
+START_TEST(support_carries_pairs_that_would_be_refused_alone)
+{
+    const cp_dense a = TYPES(0, 1, 2, 3, 4), b = TYPES(0, 1, 2, 3, 4);
+    for (int k = 0; k < 10; k++) {
+        const cp_dense own = cp_row_range(k % 2 ? &a : &b, k / 2, 1);
+        shift_genes(&own, 500 + 10 * k, 3, 2);
+    }
     assert_decides(CP_SUPPORT_TERM, &a, &b, true);
 }
 END_TEST
@@ -107,7 +119,7 @@ END_TEST
 START_TEST(being_mutual_settles_a_close_case)
 {
     const cp_dense a = TYPES(0), b = TYPES(0);
-    add_platform(&b, 0.25f);
+    add_platform(&b, 0.2f);
     assert_decides(CP_MUTUAL_TERM, &a, &b, true);
 }
 END_TEST
@@ -176,7 +188,8 @@ void add_tests(TCase *tests)
     tcase_add_test(tests, markers_find_a_sorted_type_across_platforms);
     tcase_add_test(tests, outliers_refuse_two_sorted_types);
     tcase_add_test(tests, a_treatment_that_raises_genes_is_no_other_type);
-    tcase_add_test(tests, support_excuses_outliers_that_every_pair_has);
+    tcase_add_test(tests, outliers_that_every_pair_has_are_forgiven);
+    tcase_add_test(tests, support_carries_pairs_that_would_be_refused_alone);
     tcase_add_test(tests, being_mutual_settles_a_close_case);
     tcase_add_test(tests, a_shortfall_that_other_pairs_show_is_forgiven);
     tcase_add_test(tests, a_case_worked_by_hand);

@@ -136,7 +136,8 @@ static void sum_matched_cells(alignment *state)
                 memcpy(cp_row(&cells, i), cp_row(state->start, some->cell[i]),
                        (size_t)dims * sizeof(float));
                 cp_row(&cells, i)[dims] = 1;
-                cp_row(&cells, i)[dims + 1] = probability ? fminf(probability[some->cell[i]] / SURE_MATCH, 1) : 1;
+                cp_row(&cells, i)[dims + 1] =
+                    probability ? fminf(probability[some->cell[i]] / SURE_MATCH, 1) : 1;
             }
         cp_dense part = cp_dense_new(scratch, local.rows, local.cols);
         cp_gemm(CP_ATB, 1, &weight, &cells, 0, &part);

@@ -8,9 +8,9 @@
 
 typedef struct {
     int centres, rounds;
-    double sharpness;  /* a cell's weight at a centre goes as exp(sharpness * cosine) */
-    double shrinkage;  /* an offset from this many cells is halved */
-    bool anchored;     /* the first batch stays where it is, and the others move to it */
+    double sharpness;         /* a cell's weight at a centre goes as exp(sharpness * cosine) */
+    double shrinkage;         /* an offset from this many cells is halved */
+    bool anchored;            /* the first batch stays where it is, and the others move to it */
     const float *probability; /* of each matched cell's match; NULL if all are certain */
 } cp_align_options;
 

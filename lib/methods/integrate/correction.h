@@ -50,8 +50,7 @@ typedef struct {
 /* The default. Z holds the principal components of all cells. A cluster's centre is midway between
  * the mean of its confident cells and that of all. For a matched pair, g is the gap between their
  * centres, and w is its probability times the lesser of each cluster's size over its number of
- * matches. Only a cluster's best match in a batch counts, as gaps to two clusters would differ by
- * biology. With S the scatter of Z once each batch has lost its shift, and D that of depth.h, the
+ * matches. With S the scatter of Z once each batch has lost its shift, and D that of depth.h, the
  * vectors are the top eigenvectors of S - lambda (sum(w g g') + depth D). */
 cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
                           const cp_correction_options *options, const cp_matching *matching,

@@ -50,86 +50,114 @@ static cp_dense scatter_of_cells(cp_arena *arena, const space *all, const cp_den
     return scatter;
 }
 
-/* Each centre becomes its batch's shift, plus the rest damped along the directions in which
- * cells vary within batches. A gap along those is more likely a difference in the make-up of the
- * two clusters than a batch effect. */
-static cp_status discount_biology(cp_arena *arena, const space *all, const cp_matching *matching,
-                                  double caution, cp_dense *centres)
+/* A row for each match. */
+typedef struct {
+    cp_dense gap;
+    float *weight;
+    int32_t (*batch)[2];
+} gaps;
+
+/* A cluster with several partners in one batch is compared with their mean, since the gaps to each
+ * would differ by biology. The matches are sorted, so those of two batches lie together. */
+static gaps measure_gaps(cp_arena *arena, const cp_dense *centres, const cp_matching *matching)
 {
-    const int64_t dims = centres->cols;
+    const int64_t count = matching->matches, dims = centres->cols;
+    const cp_batch_cluster *cluster = matching->cluster;
+    const int32_t *degree = cp_match_degrees(arena, matching);
+    const gaps all = {cp_dense_new(arena, count, dims), CP_RAW(arena, float, count),
+                      cp_alloc(arena, count, sizeof *all.batch)};
+    for (int64_t m = 0; m < count; m++) {
+        const int32_t a = matching->match[m].a, b = matching->match[m].b;
+        all.batch[m][0] = cluster[a].batch;
+        all.batch[m][1] = cluster[b].batch;
+        all.weight[m] =
+            matching->match[m].probability * fminf((float)cluster[a].cells / (float)degree[a],
+                                                   (float)cluster[b].cells / (float)degree[b]);
+    }
+    /* For each cluster: the weighted sum of its partners' centres, and then their weight. */
+    const cp_dense partners = cp_dense_new(arena, centres->rows, dims + 1);
+    for (int64_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && !memcmp(all.batch[end], all.batch[first], sizeof *all.batch))
+            end++;
+        for (const cp_match *m = matching->match + first; m < matching->match + end; m++)
+            for (int s = 0; s < 2; s++) {
+                const int32_t other = s ? m->a : m->b;
+                const float weight = m->probability * (float)cluster[other].cells;
+                float *sum = cp_row(&partners, s ? m->b : m->a);
+                for (int64_t d = 0; d <= dims; d++)
+                    sum[d] += weight * (d < dims ? cp_row(centres, other)[d] : 1);
+            }
+        for (int64_t m = first; m < end; m++) {
+            const float *a = cp_row(&partners, matching->match[m].b);
+            const float *b = cp_row(&partners, matching->match[m].a);
+            for (int64_t d = 0; d < dims; d++)
+                cp_row(&all.gap, m)[d] = a[d] / a[dims] - b[d] / b[dims];
+        }
+        for (const cp_match *m = matching->match + first; m < matching->match + end; m++)
+            for (int64_t d = 0; d <= dims; d++)
+                cp_row(&partners, m->a)[d] = cp_row(&partners, m->b)[d] = 0;
+    }
+    return all;
+}
+
+/* What the batches' shifts leave of gap m. */
+CP_INLINE float rest_of(const gaps *all, const cp_dense *shift, int64_t m, int64_t d)
+{
+    return cp_row(&all->gap, m)[d] - cp_row(shift, all->batch[m][0])[d] +
+           cp_row(shift, all->batch[m][1])[d];
+}
+
+/* The shifts that leave the least sum(w g'g). In each step, every batch moves half way to meet its
+ * partners. One with no match stays. */
+CP_VECTORISED static cp_dense batch_shifts(cp_arena *arena, const gaps *all, int64_t batches)
+{
+    const cp_dense shift = cp_dense_new(arena, batches, all->gap.cols);
+    float *total = CP_NEW(arena, float, batches);
+    for (int64_t m = 0; m < 2 * all->gap.rows; m++)
+        total[all->batch[m / 2][m % 2]] += 2 * all->weight[m / 2];
+    for (int step = 0; step < SHIFT_STEPS; step++) {
+        const cp_dense old = cp_dense_copy(arena, &shift);
+        for (int64_t m = 0; m < all->gap.rows; m++)
+            for (int s = 0; s < 2; s++) {
+                const float share = (s ? -1.f : 1.f) * all->weight[m] / total[all->batch[m][s]];
+                float *restrict own = cp_row(&shift, all->batch[m][s]);
+                for (int64_t d = 0; d < shift.cols; d++)
+                    own[d] += share * rest_of(all, &old, m, d);
+            }
+        cp_release(old.value);
+    }
+    return shift;
+}
+
+/* sum(w g g'), with what the shifts leave of each gap damped along the directions in which cells
+ * vary within batches. A gap along those is more likely a difference in the make-up of the two
+ * clusters than a batch effect. */
+static cp_status scatter_of_gaps(cp_arena *arena, const space *all, gaps *found, double caution,
+                                 cp_dense *out)
+{
+    cp_dense *gap = &found->gap;
+    const int64_t dims = gap->cols;
     const cp_dense within = scatter_of_cells(arena, all, NULL);
     const double noise = all->noise * (double)(all->pca.scores.rows - 1);
     float *scatter;
     cp_dense axes;
     CP_TRY(cp_eigen(arena, &within, dims, &scatter, &axes));
-    const cp_dense rest = cp_dense_new(arena, centres->rows, dims);
-    for (int64_t i = 0; i < centres->rows * dims; i++)
-        rest.value[i] =
-            centres->value[i] - cp_row(&all->shift, matching->cluster[i / dims].batch)[i % dims];
+    *out = cp_dense_new(arena, dims, dims);
+    if (!gap->rows)
+        return CP_OK;
+    const cp_dense rest = cp_dense_new(arena, gap->rows, dims);
+    for (int64_t i = 0; i < gap->rows * dims; i++)
+        rest.value[i] = rest_of(found, &all->shift, i / dims, i % dims);
     const cp_dense along = cp_multiply(arena, CP_ABT, &rest, &axes);
-    for (int64_t i = 0; i < centres->rows * dims; i++) {
+    for (int64_t i = 0; i < gap->rows * dims; i++) {
         const double biology = caution * fmax(0, scatter[i % dims] - noise);
         along.value[i] *= noise > 0 ? (float)(biology / (biology + noise)) : 0;
     }
-    cp_gemm(CP_AB, -1, &along, &axes, 1, centres);
+    cp_gemm(CP_AB, -1, &along, &axes, 1, gap);
+    for (int64_t i = 0; i < gap->rows * dims; i++)
+        gap->value[i] *= sqrtf(found->weight[i / dims]);
+    cp_gemm(CP_ATB, 1, gap, gap, 0, out);
     return CP_OK;
-}
-
-static float *match_weights(cp_arena *arena, const cp_matching *matching)
-{
-    const int32_t *degree = cp_match_degrees(arena, matching);
-    float *weight = CP_RAW(arena, float, matching->matches);
-    for (int64_t m = 0; m < matching->matches; m++) {
-        const int32_t a = matching->match[m].a, b = matching->match[m].b;
-        weight[m] = matching->match[m].probability *
-                    fminf((float)matching->cluster[a].cells / (float)degree[a],
-                          (float)matching->cluster[b].cells / (float)degree[b]);
-    }
-    return weight;
-}
-
-/* L C, with C the centres and L the Laplacian of the weighted matches. So sum(w g g') = C' L C. */
-CP_VECTORISED static cp_dense pulls_on(cp_arena *arena, const cp_dense *centres,
-                                       const cp_matching *matching, const float *weight)
-{
-    const cp_dense pulls = cp_dense_new(arena, centres->rows, centres->cols);
-    for (int64_t m = 0; m < matching->matches; m++) {
-        const int32_t a = matching->match[m].a, b = matching->match[m].b;
-        for (int64_t d = 0; d < centres->cols; d++) {
-            const float pull = weight[m] * (cp_row(centres, a)[d] - cp_row(centres, b)[d]);
-            cp_row(&pulls, a)[d] += pull;
-            cp_row(&pulls, b)[d] -= pull;
-        }
-    }
-    return pulls;
-}
-
-/* The shift of each batch that leaves the least sum(w g'g). In each step, every batch moves half
- * way to meet its partners. One with no match stays. */
-static cp_dense batch_shifts(cp_arena *arena, const cp_dense *centres, const cp_matching *matching,
-                             const float *weight)
-{
-    const int64_t dims = centres->cols;
-    const cp_batch_cluster *cluster = matching->cluster;
-    const cp_dense shift = cp_dense_new(arena, matching->batches.count, dims);
-    const cp_dense moved = cp_dense_copy(arena, centres);
-    float *total = CP_NEW(arena, float, shift.rows);
-    for (int64_t m = 0; m < matching->matches; m++) {
-        total[cluster[matching->match[m].a].batch] += weight[m];
-        total[cluster[matching->match[m].b].batch] += weight[m];
-    }
-    for (int step = 0; step < SHIFT_STEPS; step++) {
-        const cp_dense pulls = pulls_on(arena, &moved, matching, weight);
-        for (int64_t c = 0; c < moved.rows; c++)
-            for (int64_t d = 0; total[cluster[c].batch] > 0 && d < dims; d++)
-                cp_row(&shift, cluster[c].batch)[d] +=
-                    cp_row(&pulls, c)[d] / (2 * total[cluster[c].batch]);
-        for (int64_t c = 0; c < moved.rows; c++)
-            for (int64_t d = 0; d < dims; d++)
-                cp_row(&moved, c)[d] = cp_row(centres, c)[d] - cp_row(&shift, cluster[c].batch)[d];
-        cp_release(pulls.value);
-    }
-    return shift;
 }
 
 static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *input,
@@ -141,17 +169,16 @@ static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *i
     const cp_dense cores = cp_group_means(arena, z, input->core, (int32_t)matching->clusters);
     for (int64_t i = 0; i < centres.rows * centres.cols; i++)
         centres.value[i] = (centres.value[i] + cores.value[i]) / 2;
-    const float *weight = match_weights(arena, matching);
-    all->shift = batch_shifts(arena, &centres, matching, weight);
-    CP_TRY(discount_biology(arena, all, matching, options->caution, &centres));
+    gaps found = measure_gaps(arena, &centres, matching);
+    all->shift = batch_shifts(arena, &found, matching->batches.count);
+    cp_dense technical;
+    CP_TRY(scatter_of_gaps(arena, all, &found, options->caution, &technical));
 
     const cp_dense moved = cp_dense_new(arena, all->shift.rows, z->cols);
     for (int64_t i = 0; i < moved.rows * moved.cols; i++)
         moved.value[i] =
             all->batch_mean.value[i] - (options->strength > 0 ? all->shift.value[i] : 0);
     const cp_dense total = scatter_of_cells(arena, all, &moved);
-    const cp_dense pulls = pulls_on(arena, &centres, matching, weight);
-    const cp_dense technical = cp_multiply(arena, CP_ATB, &centres, &pulls);
     if (input->size) {
         const cp_dense depth =
             cp_depth_scatter(arena, z, input->size, input->cluster, (int32_t)matching->clusters);
@@ -180,8 +207,7 @@ cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
         all.batch_cells[input->batch[i]]++;
 
     *out = (cp_correction){.scaling = all.pca.scaling, .total_variance = all.pca.total_variance};
-    const cp_matching best = cp_best_matches(arena, matching);
-    CP_TRY(solve(arena, &all, input, options, &best, out));
+    CP_TRY(solve(arena, &all, input, options, matching, out));
     out->embedding = cp_multiply(arena, CP_AB, z, &out->vectors);
     out->vectors = cp_multiply(arena, CP_AB, &all.pca.loadings, &out->vectors);
     out->uncorrected = first_columns(arena, z, options->dimensions);

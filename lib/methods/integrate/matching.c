@@ -55,29 +55,6 @@ void cp_sort_matches(cp_matching *matching)
     matching->matches = kept;
 }
 
-cp_matching cp_best_matches(cp_arena *arena, const cp_matching *matching)
-{
-    cp_matching best = cp_without_matches(matching);
-    const cp_batch_cluster *cluster = matching->cluster;
-    const cp_match *match = matching->match;
-    float *most = CP_NEW(arena, float, matching->clusters);
-    for (int64_t first = 0, end = 0; first < matching->matches; first = end) {
-        for (; end < matching->matches &&
-               cluster[match[end].a].batch == cluster[match[first].a].batch &&
-               cluster[match[end].b].batch == cluster[match[first].b].batch;
-             end++) {
-            most[match[end].a] = fmaxf(most[match[end].a], match[end].probability);
-            most[match[end].b] = fmaxf(most[match[end].b], match[end].probability);
-        }
-        for (int64_t m = first; m < end; m++)
-            if (match[m].probability == fmaxf(most[match[m].a], most[match[m].b]))
-                cp_add_match(arena, &best, match[m]);
-        for (int64_t m = first; m < end; m++)
-            most[match[m].a] = most[match[m].b] = 0;
-    }
-    return best;
-}
-
 int32_t *cp_first_clusters(cp_arena *arena, const cp_matching *matching)
 {
     int32_t *first = CP_NEW(arena, int32_t, matching->batches.count + 1);

@@ -61,9 +61,6 @@ void cp_add_match(cp_arena *arena, cp_matching *matching, cp_match match);
 cp_matching cp_without_matches(const cp_matching *matching);
 /* By batches, then by clusters; of several matches of one pair, the most probable stays. */
 void cp_sort_matches(cp_matching *matching);
-/* Of sorted matches: those that are the most probable of both their clusters in the other's batch.
- */
-cp_matching cp_best_matches(cp_arena *arena, const cp_matching *matching);
 
 /* Batch b's clusters are first[b] .. first[b + 1]. */
 int32_t *cp_first_clusters(cp_arena *arena, const cp_matching *matching);

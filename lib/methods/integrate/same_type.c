@@ -247,8 +247,8 @@ CP_VECTORISED static float marker_term(const comparison *all, int64_t p, const f
 
 /* The log of the eighth root of the mean of z^8 over the genes that are higher on one side. z is d
  * over its standard deviation from sampling and batch effect; the latter is read from the mean of
- * |d|, which the outliers hardly move. With n supporting pairs, n / (n + 1) of their shift is forgiven:
- * one alone may be false in the same way. */
+ * |d|, which the outliers hardly move. With n supporting pairs, n / (n + 1) of their shift is
+ * forgiven: one alone may be false in the same way. */
 CP_VECTORISED static float outlier_term(const comparison *all, int64_t p, const float *shift)
 {
     const pair_rows own = rows_of(all, &all->pair[p]);

@@ -30,7 +30,8 @@ void cp_share_spread(cp_arena *arena, const cp_dense *points, const cp_labels *b
             continue;
         const float *point = cp_row(points, i), *centre = cp_row(&mean, clusters->code[i]);
         for (int64_t d = 0; d < dims; d++)
-            variance[batches->code[i] * cols + d] += (point[d] - centre[d]) * (point[d] - centre[d]);
+            variance[batches->code[i] * cols + d] +=
+                (point[d] - centre[d]) * (point[d] - centre[d]);
         freedom[batches->code[i]] += 1 - 1 / (double)clusters->size[clusters->code[i]];
     }
     for (int64_t b = 0; b < batches->levels; b++) {
@@ -45,7 +46,8 @@ void cp_share_spread(cp_arena *arena, const cp_dense *points, const cp_labels *b
     for (int64_t d = 0; d < dims; d++) {
         const double common = geometric_mean(variance, cols, d, freedom, batches->levels);
         for (int64_t b = 0; b < batches->levels; b++) {
-            const double own = variance[b * cols + d], most = 2 * (noise - variance[b * cols + dims]);
+            const double own = variance[b * cols + d],
+                         most = 2 * (noise - variance[b * cols + dims]);
             const double change = fmin(fmax(common - own, fmin(most, 0)), fmax(most, 0));
             cp_row(&stretch, b)[d] = own > 0 ? (float)sqrt(1 + change / own) - 1 : 0;
         }
