@@ -32,7 +32,7 @@ CP_VECTORISED static void count_along(const cp_clustered_points *all, int32_t cl
 
 double cp_continuity(const cp_clustered_points *all, int32_t a, int32_t b)
 {
-    double bin[BINS] = {0}, count[STEPS + 1] = {0}, peak_before[STEPS + 1];
+    double bin[BINS] = {0}, count[STEPS + 1] = {0}, peak_before[STEPS + 1] = {0};
     count_along(all, a, cp_row(&all->centres, a), cp_row(&all->centres, b), bin);
     count_along(all, b, cp_row(&all->centres, a), cp_row(&all->centres, b), bin);
     for (int s = 0; s <= STEPS; s++) {
