@@ -54,6 +54,19 @@ static const cp_field share_columns[] = {
     CP_FIELD(cp_sample_share, share),   {0},
 };
 
+typedef struct {
+    const char *by, *clusters, *sample, *pair, *adjust;
+    double fdr;
+} design_row;
+
+static const cp_field design_columns[] = {CP_FIELD(design_row, by),
+                                          CP_FIELD(design_row, clusters),
+                                          CP_FIELD(design_row, sample),
+                                          CP_FIELD(design_row, pair),
+                                          CP_FIELD(design_row, adjust),
+                                          CP_FIELD(design_row, fdr),
+                                          {0}};
+
 static cp_status get_values(cp_block *block, const char *wanted, cp_study *study)
 {
     const char *modality;
@@ -163,24 +176,13 @@ static cp_status add_contrast(cp_block *block, const cp_study *study, const cp_c
 
 static void put_design(cp_block *block, const cp_comparison_plan *plan, double fdr)
 {
-    typedef struct {
-        const char *by, *clusters, *sample, *pair, *adjust;
-        double fdr;
-    } design;
-    static const cp_field columns[] = {CP_FIELD(design, by),
-                                       CP_FIELD(design, clusters),
-                                       CP_FIELD(design, sample),
-                                       CP_FIELD(design, pair),
-                                       CP_FIELD(design, adjust),
-                                       CP_FIELD(design, fdr),
-                                       {0}};
     const cp_study *study = &plan->study;
-    design row = {study->condition.name, plan->clusters, study->source.name, "", "", fdr};
+    design_row row = {study->condition.name, plan->clusters, study->source.name, "", "", fdr};
     for (int32_t c = 0; c < plan->contrasts; c++)
         row.pair = plan->contrast[c].paired ? row.sample : row.pair;
     for (int64_t c = 0; c < study->covariates; c++)
         row.adjust = CP_NAME(block, "%s%s%s", row.adjust, c ? "," : "", study->covariate[c].name);
-    cp_put_structs(block, CP_UNS_COMPARE_DESIGN, columns, &row, 1);
+    cp_put_structs(block, CP_UNS_COMPARE_DESIGN, design_columns, &row, 1);
 }
 
 cp_status cp_put_comparison(cp_block *block, const cp_compare_request *request)

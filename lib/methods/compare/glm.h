@@ -16,10 +16,10 @@ typedef struct {
 } cp_glm;
 
 cp_glm cp_glm_new(cp_arena *arena, const cp_design *design, double phi);
-/* Sets every coefficient to 0, and each block's level to the mean of its counts. */
-void cp_glm_start(cp_glm *model, const double *counts);
+/* Sets every coefficient to 0, and each block's level to the mean of its counts, y. */
+void cp_glm_start(cp_glm *m, const double *y);
 /* Goes on to the best fit of the levels and the first `terms` terms. Returns its deviance. */
-double cp_glm_fit(cp_glm *model, const double *counts, int32_t terms);
+double cp_glm_fit(cp_glm *m, const double *y, int32_t terms);
 /* What the fit leaves of the degrees of freedom. Zeros that it explains exactly, as when one side
  * has no count, say nothing of the variance. */
 int32_t cp_glm_degrees(const cp_glm *model);

@@ -99,7 +99,7 @@ static bool add_genes(builder *b, const char *list_name, const char *field, cp_l
     if (cp_is_missing(field))
         return false;
     cp_gene_list *list = NULL;
-    field = strchr(field, '\xc2') ? with_plain_spaces(b->arena, field) : field;
+    field = strstr(field, "\xc2\xa0") ? with_plain_spaces(b->arena, field) : field;
     for (size_t span = 0; *(field += span + strspn(field + span, between));) {
         span = strcspn(field, between);
         const bool before = strchr("+-", *field), after = strchr("+-", field[span - 1]);

@@ -13,31 +13,45 @@ typedef struct {
     int32_t count;
 } terms;
 
-/* A number is one term, with its mean where it is missing. Labels are a term for each level. */
-static cp_status add_terms(cp_block *block, const char *column, terms *t)
+/* Room for a further term. */
+static cp_status add_term(cp_block *block, const char *column, terms *t, double **out)
 {
-    const char *name = CP_NAME(block, "obs/%s", column);
-    const cp_frame *frame = cp_block_find(block, name);
-    const int64_t cells = block->cells;
-    double *number = NULL, sum = 0, known = 0;
-    cp_labels labels = {.levels = 1};
-    if (frame && frame->kind == CP_DENSE && !cp_frame_has_role(frame, CP_ROLE_CLUSTERS))
-        CP_TRY(cp_get_doubles(block, name, &number));
-    else
-        CP_TRY(cp_get_groups(block, column, &labels));
-    if (t->count + labels.levels > MOST_TERMS)
+    if (t->count == MOST_TERMS)
         return cp_fail("with column \"%s\" there are more than %d scores and groups to ignore",
                        column, MOST_TERMS);
-    for (int64_t i = 0; number && i < cells; i++) {
+    t->value = cp_resize(block->scratch, t->value, (t->count + 1) * block->cells, sizeof **out);
+    *out = t->value + t->count++ * block->cells;
+    return CP_OK;
+}
+
+/* A missing number counts as the mean. */
+static cp_status add_numbers(cp_block *block, const char *column, terms *t)
+{
+    double *number, *term, sum = 0, known = 0;
+    CP_TRY(cp_get_doubles(block, CP_NAME(block, "obs/%s", column), &number));
+    CP_TRY(add_term(block, column, t, &term));
+    for (int64_t i = 0; i < block->cells; i++) {
         sum += isfinite(number[i]) ? number[i] : 0;
         known += isfinite(number[i]) != 0;
     }
-    t->value = cp_resize(block->scratch, t->value, (t->count + labels.levels) * cells, sizeof sum);
-    for (int32_t level = 0; level < labels.levels; level++, t->count++)
-        for (int64_t i = 0; i < cells; i++)
-            t->value[t->count * cells + i] = !number               ? labels.code[i] == level
-                                             : isfinite(number[i]) ? number[i]
-                                                                   : sum / fmax(known, 1);
+    for (int64_t i = 0; i < block->cells; i++)
+        term[i] = isfinite(number[i]) ? number[i] : sum / fmax(known, 1);
+    return CP_OK;
+}
+
+static cp_status add_terms(cp_block *block, const char *column, terms *t)
+{
+    const cp_frame *frame = cp_block_find(block, CP_NAME(block, "obs/%s", column));
+    if (frame && frame->kind == CP_DENSE && !cp_frame_has_role(frame, CP_ROLE_CLUSTERS))
+        return add_numbers(block, column, t);
+    cp_labels labels;
+    CP_TRY(cp_get_groups(block, column, &labels));
+    for (int32_t level = 0; level < labels.levels; level++) {
+        double *term;
+        CP_TRY(add_term(block, column, t, &term));
+        for (int64_t i = 0; i < block->cells; i++)
+            term[i] = labels.code[i] == level;
+    }
     return CP_OK;
 }
 
