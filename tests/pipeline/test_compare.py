@@ -6,6 +6,7 @@ import h5py
 import numpy as np
 import pandas as pd
 import pytest
+import scipy.sparse
 from pytest import approx
 from support import INTEGRATE, planted, public_data, refusal, run, table, write_tenx
 
@@ -271,6 +272,14 @@ def test_auto_passes_on_what_has_no_conditions(sheet):
     assert run("compare --auto -q in.cells > out.cells").stderr == ""
     assert run("show cells out.cells").stdout == run("show cells in.cells").stdout
     refusal("show compare out.cells")
+
+
+def test_auto_passes_on_a_study_that_is_too_large():
+    write_tenx("in", scipy.sparse.eye(400, 7000, dtype=int))
+    cells = pd.DataFrame({"barcode": [f"c{i}" for i in range(400)], "condition": ["x", "y"] * 200})
+    cells.assign(donor=cells.index // 2, cluster=cells.index // 4).to_csv("cells.csv", index=False)
+    assert "too many" in run("load in | annotate cells.csv | compare --auto > out.cells").stderr
+    assert len(table("show cells out.cells")) == 400
 
 
 def write_depths(mislabel, sizes_deep=(60, 60, 60), small=1.0, fold=5):

@@ -1,6 +1,7 @@
 #include "compare/frames.h"
 
 #include "base/log.h"
+#include "compare/pseudobulk.h"
 #include "compare/tables.h"
 #include "stream/features.h"
 #include "stream/structs.h"
@@ -196,12 +197,20 @@ cp_status cp_put_comparison(cp_block *block, const cp_compare_request *request)
     if (plan.contrasts == 0)
         return CP_OK;
     CP_TRY(get_values(block, request->modality, &plan.study));
+    const int64_t samples = plan.study.samples.groups, clusters = plan.study.clusters.levels;
+    if (request->automatic &&
+        samples * clusters > CP_MOST_SUMS / CP_MAX(plan.study.values->cols, 1)) {
+        cp_warn("not compared: %lld samples by %lld clusters are too many at once; pick some "
+                "clusters, and compare those",
+                (long long)samples, (long long)clusters);
+        return CP_OK;
+    }
     CP_TRY(get_dropped(block, &plan.study));
     CP_TRY(cp_sum_study(block->scratch, &plan.study));
     cp_changes changes = {0};
     for (int32_t c = 0; c < plan.contrasts; c++) {
-        const int32_t samples = cp_count_samples(&plan.study, &plan.contrast[c]);
-        changes.residuals.cols = CP_MAX(changes.residuals.cols, CP_MIN(samples, CP_MOST_RESIDUALS));
+        const int32_t own = cp_count_samples(&plan.study, &plan.contrast[c]);
+        changes.residuals.cols = CP_MAX(changes.residuals.cols, CP_MIN(own, CP_MOST_RESIDUALS));
     }
     for (int32_t c = 0; c < plan.contrasts; c++)
         CP_TRY(add_contrast(block, &plan.study, &plan.contrast[c], &request->options, &changes));

@@ -24,7 +24,7 @@ static cp_status add_chunk(const cp_chunk *chunk, void *context)
 cp_status cp_pseudobulk(cp_arena *arena, const cp_rows *counts, const int32_t *code, int32_t groups,
                         double **sums)
 {
-    if (groups * counts->cols > 250000000)
+    if (groups * counts->cols > CP_MOST_SUMS)
         return cp_fail("%d groups by %lld features are too many to sum: use fewer groups", groups,
                        (long long)counts->cols);
     *sums = cp_alloc(arena, groups * counts->cols, sizeof **sums);

@@ -4,8 +4,10 @@
 
 #include "linalg/rows.h"
 
+enum { CP_MOST_SUMS = 250000000 }; /* two gigabytes */
+
 /* Gives sums[group * counts->cols + feature]. Rows with a negative code are left out. A table
- * of over 250 million entries is refused. */
+ * of more than CP_MOST_SUMS is refused. */
 cp_status cp_pseudobulk(cp_arena *arena, const cp_rows *counts, const int32_t *code, int32_t groups,
                         double **sums);
 

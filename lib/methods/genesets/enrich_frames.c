@@ -217,7 +217,7 @@ cp_status cp_put_enrichment(cp_block *block, const cp_enrich_request *request)
         return cp_fail("no tested genes in %s: run compare or markers first",
                        cp_block_title(block));
     const bool compared = request->source == CP_ENRICH_EITHER
-                              ? genes && (genes->rows > 0 || !marked)
+                              ? cp_block_find(block, CP_UNS_COMPARE_RESIDUALS) || !marked
                               : request->source == CP_ENRICH_COMPARISON;
     CP_TRY(cp_find_gene_modality(block, NULL, &s.modality));
     CP_TRY(compared ? search_comparison(&s) : search_markers(&s));
