@@ -1,7 +1,8 @@
 # Makes a Seurat object of the folder that `save FOLDER/` writes:
 #     source("read_seurat.R")
 #     object <- read_seurat("result")
-# Genes become the assay RNA, antibodies ADT, peaks ATAC; any other feature type keeps its name.
+# Genes become the assay RNA, antibodies ADT, peaks ATAC and hashtags HTO; any other feature type
+# keeps its name. A cell column with an order of its own becomes a factor.
 read_seurat <- function(folder) {
   read_tsv <- function(file, ...) {
     read.delim(file.path(folder, file), check.names = FALSE, encoding = "UTF-8", ...)
@@ -18,9 +19,17 @@ read_seurat <- function(folder) {
   cells <- read_table(contents[contents$holds == "cells", ])
   features <- read_table(contents[contents$holds == "features", ])
   rownames(cells) <- cells$cell
+  if (any(contents$holds == "categories")) {
+    categories <- read_table(contents[contents$holds == "categories", ])
+    for (own in split(categories, categories$column)) {
+      column <- own$column[1]
+      cells[[column]] <- factor(cells[[column]], own$category, ordered = as.logical(own$ordered[1]))
+    }
+  }
   counts <- as(Matrix::readMM(file.path(folder, "matrix.mtx.gz")), "CsparseMatrix")
 
-  usual <- c("Gene Expression" = "RNA", "Antibody Capture" = "ADT", "Peaks" = "ATAC")
+  usual <- c("Gene Expression" = "RNA", "Antibody Capture" = "ADT", "Peaks" = "ATAC",
+             "Multiplexing Capture" = "HTO")
   object <- NULL
   for (type in unique(features$type[order(features$type != "Gene Expression")])) {
     own <- features[features$type == type, ]
@@ -47,7 +56,9 @@ read_seurat <- function(folder) {
     object[[make.names(contents$name[i])]] <- SeuratObject::CreateDimReducObject(
       values, key = key, assay = SeuratObject::DefaultAssay(object))
   }
-  if (!is.null(cells[["cluster"]])) {
+  if (is.factor(cells[["cluster"]])) {
+    SeuratObject::Idents(object) <- cells[["cluster"]]
+  } else if (!is.null(cells[["cluster"]])) {
     labels <- unique(cells[["cluster"]])
     SeuratObject::Idents(object) <- factor(cells[["cluster"]], labels[order(nchar(labels), labels)])
   }

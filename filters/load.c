@@ -81,26 +81,29 @@ int main(int argc, char **argv)
         .summary = "read count matrices and start a stream",
         .operands = "[[NAME=]PATH...]",
         .description =
-            "Makes a batch of each path. It reads Cell Ranger folders and HDF5 files, tar archives "
-            "of such folders, h5ad, h5mu, loom, the output of STARsolo, kallisto-bustools, "
-            "alevin-fry, CITE-seq-Count and UMI-tools, and CSV or TSV tables either way round. "
-            "Formats are told by content, any text may be gzipped, and text may come from a pipe "
-            "(-). Cell columns, feature columns and embeddings come along.\n\n"
-            "A batch is named after the last component of its path, without extensions. Names "
-            "such as outs and filtered_feature_bc_matrix give way to the nearest parent with a "
-            "name of its own, and where there is a choice the filtered matrix is taken. A folder "
-            "of files with prefixes, as GEO has them, gives a batch for each prefix; "
-            "FOLDER/PREFIX takes one.\n\n"
+            "Reads counts, and makes a batch of each path. It takes Cell Ranger folders and HDF5 "
+            "files, tar archives of such folders, h5ad, h5mu, loom, the output of STARsolo, "
+            "kallisto-bustools, alevin-fry, Parse, BD Rhapsody, CITE-seq-Count and UMI-tools, and "
+            "CSV or TSV tables with genes in rows or in columns. Any text may be gzipped, or come "
+            "from a pipe (-). Cell columns, feature columns and embeddings come along.\n\n"
+            "A batch is named after its file or folder, or after the nearest parent if that name "
+            "is a generic one such as outs. The filtered matrix is taken where there is a choice. "
+            "A GEO folder gives a batch for each prefix, and the output of cellranger aggr one for "
+            "each library.\n\n"
             "A sample sheet is a CSV or TSV table with a row for each sample and the columns "
-            "sample and path, and optionally protein_path. Its other columns become cell columns. "
-            "Relative paths start at the sheet's folder, or failing that at the current one.\n\n"
-            "Each feature type becomes a modality: rna, protein, peaks and so on. Values that are "
-            "partly negative, or fractional and all small, are taken as given: they are on a log "
-            "scale already, and normalize leaves them alone.",
+            "sample and path, and optionally protein_path, atac_path and hashtag_path. Its other "
+            "columns become cell columns, with their groups in the order of the rows. Relative "
+            "paths start at the sheet's folder, or failing that at the current one.\n\n"
+            "An h5ad file that save wrote comes back whole, with its batches, clusters, markers "
+            "and correction, if it is the only path and has no NAME.\n\n"
+            "Each feature type becomes a modality: rna, protein, peaks, hashtag and so on. Values "
+            "that are partly negative, or fractional and all small, are taken as given: they are "
+            "on a log scale already, and normalize leaves them alone.",
         .example = "load ctrl/outs stim/outs | qc | normalize > prepared.cells\n"
                    "load --batch donor atlas.h5ad | show\n"
                    "load --sheet samples.csv --sample day2 -o day2.cells\n"
-                   "load rna.csv.gz --protein adt.csv.gz | brem -k 7 | show cells",
+                   "load rna.csv.gz --protein adt.csv.gz | brem -k 7 | show cells\n"
+                   "load result.h5ad | plot dotplot -o markers.png",
         .options = options,
         .writes_user_data = true,
         .prepare = list_samples,

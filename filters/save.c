@@ -87,16 +87,17 @@ int main(int argc, char **argv)
         .summary = "write an h5ad file for scanpy, or a 10x folder for Seurat",
         .operands = "OUTPUT [FILE.cells...]",
         .description =
-            "An OUTPUT that ends in .h5ad becomes an AnnData file: normalised values in X, counts "
-            "in layers/counts, and the cell and feature columns, embeddings, graphs, markers, "
-            "other tables and history under the names that scanpy expects. Without normalize, X "
-            "holds the counts.\n\n"
+            "An OUTPUT that ends in .h5ad becomes an AnnData file for scanpy: normalised values in "
+            "X, counts in layers/counts, and the cell and feature columns, embeddings, graphs, "
+            "markers and other tables. load reads such a file back whole.\n\n"
             "Any other OUTPUT becomes a Cell Ranger folder of counts, with TSV tables beside the "
             "matrix. The R function in examples/read_seurat.R makes a Seurat object of it.\n\n"
             "Genes, proteins and other modalities stand side by side, told apart by their feature "
             "type. Several batches are merged, and a cell is then named BATCH_BARCODE; "
-            "embeddings and graphs made within each batch are left out. OUTPUT appears whole or "
-            "not at all, and may also be given with -o.",
+            "embeddings and graphs made within each batch are left out.\n\n"
+            "OUTPUT appears whole or not at all, and may also be given with -o. An earlier result "
+            "of save is replaced. Any other file, one that scanpy has rewritten included, is "
+            "replaced only with --force.",
         .example = "snn < joint.cells | leiden | umap | markers | save result.h5ad\n"
                    "save for-seurat/ clustered.cells",
         .options = options,

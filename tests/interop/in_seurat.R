@@ -34,3 +34,4 @@ object <- FindNeighbors(object, reduction = "align", dims = 1:5, verbose = FALSE
 pdf(NULL)
 print(DimPlot(object, reduction = "umap"))
 stopifnot(nrow(FindMarkers(object, "0", only.pos = TRUE, logfc.threshold = 1)) > 20)
+stopifnot(identical(levels(object$dose), c("none", "high")))

@@ -1,15 +1,15 @@
 """Times load and save beside scanpy and anndata on files made from one set of counts.
 
 The peer is timed inside this process, so its start-up is left out; ours is included. Each figure
-is the best of several runs, taken in turns, with the files in the page cache.
+is CPU time, the best of several runs, taken in turns, with the files in the page cache.
 """
 
 import argparse
 import contextlib
+import os
 import shlex
 import subprocess
 import tempfile
-import time
 from pathlib import Path
 
 import anndata
@@ -44,9 +44,9 @@ def write_dense(data, path):
 
 def seconds(work):
     Path("out.h5ad").unlink(missing_ok=True)
-    start = time.perf_counter()
+    start = sum(os.times()[:4])
     work()
-    return time.perf_counter() - start
+    return sum(os.times()[:4]) - start
 
 
 def compare(programs, runs):

@@ -24,9 +24,10 @@ def study(tmp_path_factory):
         genes, kind = planted(shifted=batch != "01")
         tags = np.random.default_rng(len(batch)).poisson(5 + 100 * np.eye(3)[kind])
         write_tenx(folder / batch, np.hstack([genes, tags]), names=names, types=types)
+    (folder / "s.csv").write_text("path,dose\n01,none\nday 2,high\n")
     run(
-        f"cd {{}} && load 01 'day 2' | qc | {INTEGRATE} | snn | leiden | umap | markers > r.cells"
-        " && for what in cells matrix markers; do show $what r.cells > $what.tsv; done"
+        f"cd {{}} && load --sheet s.csv | qc | {INTEGRATE} | snn | leiden | umap | markers"
+        " > r.cells && for what in cells matrix markers; do show $what r.cells > $what.tsv; done"
         " && show embedding umap r.cells > umap.tsv && load 01 'day 2' | show matrix > counts.tsv",
         folder,
     )

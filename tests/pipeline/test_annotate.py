@@ -133,3 +133,8 @@ def test_names_from_a_subclustering_go_back_over_their_parents(clustered):
     assert list(cells.cluster_name) == [str(c) if c else "CD4 T" for c in cells.cluster]
     renumbered = "pick --where cluster=2 all.cells | hvg | pca | snn | leiden | show cells"
     assert "--columns" in refusal(f"{renumbered} | annotate - all.cells")
+
+
+def test_a_header_in_words_and_flags_with_gaps():
+    cells = annotated("Cell Barcode,ok\nx,TRUE\ny,NA\nz,False\n")
+    assert list(cells.ok) == ["true", "NA", "true", "false"]

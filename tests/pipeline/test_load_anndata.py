@@ -87,6 +87,8 @@ def test_batches_follow_a_chosen_order_and_columns_that_of_the_sheet():
     with h5py.File("out.h5ad") as root:
         assert column(root["obs/dose/categories"]) == ["none", "low", "high"]
         assert not root["obs/dose"].attrs["ordered"]
+    groups = table("load --sheet s.csv | save out/ && cat out/categories.tsv")
+    assert list(groups.category[groups.column == "dose"]) == ["none", "low", "high"]
 
 
 GRAPH = np.triu(counts(12, 12, seed=3), 1) / 4

@@ -52,7 +52,8 @@ def test_batches_that_save_merged_come_apart(base):
 
 @pytest.mark.parametrize("option", ["--afresh", "--batch batch"])
 def test_a_result_can_be_analysed_again(result, option):
-    run(f"load {option} {{}} | {INTEGRATE} | snn | leiden | markers | save x.h5ad", result / "r.h5ad")
+    line = f"load {option} {{}} | {INTEGRATE} | snn | leiden | markers | save x.h5ad"
+    run(line, result / "r.h5ad")
     with h5py.File("x.h5ad") as root:
         assert not [key for key in root["uns"] if key.endswith("_input")]
         assert ("X_umap" in root["obsm"]) == (option != "--afresh")

@@ -163,3 +163,11 @@ def test_fragments_are_paired_with_rna():
     Path("p.bed").write_text("chr1\t0\t50\n")
     found = loaded("load rna --atac f.tsv --peaks p.bed", ["a", "b"], ["g0", "chr1:0-50"])
     assert found.tolist() == [[1, 1], [2, 2]]
+
+
+@pytest.mark.parametrize("old, new", [("\t", ","), ("\t", ";"), ("Gene E", "Gene\xa0E")])
+def test_a_feature_list_saved_by_a_spreadsheet(old, new):
+    write_tenx("s", ONES, names=["CD4", "LYZ"])
+    expected = table("load s | show features")[["id", "name", "modality"]]
+    Path("s/features.tsv").write_text(Path("s/features.tsv").read_text().replace(old, new))
+    assert table("load s | show features")[["id", "name", "modality"]].equals(expected)

@@ -6,6 +6,7 @@
 #include "base/tsv.h"
 #include "export/market.h"
 #include "export/tables.h"
+#include "formats/dataset.h"
 #include "show/sheet.h"
 
 #include <ctype.h>
@@ -217,6 +218,30 @@ static cp_status write_dense(folder_writer *w, const char *holds, const char *na
     return end_file(w);
 }
 
+/* The groups of each cell column whose order somebody chose, in that order. */
+static cp_status write_categories(folder_writer *w, const cp_export_sheet *cells)
+{
+    cp_arena *arena = w->view->arena;
+    cp_words columns = {0}, groups = {0}, ordered = {0};
+    for (const cp_series *next = cells->column; next < cells->column + cells->columns; next++) {
+        if (!next->text || !cp_is_chosen_order(&next->categories))
+            continue;
+        const cp_labels labels =
+            cp_labels_in_order(arena, next->text, cells->rows, &next->categories.names);
+        for (int32_t l = 0; l < labels.levels; l++) {
+            cp_words_add(arena, &columns, next->name);
+            cp_words_add(arena, &groups, labels.name[l]);
+            cp_words_add(arena, &ordered, next->categories.ordered ? "TRUE" : "FALSE");
+        }
+    }
+    cp_series column[] = {{"column", CP_AS_TEXT, .text = columns.item},
+                          {"category", CP_AS_TEXT, .text = groups.item},
+                          {"ordered", CP_AS_TEXT, .text = ordered.item}};
+    const cp_export_sheet sheet = {"categories", groups.count, column, CP_LENGTH(column), 0};
+    return groups.count ? write_sheet(w, sheet.name, sheet.name, &(cp_export_sheet){0}, &sheet)
+                        : CP_OK;
+}
+
 static cp_status write_cells(folder_writer *w)
 {
     cp_block *block = w->view->block;
@@ -225,6 +250,7 @@ static cp_status write_cells(folder_writer *w)
     CP_TRY(cp_cell_sheet(w->view, &sheet));
     CP_TRY(
         write_sheet(w, "cells", "cells", &(cp_export_sheet){.column = &key, .columns = 1}, &sheet));
+    CP_TRY(write_categories(w, &sheet));
     const cp_words names = cp_block_list(block, "obsm/");
     for (int64_t i = 0; i < names.count; i++) {
         cp_dense matrix;

@@ -163,7 +163,7 @@ static void name_features(cp_arena *arena, const cp_list *features, cp_dataset *
 static cp_status read_symbols(cp_arena *arena, const cp_file *file, cp_dataset *out)
 {
     cp_list symbols;
-    CP_TRY(cp_read_list(arena, file, &symbols));
+    CP_TRY(cp_read_list(arena, file, false, &symbols));
     if (symbols.count != out->features)
         return cp_fail("%s lists %" PRId64 " names for %" PRId64 " genes", file->path,
                        symbols.count, out->features);
@@ -208,8 +208,8 @@ cp_status cp_read_bundle(cp_arena *arena, const cp_bundle *bundle, const cp_read
         CP_TRY(read_parse_table(arena, bundle->features, "gene_id", "gene_name", &features,
                                 &out->feature_columns));
     } else {
-        CP_TRY(cp_read_list(arena, bundle->barcodes, &barcodes));
-        CP_TRY(cp_read_list(arena, bundle->features, &features));
+        CP_TRY(cp_read_list(arena, bundle->barcodes, false, &barcodes));
+        CP_TRY(cp_read_list(arena, bundle->features, true, &features));
     }
 
     const int64_t genes = bundle->kind == CP_ALEVIN ? usa_genes(&header, &features) : 0;

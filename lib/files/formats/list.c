@@ -2,6 +2,7 @@
 
 #include "base/limits.h"
 #include "text/lines.h"
+#include "text/paths.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -42,14 +43,45 @@ static const char *unwrap(char *field)
     return field;
 }
 
-cp_status cp_read_list(cp_arena *arena, const cp_file *file, cp_list *out)
+static bool is_in_every_line(const char *text, int64_t size, char mark)
+{
+    int64_t usual = 0, lines = 0;
+    for (int64_t i = 0, count = 0; i < size; i++) {
+        count += text[i] == mark;
+        if (text[i] != '\n' || i == 0 || text[i - 1] == '\n')
+            continue;
+        if (count == 0 || (lines++ > 0 && count != usual))
+            return false;
+        usual = count;
+        count = 0;
+    }
+    return lines > 1;
+}
+
+static cp_status find_separator(cp_lines *lines, bool features, char *out)
+{
+    const char *text;
+    int64_t size;
+    CP_TRY(cp_lines_ahead(lines, 100, &text, &size));
+    *out = strcasestr(cp_base_name(cp_lines_name(lines)), ".csv") ? ',' : '\t';
+    for (const char *mark = "\t;,"; features && *mark; mark++) {
+        if (*mark == '\t' ? memchr(text, *mark, size) != NULL
+                          : is_in_every_line(text, size, *mark)) {
+            *out = *mark;
+            break;
+        }
+    }
+    return CP_OK;
+}
+
+cp_status cp_read_list(cp_arena *arena, const cp_file *file, bool features, cp_list *out)
 {
     cp_arena *scratch = cp_arena_new(arena);
     cp_bytes *bytes;
     CP_TRY(cp_bytes_open(scratch, file, &bytes));
     cp_lines *lines = cp_lines_of(scratch, bytes);
-    const char *name = strrchr(file->path, '/');
-    const char separator = strcasestr(name ? name : file->path, ".csv") ? ',' : '\t';
+    char separator;
+    CP_TRY(find_separator(lines, features, &separator));
     cp_words column[CP_LIST_COLUMNS] = {0};
     pool strings = {.arena = arena};
     *out = (cp_list){.path = file->path, .columns = 1};

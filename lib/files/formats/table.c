@@ -126,7 +126,7 @@ int64_t cp_table_find(const cp_table *table, const char *name)
     for (int64_t c = table->cols - 1; c >= 0; c--) {
         if (strcmp(table->name[c], name) == 0)
             return c;
-        if (strcasecmp(table->name[c], name) == 0)
+        if (cp_are_same_words(table->name[c], name))
             found = c;
     }
     return found;
@@ -187,6 +187,22 @@ bool cp_table_has_number(const cp_table *table, int64_t column)
     return false;
 }
 
+/* Spelled as flags are shown. NULL unless each text is a flag or missing, and some is a flag. */
+static const char **as_flags_with_gaps(cp_arena *arena, const char *const *text, int64_t count)
+{
+    const char **spelled = CP_RAW(arena, const char *, count);
+    bool any = false;
+    for (int64_t i = 0; i < count; i++) {
+        spelled[i] = !strcasecmp(text[i], "true")    ? "true"
+                     : !strcasecmp(text[i], "false") ? "false"
+                                                     : "";
+        if (!*spelled[i] && !cp_is_missing(text[i]))
+            return NULL;
+        any |= *spelled[i] != 0;
+    }
+    return any ? spelled : NULL;
+}
+
 /* True if reading the texts as numbers would change a label such as "01" or a long serial, or
  * make one label of two, such as "1.1" and "1.10". */
 static bool numbers_would_blur(cp_arena *arena, const char *const *text, const double *number,
@@ -216,7 +232,7 @@ cp_column cp_table_column(cp_arena *arena, const cp_table *table, int64_t column
     const char **text = table->field[column];
     cp_column out = {.name = table->name[column],
                      .flag = cp_text_as_flags(arena, text, table->rows)};
-    if (out.flag)
+    if (out.flag || (out.text = as_flags_with_gaps(arena, text, table->rows)))
         return out;
     double *number = CP_RAW(arena, double, table->rows);
     int64_t row = 0, numbers = 0;

@@ -25,7 +25,7 @@ cp_status cp_read_table_file(cp_arena *arena, const cp_file *file, cp_table *out
 /* The same, from lines that are open and still unread. */
 cp_status cp_read_table_lines(cp_arena *arena, cp_lines *lines, cp_table *out);
 
-/* The column of that name, failing that in any letter case, or -1. */
+/* The column of that name, failing that in any letter case or spacing, or -1. */
 int64_t cp_table_find(const cp_table *table, const char *name);
 /* The same for the first of several names that the table has. */
 #define CP_TABLE_FIND_ANY(table, ...)                                                              \

@@ -8,9 +8,9 @@
 #include <string.h>
 
 enum {
-    TILE_VALUES = 1 << 18,
+    TILE_VALUES = 1 << 16,
     VALUE_SIZE = 4,  /* of an index, and of a value */
-    GZIP_TILES = 16, /* compressed at once */
+    GZIP_TILES = 32, /* compressed at once */
     GZIP_LEVEL = 1,  /* for whoever appends */
 };
 

@@ -143,7 +143,8 @@ static cp_status read_sample(cp_arena *arena, cp_h5 root, const cp_read_options 
     while (last->next)
         last = last->next;
     CP_TRY(read_joint(arena, root, options->member, out));
-    if (last->next->cells > 0 && cp_first_repeat(last->next->barcode, last->next->cells))
+    const cp_dataset *joint = last->next;
+    if (joint && joint->cells > 0 && cp_first_repeat(joint->barcode, joint->cells))
         last->next = NULL;
     return CP_OK;
 }

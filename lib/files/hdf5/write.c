@@ -75,8 +75,6 @@ cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bo
     H5Pset_file_locking(access, false, true);
     /* The format of HDF5 1.8 checksums its own records, and allows any number of columns. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
-    /* The kernel caches aligned tiles in large pages, at less cost. */
-    H5Pset_alignment(access, 1 << 20, 1 << 20);
     const hid_t creation = keep(out, timeless(H5P_FILE_CREATE));
     out->file.id = cp_h5_wrote(out, H5Fcreate(actual, H5F_ACC_TRUNC, creation, access));
     /* When a file that was truncated is first closed, ext4 waits for all of it to be queued for

@@ -76,9 +76,10 @@ static cp_status read_aggregation(cp_arena *arena, const cp_file *file, cp_words
     *names = (cp_words){table.field[key], table.rows, 0};
     for (int64_t c = 0; c < table.cols; c++)
         if (c != key && *table.name[c] &&
-            !strstr(" molecule_h5 sample_outs fragments cells atac_fragments per_barcode_metrics "
-                    "gex_molecule_info ",
-                    cp_format(arena, " %s ", table.name[c])))
+            !strcasestr(
+                " molecule_h5 sample_outs fragments cells atac_fragments per_barcode_metrics "
+                "gex_molecule_info ",
+                cp_format(arena, " %s ", table.name[c])))
             cp_columns_add(arena, rest, cp_column_in_row_order(arena, &table, c));
     return CP_OK;
 }

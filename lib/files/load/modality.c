@@ -3,7 +3,7 @@
 #include "base/log.h"
 #include "formats/orientation.h"
 #include "load/columns.h"
-#include "text/lines.h"
+#include "text/records.h"
 
 #include <ctype.h>
 #include <inttypes.h>
@@ -29,7 +29,7 @@ const char *cp_modality_of(cp_arena *arena, const char *type)
     for (char *at = slug; *at; at++)
         *at = (char)(isalnum((unsigned char)*at) ? tolower((unsigned char)*at) : '_');
     for (int i = 0; i < CP_LENGTH(known); i++)
-        if (strcmp(slug, known[i][0]) == 0)
+        if (cp_are_same_words(slug, known[i][0]))
             return known[i][1];
     return slug;
 }

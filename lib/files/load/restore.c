@@ -138,7 +138,7 @@ static cp_status restore_frame(restoration *self, const cp_frame *old)
         CP_TRY(rebuild(block, old, &loaded, 1, &frame));
     /* A matrix is cut into pieces anew, so its digest tells nothing. */
     const bool matrix = loaded && old->kind == CP_SPARSE && !graph;
-    if (frame && frame->kind == old->kind &&
+    if (loaded && frame && frame->kind == old->kind &&
         (matrix || cp_frame_digest(frame) == cp_saved_digest(old))) {
         const char *role = loaded->role;
         cp_block_remove(block, loaded);
@@ -174,7 +174,7 @@ static cp_status rebuild_column(cp_block *block, const cp_frame *old, cp_frame *
     if (!part[0] && strcmp(table, column) == 0)
         part[0] = cp_block_find(block, CP_NAME(block, CP_UNS_INPUT "%s", table));
     CP_TRY(rebuild(block, old, part, old->cols, out));
-    if (*out)
+    if (*out && part[0])
         restore_header(block, *out, old, part[0]);
     return CP_OK;
 }

@@ -114,3 +114,16 @@ bool cp_is_missing(const char *text)
             return true;
     return false;
 }
+
+bool cp_are_same_words(const char *a, const char *b)
+{
+    static const char between[] = " _.";
+    while (*a && *b) {
+        const size_t word = strcspn(a, between), gap = strspn(a + word, between);
+        if (word != strcspn(b, between) || strncasecmp(a, b, word) != 0 || !gap != !b[word])
+            return false;
+        a += word + gap;
+        b += word + strspn(b + word, between);
+    }
+    return !*a && !*b;
+}

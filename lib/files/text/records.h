@@ -28,5 +28,8 @@ cp_status cp_next_record(cp_lines *lines, cp_splitter *splitter, cp_words *field
 int64_t cp_record_width(const cp_words *fields);
 /* True for "", "NA" and their like. */
 bool cp_is_missing(const char *text);
+/* True if the names differ only in letter case, or in the spaces, points and underscores between
+ * their words: "Sample Id" and "sample_id". */
+bool cp_are_same_words(const char *a, const char *b);
 
 #endif

@@ -91,7 +91,7 @@ static bool weave(cp_arena *arena, cp_words *all, const cp_words *more)
         if (at < 0)
             continue;
         agree &= at >= taken;
-        for (; taken < at; taken++)
+        for (; taken < at && taken < all->count; taken++)
             cp_words_add(arena, &woven, all->item[taken]);
         for (; fresh < i; fresh++)
             cp_words_add(arena, &woven, more->item[fresh]);
