@@ -167,7 +167,7 @@ def test_batches_with_nothing_in_common_are_not_said_to_mix():
     a = write_planted("A", (100, 100, 0, 0))
     b = write_planted("B", (0, 0, 100, 100), shifted=True)
     page = report(f"load {{}} {{}} | {INTEGRATE} | report", a, b)
-    assert page.answers == ["Yes: the batches have no cell type in common, and were kept apart."]
+    assert page.answers == ["Yes: no shared cell type was found, so the batches were kept apart."]
 
 
 def test_the_same_bytes_at_any_thread_count(result):

@@ -32,33 +32,22 @@ static const char *cluster_name(const cp_match_graph *graph, int32_t cluster)
 }
 
 /* A match without a probability is taken as sure. */
-static void weigh_matches(cp_arena *arena, const cp_match_graph *graph, cp_judgement *out)
+static void weigh_matches(const cp_match_graph *graph, cp_judgement *out)
 {
-    const int64_t matches = graph->evidence.count;
-    int32_t *own = CP_NEW(arena, int32_t, 2 * matches),
-            *other = CP_NEW(arena, int32_t, 2 * matches);
-    for (int64_t e = 0; e < 2 * matches; e++) {
-        own[e] = graph->end[e % 2][e / 2];
-        other[e] = graph->batches.code[graph->end[1 - e % 2][e / 2]];
-    }
-    const cp_labels ends[] = {{2 * matches, (int32_t)graph->batches.count, own, NULL, NULL},
-                              {2 * matches, graph->batches.levels, other, NULL, NULL}};
-    const cp_crossing pairs = cp_cross(arena, ends, 2);
-    int32_t *best = CP_COPY(arena, int32_t, pairs.first, pairs.groups);
-    for (int64_t e = 0; graph->probability && e < 2 * matches; e++)
-        if (graph->probability[e / 2] > graph->probability[best[pairs.code[e]] / 2])
-            best[pairs.code[e]] = (int32_t)e;
-    for (int32_t p = 0; p < pairs.groups; p++) {
-        const int32_t e = best[p];
-        cp_cluster_evidence *cluster = &out->cluster[own[e]];
-        const double probability = graph->probability ? graph->probability[e / 2] : 1;
-        if (!cluster->matched || probability < cluster->probability) {
-            cluster->matched = true;
-            cluster->probability = probability;
-            out->partner[own[e]] = cluster_name(graph, graph->end[1 - e % 2][e / 2]);
+    for (int64_t m = 0; m < graph->evidence.count; m++)
+        for (int side = 0; side < 2; side++) {
+            const int32_t c = graph->end[side][m];
+            const double probability = graph->probability ? graph->probability[m] : 1;
+            if (!out->cluster[c].matched || probability > out->cluster[c].probability) {
+                out->cluster[c].matched = true;
+                out->cluster[c].probability = probability;
+                out->partner[c] = cluster_name(graph, graph->end[!side][m]);
+            }
         }
-    }
 }
+
+/* For a cluster that may as well have a partner as not. */
+static const double EVEN_ODDS = 0.5;
 
 /* Without the table of refused pairs, nothing says that an unmatched cluster is a type apart. */
 static cp_status weigh_refusals(cp_block *block, const cp_match_graph *graph, cp_judgement *out)
@@ -66,7 +55,7 @@ static cp_status weigh_refusals(cp_block *block, const cp_match_graph *graph, cp
     const bool known = cp_block_find(block, CP_UNS_REFUSED "/probability");
     for (int64_t c = 0; !known && c < graph->batches.count; c++)
         if (!out->cluster[c].matched)
-            out->cluster[c].probability = NAN;
+            out->cluster[c].probability = EVEN_ODDS;
     if (!known)
         return CP_OK;
     const char **batch[2], **cluster[2];
@@ -113,18 +102,9 @@ static cp_status find_types(const cp_report *report, const cp_cell_origins *cell
     return CP_OK;
 }
 
-static double foreign_share(cp_arena *arena, const cp_neighbours *near,
-                            const cp_cell_origins *cells)
-{
-    const cp_cluster_mixing *mixing = cp_mix_clusters(arena, near, cells);
-    double foreign = 0;
-    for (int32_t c = 0; c < cells->clusters; c++)
-        foreign += mixing[c].foreign * mixing[c].cells / (double)near->rows;
-    return foreign;
-}
-
-/* Before and after are set side by side on the sample, and give the blurring. */
-static double compare_sample(const cp_report *report, const cp_cell_origins *all, double foreign[2])
+/* Before and after are set side by side on the sample. Returns the blurring. */
+static double compare_sample(const cp_report *report, const cp_cell_origins *all,
+                             cp_judgement *found)
 {
     const cp_before_after *sample = &report->sample;
     int32_t *batch = CP_NEW(report->arena, int32_t, 2 * sample->count),
@@ -134,8 +114,14 @@ static double compare_sample(const cp_report *report, const cp_cell_origins *all
         cluster[i] = all->cluster[sample->cell[i]];
     }
     const cp_cell_origins cells = {batch, cluster, all->set, all->clusters};
-    for (int side = CP_BEFORE; side <= CP_AFTER; side++)
-        foreign[side] = foreign_share(report->arena, &sample->near[side], &cells);
+    for (int side = CP_BEFORE; side <= CP_AFTER; side++) {
+        const cp_cluster_mixing *mixing =
+            cp_mix_clusters(report->arena, &sample->near[side], &cells);
+        for (int32_t c = 0; c < cells.clusters; c++) {
+            found->foreign[side] += mixing[c].foreign * mixing[c].cells / (double)sample->count;
+            found->cluster[c].rise += side == CP_AFTER ? mixing[c].foreign : -mixing[c].foreign;
+        }
+    }
     return cp_faithful_share(&sample->near[CP_BEFORE], &cells) -
            cp_faithful_share(&sample->near[CP_AFTER], &cells);
 }
@@ -166,11 +152,12 @@ cp_status cp_judge_integration(cp_report *report)
     const cp_cluster_mixing *mixing = cp_mix_clusters(arena, &near, &cells);
     for (int32_t c = 0; c < cells.clusters; c++)
         found->cluster[c].mixing = mixing[c];
-    weigh_matches(arena, graph, found);
+    weigh_matches(graph, found);
     CP_TRY(weigh_refusals(report->matching, graph, found));
     CP_TRY(find_types(report, &cells, found->type));
-    found->verdict = cp_judge_clusters(arena, found->cluster, cells.clusters,
-                                       compare_sample(report, &cells, found->foreign));
+    const double blurring = compare_sample(report, &cells, found);
+    found->verdict =
+        cp_reach_verdict(arena, found->cluster, cells.clusters, blurring, &CP_VERDICT_LIMITS);
     report->judgement = found;
     return CP_OK;
 }

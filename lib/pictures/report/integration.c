@@ -22,7 +22,7 @@ static const struct {
          "Check each doubtful match against its markers. Remove a wrong one from the table of "
          "“show "
          "matches”, and give that to --matches; or raise bipartite’s --threshold."},
-    [CP_MISSED_CLUSTER] = {"Unmatched and apart", "unmatched and apart",
+    [CP_MISSED_CLUSTER] = {"Possibly missed matches", "possibly a missed match",
                            "An unmatched cluster may be a type that other batches have too. If its "
                            "markers say so, add the "
                            "pair to the table for --matches, label the cells for --label, or lower "
@@ -49,12 +49,21 @@ static void name_clusters(const cp_report *report, cp_cluster_standing standing)
     const cp_judgement *found = report->judgement;
     const int32_t *order = order_clusters(report);
     cp_words names = {0};
+    bool *named = CP_NEW(report->arena, bool, report->graph.batches.count);
     for (int64_t i = 0; i < report->graph.batches.count; i++) {
         const int32_t c = order[i];
         const char *name = cp_index_names(report->graph.names)->item[c];
-        if (!stands(found, c, standing))
+        /* A pair is named once. */
+        const int32_t other =
+            found->partner[c] ? cp_index_find(report->graph.names, found->partner[c]) : -1;
+        const bool paired =
+            other >= 0 && (standing == CP_DOUBTFUL_CLUSTER || standing == CP_MISSED_CLUSTER);
+        if (!stands(found, c, standing) ||
+            (paired && named[other] &&
+             found->cluster[other].probability == found->cluster[c].probability))
             continue;
-        if (standing == CP_DOUBTFUL_CLUSTER)
+        named[c] = true;
+        if (paired)
             name = cp_format(report->arena, "%s with %s (%.2f)", name, found->partner[c],
                              found->cluster[c].probability);
         else if (found->type[c])
@@ -69,22 +78,25 @@ static void name_clusters(const cp_report *report, cp_cluster_standing standing)
 static const char *answer(const cp_report *report)
 {
     const cp_integration_verdict *verdict = &report->judgement->verdict;
-    const double apart = verdict->share[CP_UNMIXED_CLUSTER] + verdict->share[CP_MISSED_CLUSTER];
-    const double doubtful = verdict->share[CP_DOUBTFUL_CLUSTER];
     const bool matched = report->graph.evidence.count > 0;
     if (verdict->answer == CP_VERDICT_YES)
         return matched ? "Yes: the batches mix where they share a cell type."
-                       : "Yes: the batches have no cell type in common, and were kept apart.";
+                       : "Yes: no shared cell type was found, so the batches were kept apart.";
     if (verdict->answer == CP_VERDICT_NO)
         return matched ? "No: the batches still lie apart."
                        : "No: nothing was matched, so nothing was corrected.";
-    if (verdict->blurred)
+    switch (verdict->cause) {
+    case CP_APART_CAUSE:
+        return cp_format(report->arena,
+                         "Partly: %.0f%% of the cells lie apart, and perhaps should not.",
+                         100 * verdict->apart);
+    case CP_BLURRED_CAUSE:
         return "Partly: the correction has blurred the batches’ own clusters.";
-    if (doubtful > apart)
-        return cp_format(report->arena, "Partly: %.0f%% of the cells rest on doubtful matches.",
-                         ceil(100 * doubtful));
-    return cp_format(report->arena, "Partly: %.0f%% of the cells lie apart from the other batches.",
-                     ceil(100 * apart));
+    case CP_MISSED_CAUSE:
+        return "Partly: a shared cell type may have been missed.";
+    default:
+        return "Partly: the batches mix, but some matches are doubtful.";
+    }
 }
 
 cp_status cp_sum_up_integration(const cp_report *report, cp_block *block)
@@ -97,9 +109,16 @@ cp_status cp_sum_up_integration(const cp_report *report, cp_block *block)
     if (!found)
         return CP_OK;
     cp_html_open_card(report->page, tones[found->verdict.answer], QUESTION, answer(report));
-    cp_html_text(report->page,
-                 "%.0f%% of the cells are in clusters that mix well with other batches.",
-                 100 * found->verdict.share[CP_MIXED_CLUSTER]);
+    const double *share = found->verdict.share,
+                 mixed = share[CP_MIXED_CLUSTER] + share[CP_DOUBTFUL_CLUSTER];
+    if (report->graph.evidence.count > 0)
+        cp_html_text(report->page,
+                     "%.0f%% of the cells are in clusters that mix with other batches%s.",
+                     100 * mixed,
+                     share[CP_OWN_CLUSTER] < 0.005
+                         ? ""
+                         : cp_format(report->arena, ", and %.0f%% in clusters of one batch alone",
+                                     100 * share[CP_OWN_CLUSTER]));
     for (cp_cluster_standing s = CP_UNMIXED_CLUSTER; s < CP_STANDINGS; s++)
         name_clusters(report, s);
     name_clusters(report, CP_OWN_CLUSTER);
@@ -165,7 +184,7 @@ static void advise(const cp_report *report)
     for (int s = 0; s < CP_STANDINGS; s++)
         if (STANDING[s].remedy && verdict->share[s] > 0)
             cp_html_text(report->page, "%s", STANDING[s].remedy);
-    if (verdict->blurred)
+    if (verdict->cause == CP_BLURRED_CAUSE)
         cp_html_text(report->page,
                      "Blurring follows when one cluster is matched to two different types. Look "
                      "for such a chain among the matches, and remove it with --matches.");

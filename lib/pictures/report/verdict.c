@@ -1,34 +1,90 @@
 #include "report/verdict.h"
 
+#include "plot/matches.h"
+
 #include <math.h>
 
-static cp_cluster_standing stand(const cp_cluster_evidence *cluster)
+/* An unmatched cluster is held to the mixing of two equal batches. */
+static bool lies_apart(const cp_cluster_evidence *cluster, const cp_verdict_limits *limits)
 {
-    if (!cluster->matched && cluster->mixing.foreign >= 0.1)
-        return CP_MIXED_CLUSTER;
-    if (!cluster->matched)
-        return cluster->probability <= 0.2 ? CP_OWN_CLUSTER : CP_MISSED_CLUSTER;
-    if (cluster->mixing.foreign < 0.5 * cluster->mixing.ideal)
-        return CP_UNMIXED_CLUSTER;
-    return cluster->probability < 0.8 ? CP_DOUBTFUL_CLUSTER : CP_MIXED_CLUSTER;
+    return cluster->mixing.foreign <
+           limits->least_mixing * (cluster->matched ? cluster->mixing.ideal : 0.5);
 }
 
-cp_integration_verdict cp_judge_clusters(cp_arena *arena, const cp_cluster_evidence *cluster,
-                                         int32_t clusters, double blurring)
+static cp_cluster_standing stand(const cp_cluster_evidence *cluster,
+                                 const cp_verdict_limits *limits)
 {
-    cp_integration_verdict verdict = {.standing = CP_NEW(arena, cp_cluster_standing, clusters),
-                                      .blurred = blurring > 0.1};
-    double cells = 0;
-    for (int32_t c = 0; c < clusters; c++)
-        cells += cluster[c].mixing.cells;
+    const bool apart = lies_apart(cluster, limits);
+    if (cluster->matched && apart)
+        return CP_UNMIXED_CLUSTER;
+    if (cluster->matched)
+        return cluster->probability < CP_DOUBTFUL_MATCH ? CP_DOUBTFUL_CLUSTER : CP_MIXED_CLUSTER;
+    if (cluster->probability > limits->most_doubt)
+        return CP_MISSED_CLUSTER;
+    return apart ? CP_OWN_CLUSTER : CP_MIXED_CLUSTER;
+}
+
+/* One term of the doubt, and the cluster that adds most to it. */
+typedef struct {
+    double value, most;
+    int32_t cluster;
+} term;
+
+static void weigh_doubt(const cp_cluster_evidence *cluster, int32_t clusters, double least_cells,
+                        term *missed, term *misplaced)
+{
+    int32_t counted = 0;
     for (int32_t c = 0; c < clusters; c++) {
-        verdict.standing[c] = stand(&cluster[c]);
-        verdict.share[verdict.standing[c]] += cluster[c].mixing.cells / fmax(cells, 1);
+        if (cluster[c].mixing.cells < least_cells)
+            continue;
+        term *own = cluster[c].matched ? misplaced : missed;
+        const double part = cluster[c].matched
+                                ? (1 - cluster[c].probability) * fmax(cluster[c].rise, 0)
+                                : cluster[c].probability;
+        counted++;
+        own->value += part;
+        if (part > own->most)
+            *own = (term){own->value, part, c};
     }
-    const double apart = verdict.share[CP_UNMIXED_CLUSTER] + verdict.share[CP_MISSED_CLUSTER];
-    if (apart > 0.5)
-        verdict.answer = CP_VERDICT_NO;
-    else if (verdict.blurred || apart + verdict.share[CP_DOUBTFUL_CLUSTER] > 0.05)
-        verdict.answer = CP_VERDICT_PARTLY;
+    missed->value = missed->most;
+    misplaced->value /= CP_MAX(counted, 1);
+}
+
+cp_integration_verdict cp_reach_verdict(cp_arena *arena, const cp_cluster_evidence *cluster,
+                                        int32_t clusters, double blurring,
+                                        const cp_verdict_limits *limits)
+{
+    cp_integration_verdict verdict = {.standing = CP_NEW(arena, cp_cluster_standing, clusters)};
+    double cells = 0;
+    for (int32_t c = 0; c < clusters; c++) {
+        cells += cluster[c].mixing.cells;
+        verdict.standing[c] = stand(&cluster[c], limits);
+    }
+    term missed = {0}, misplaced = {0};
+    weigh_doubt(cluster, clusters, fmax(limits->least_cells, limits->least_share * cells), &missed,
+                &misplaced);
+    const bool doubted = missed.value + limits->weight * misplaced.value > limits->most_doubt;
+    const bool by_missed = missed.value > limits->weight * misplaced.value;
+    /* The cluster behind the doubt is always named, even if alone it would pass. */
+    if (doubted && by_missed)
+        verdict.standing[missed.cluster] = CP_MISSED_CLUSTER;
+    else if (doubted && verdict.standing[misplaced.cluster] == CP_MIXED_CLUSTER)
+        verdict.standing[misplaced.cluster] = CP_DOUBTFUL_CLUSTER;
+
+    for (int32_t c = 0; c < clusters; c++) {
+        const double share = cluster[c].mixing.cells / fmax(cells, 1);
+        verdict.share[verdict.standing[c]] += share;
+        if (verdict.standing[c] != CP_OWN_CLUSTER && lies_apart(&cluster[c], limits))
+            verdict.apart += share;
+    }
+    const bool apart = verdict.apart > limits->most_apart[0],
+               blurred = blurring > limits->most_blurring;
+    verdict.answer = verdict.apart > limits->most_apart[1] ? CP_VERDICT_NO
+                     : apart || blurred || doubted         ? CP_VERDICT_PARTLY
+                                                           : CP_VERDICT_YES;
+    verdict.cause = apart       ? CP_APART_CAUSE
+                    : blurred   ? CP_BLURRED_CAUSE
+                    : by_missed ? CP_MISSED_CAUSE
+                                : CP_DOUBTFUL_CAUSE;
     return verdict;
 }

@@ -1,4 +1,11 @@
-/* Did the integration work? The answer rests on the standing of every batch's every cluster. */
+/* Did the integration work? The answer rests on every cluster of every batch, matched or not.
+ *
+ * Mixing alone cannot tell: a wrong match mixes as well as a right one, and a missed match looks
+ * like a type that one batch has. So the answer also rests on the doubt that the matching leaves,
+ *     doubt = missed + weight * misplaced,
+ * where `missed` is the highest probability among the refused pairs of unmatched clusters, and
+ * `misplaced` is the share of neighbours that the correction is expected to have brought in from a
+ * wrong type: the mean, over clusters, of (1 - probability) * the rise in foreign neighbours. */
 #ifndef CP_REPORT_VERDICT_H
 #define CP_REPORT_VERDICT_H
 
@@ -7,33 +14,62 @@
 #include <stdbool.h>
 
 typedef struct {
+    /* These two were chosen on cuts of labelled data: see plots.md. */
+    double most_doubt, weight;
+    /* A smaller cluster adds no doubt. Its probabilities are noisy, and a large study has many. */
+    double least_cells, least_share;
+    /* A cluster with under this share of the foreign neighbours that it should have lies apart. */
+    double least_mixing;
+    /* The share of all cells that may lie apart for a yes, and for a partly. */
+    double most_apart[2];
+    /* The greatest fall in cp_faithful_share. Sound corrections stay under 0.08. */
+    double most_blurring;
+} cp_verdict_limits;
+
+#define CP_VERDICT_LIMITS                                                                          \
+    ((cp_verdict_limits){.most_doubt = 0.27,                                                       \
+                         .weight = 10,                                                             \
+                         .least_cells = 20,                                                        \
+                         .least_share = 0.005,                                                     \
+                         .least_mixing = 0.25,                                                     \
+                         .most_apart = {0.05, 0.5},                                                \
+                         .most_blurring = 0.1})
+
+typedef struct {
     cp_cluster_mixing mixing;
+    double rise; /* in the share of foreign neighbours, through the correction */
     bool matched;
-    /* If it is matched, that of its best match in the batch where this is lowest. If not, that of
-     * its best refused pair, or NaN if that is not known. */
-    double probability;
+    double probability; /* of its best match; or if it has none, of its best refused pair */
 } cp_cluster_evidence;
 
 typedef enum {
-    CP_MIXED_CLUSTER,    /* surely matched, and mixes with its partners */
-    CP_OWN_CLUSTER,      /* surely of a type that no other batch has */
+    CP_MIXED_CLUSTER,    /* mixes with other batches, and nothing speaks against it */
+    CP_OWN_CLUSTER,      /* of a type that no other batch has */
     CP_UNMIXED_CLUSTER,  /* matched, but still apart */
     CP_DOUBTFUL_CLUSTER, /* mixes on the strength of a doubtful match */
-    CP_MISSED_CLUSTER,   /* has no match and lies apart, though another batch may have its type */
+    CP_MISSED_CLUSTER,   /* has no match, though another batch may have its type */
     CP_STANDINGS
 } cp_cluster_standing;
 
 typedef enum { CP_VERDICT_YES, CP_VERDICT_PARTLY, CP_VERDICT_NO } cp_verdict_answer;
+typedef enum {
+    CP_APART_CAUSE,
+    CP_BLURRED_CAUSE,
+    CP_MISSED_CAUSE,
+    CP_DOUBTFUL_CAUSE
+} cp_verdict_cause;
 
 typedef struct {
     cp_verdict_answer answer;
+    cp_verdict_cause cause;        /* the main one, of any answer but yes */
     cp_cluster_standing *standing; /* of each cluster */
     double share[CP_STANDINGS];    /* of all cells */
-    bool blurred;
+    double apart; /* the share of all cells that lie apart, and perhaps should not */
 } cp_integration_verdict;
 
 /* `blurring` is the fall in cp_faithful_share that the correction caused. */
-cp_integration_verdict cp_judge_clusters(cp_arena *arena, const cp_cluster_evidence *cluster,
-                                         int32_t clusters, double blurring);
+cp_integration_verdict cp_reach_verdict(cp_arena *arena, const cp_cluster_evidence *cluster,
+                                        int32_t clusters, double blurring,
+                                        const cp_verdict_limits *limits);
 
 #endif
