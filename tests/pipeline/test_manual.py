@@ -26,6 +26,10 @@ def follow(page):
 
 def test_tutorial():
     follow("tutorial.md")
+    study = table("show compare study.cells").set_index("cluster")
+    assert study["status"].sort_index().to_dict() == {
+        "type1": "shared", "type2": "shared", "type3": "shared", "type4": "specific"}
+    assert set(study["reference"]) == {"control"} and study["specific_to"]["type4"] == "case"
     cells = table("show cells joint.cells")
     assert (cells["matched"] == (cells["type"] != "type5")).mean() > 0.99
     assert sorted(table("show compare result.cells")["status"]) == ["shared"] * 4 + ["specific"]
@@ -57,7 +61,9 @@ def test_table_from_seurat_and_scanpy():
         pick --where batch=batch2 raw.cells | save stim/
         scmc ctrl stim -o result.cells
         show cells result.cells | cut -f 1-3 > cells.tsv
-        printf 'cluster,name\\n0,T\\n' > names.csv""")
+        printf 'cluster,name\\n0,T\\n' > names.csv
+        show markers result.cells | awk '$1 == 0 && n++ < 20 { s = s "\\t" $3 }
+            END { print "first\\t" s }' > sets.gmt""")
     page = (ROOT / "man" / "seurat-scanpy.md").read_text()
     commands = re.findall(r"^\| .* \| `(.*)` \|$", page, re.M)
     assert len(commands) == page.count("\n| ") - page.count("| cellpipe |")
@@ -77,6 +83,6 @@ def test_three_ways_to_add_a_filter():
 
 def test_demo_prints_the_matches_and_ends_with_a_report():
     printed = run("{}", ROOT / "examples" / "demo.sh").stdout.decode()
-    assert len(re.findall(r"^batch1 .* markers ", printed, re.M)) >= 4
+    assert len(re.findall(r"^batch1 .* profile ", printed, re.M)) >= 4
     assert printed.endswith("/report.html in a browser.\n")
     assert "is specific to batch2" in Path("report.html").read_text()
