@@ -49,10 +49,11 @@ int main(int argc, char **argv)
         .name = "confident",
         .summary = "flag the cells at the heart of each cluster",
         .description =
-            "A cell's cohesion is the mean weight of its edges to the other cells of its cluster, "
-            "and the top quarter of each cluster are its confident cells. They stand for the "
-            "cluster when batches are compared, so that doublets and cells on a border do not "
-            "blur the match. Writes the cell columns cohesion and confident.",
+            "Finds the most typical quarter of each cluster: the cells with the highest cohesion, "
+            "which is the mean weight of a cell's edges to the others of its cluster. They count "
+            "for more when eigcorrect measures the gap between two clusters, so that doublets and "
+            "cells on a border matter less. Under --paper they alone are used. A cluster with too "
+            "few of them is not matched. Writes the cell columns cohesion and confident.",
         .example = "snn < components.cells | leiden | confident | show cells",
         .options = options,
         .paper = "--enough 0",

@@ -14,6 +14,8 @@ typedef struct {
     const float *probability; /* of each matched cell's match; NULL if all are certain */
 } cp_align_options;
 
+/* Several centres for each type, sharp enough that related types share none. The second round
+ * sees batches that the first has brought together; a third changes little. */
 #define CP_ALIGN_DEFAULTS                                                                          \
     ((cp_align_options){.centres = 100, .rounds = 2, .sharpness = 50, .shrinkage = 5})
 

@@ -11,6 +11,7 @@ typedef struct {
     int least;  /* one with fewer takes no part in matching */
 } cp_confident_options;
 
+/* The paper's top quarter. A mean of under 15 cells is noisy, and one of under 5 is of no use. */
 #define CP_CONFIDENT_DEFAULTS ((cp_confident_options){.quantile = 0.75, .enough = 15, .least = 5})
 
 typedef struct {

@@ -15,6 +15,7 @@ enum { SHIFT_STEPS = 24 };
 typedef struct {
     cp_pca_result pca;
     double noise;
+    cp_dense gram; /* Z'Z: not diagonal, if the components come from a sample */
     cp_dense batch_mean, shift; /* a row for each batch */
     double *batch_cells;
 } space;
@@ -42,9 +43,7 @@ static cp_dense scatter_of_cells(cp_arena *arena, const space *all, const cp_den
         old.value[i] = (float)(root * all->batch_mean.value[i]);
         fresh.value[i] = moved ? (float)(root * (moved->value[i] - centre[i % dims])) : 0;
     }
-    cp_dense scatter = cp_dense_new(arena, dims, dims);
-    for (int64_t d = 0; d < dims; d++)
-        cp_row(&scatter, d)[d] = (float)(all->pca.variance[d] * (cells - 1));
+    cp_dense scatter = cp_dense_copy(arena, &all->gram);
     cp_gemm(CP_ATB, -1, &old, &old, 1, &scatter);
     cp_gemm(CP_ATB, 1, &fresh, &fresh, 1, &scatter);
     return scatter;
@@ -202,6 +201,7 @@ cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
                                             &all.pca));
     const cp_dense *z = &all.pca.scores;
     all.noise = cp_noise_variance(&all.pca);
+    all.gram = cp_multiply(arena, CP_ATB, z, z);
     all.batch_mean = cp_group_means(arena, z, input->batch, batches);
     for (int64_t i = 0; i < z->rows; i++)
         all.batch_cells[input->batch[i]]++;

@@ -344,7 +344,7 @@ void cp_warn_unmatched(cp_arena *arena, const cp_matching *matching)
         if (!matched[b])
             cp_words_add(arena, &alone, matching->batches.item[b]);
     if (alone.count && matching->batches.count > 1)
-        cp_warn("no shared clusters, so left unmatched and uncorrected: %s; if they do share a "
+        cp_warn("no shared clusters, so left unmatched: %s; if they do share a "
                 "type, see show refused, and bipartite --matches or --label",
                 cp_words_summary(arena, &alone, 20));
 }
