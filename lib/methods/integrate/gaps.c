@@ -15,7 +15,7 @@ enum { SHIFT_STEPS = 24 };
 typedef struct {
     cp_pca_result pca;
     double noise;
-    cp_dense gram; /* Z'Z: not diagonal, if the components come from a sample */
+    cp_dense gram;              /* Z'Z: not diagonal, if the components come from a sample */
     cp_dense batch_mean, shift; /* a row for each batch */
     double *batch_cells;
 } space;

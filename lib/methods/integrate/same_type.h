@@ -27,7 +27,7 @@
 enum { CP_MARKER_TERM, CP_OUTLIER_TERM, CP_SUPPORT_TERM, CP_MUTUAL_TERM, CP_MATCH_TERMS };
 
 typedef struct {
-    /* Logistic regression on pairs of known type gave these five: examples/accuracy refits them. */
+    /* Logistic regression on pairs of known type gave these five; see man/integration.md. */
     double intercept, weight[CP_MATCH_TERMS];
     /* Counts a cell that are added before the log, so that rare genes give no large fold change. */
     double pseudocount;
