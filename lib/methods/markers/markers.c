@@ -60,7 +60,7 @@ static cp_marker test_feature(const evidence *e, int32_t group, int64_t f)
     const cp_sums *in = cp_sums_of(&e->sums, group) + f;
     const cp_sums out = cp_sums_minus(e->sums.total + f, in);
     const cp_rank_test ranks = cp_wilcoxon(&e->ranking, &e->sums, group, f);
-    const cp_specificity own = cp_specificity_of(e->rivals, group, f);
+    const cp_marker_specificity own = cp_specificity_of(e->rivals, group, f);
     const cp_sums *closest = cp_sums_of(&e->sums, own.closest) + f;
     const bool by_ranks = e->options->test == CP_WILCOXON_TEST;
     const double statistic = by_ranks ? ranks.z : cp_bimodal_statistic(in, &out);

@@ -48,7 +48,7 @@ const cp_rivals *cp_find_rivals(cp_arena *arena, const cp_group_sums *sums)
     return rivals;
 }
 
-cp_specificity cp_specificity_of(const cp_rivals *rivals, int32_t group, int64_t feature)
+cp_marker_specificity cp_specificity_of(const cp_rivals *rivals, int32_t group, int64_t feature)
 {
     const cp_sums *in = cp_sums_of(rivals->sums, group) + feature;
     const cp_sums out = cp_sums_minus(rivals->sums->total + feature, in);
@@ -57,6 +57,6 @@ cp_specificity cp_specificity_of(const cp_rivals *rivals, int32_t group, int64_t
     const double spare = gain >= 0 ? fmax(own, end->last) : fmin(own, end->last);
     const double close = fmax(end->sum - spare, 0) / rivals->half;
     const double margin = gain >= 0 ? own - close : close - own;
-    return (cp_specificity){margin > 0 ? gain * margin / fmax(own, close) : 0,
-                            end->first == group ? end->second : end->first};
+    return (cp_marker_specificity){margin > 0 ? gain * margin / fmax(own, close) : 0,
+                                   end->first == group ? end->second : end->first};
 }

@@ -21,9 +21,9 @@ const cp_rivals *cp_find_rivals(cp_arena *arena, const cp_group_sums *sums);
 typedef struct {
     double specificity;
     int32_t closest; /* the highest other group if m >= o, or else the lowest */
-} cp_specificity;
+} cp_marker_specificity;
 
 /* There must be two groups or more. */
-cp_specificity cp_specificity_of(const cp_rivals *rivals, int32_t group, int64_t feature);
+cp_marker_specificity cp_specificity_of(const cp_rivals *rivals, int32_t group, int64_t feature);
 
 #endif
