@@ -93,9 +93,9 @@ def test_one_batch_gets_the_plain_analysis(base):
     assert adjusted_rand_score(found.type, table("show cells result.cells").cluster) == 1
 
 
-def test_one_cluster_in_each_batch_is_nothing_to_compare():
+def test_two_sorted_types_are_left_unmatched():
     write_planted("A", (60,))
-    write_planted("B", (60,), shifted=True)
+    write_planted("B", (0, 60), shifted=True)
     line = INTEGRATE.replace("leiden", "leiden -r 0")
     assert "left unmatched: A, B" in Outcome(f"load A B | {line}").said
 

@@ -150,3 +150,10 @@ def test_a_link_to_another_file_is_not_followed(link):
 def test_too_small_batches_are_refused_for_that():
     h5ad(counts(48), obs={"well": names("w", 12) * 4}).close()
     assert "fewer than five cells a batch" in refusal("load --batch well a.h5ad")
+
+
+def test_the_first_of_an_ordered_category_is_the_reference():
+    write_times()
+    Path("t.csv").write_text("batch,cluster\na,0\n")
+    line = "load a.h5ad | annotate --on batch t.csv | normalize | compare --by time"
+    assert set(table(f"{line} | show compare").reference) == {"pre"}

@@ -85,11 +85,11 @@ def test_each_matrix_can_grow_on_its_own(option):
         assert x["indices"] != layer["indices"] and column(x["indices"]) == column(layer["indices"])
 
 
-@pytest.mark.parametrize("output", ["theirs.h5ad", "rewritten.h5ad", "raw/", "notes/"])
+@pytest.mark.parametrize("output", ["theirs.h5ad", "rewritten.h5ad", "raw/", "run/", "notes/"])
 def test_save_replaces_only_what_it_wrote(output):
     write_tenx("a", np.ones((2, 2), int))
     run("load a -o a.cells && save ours.h5ad a.cells && cp -r a raw && gzip raw/*")
-    run("mkdir notes && echo mine > notes/history.tsv")
+    run("mkdir notes run && cp -r raw run/outs && echo mine > notes/history.tsv")
     h5ad(counts(), "theirs.h5ad").close()
     with h5py.File("ours.h5ad") as ours, h5ad(counts(), "rewritten.h5ad") as root:
         for key in ours["uns"]:

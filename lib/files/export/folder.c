@@ -10,7 +10,9 @@
 #include "show/sheet.h"
 
 #include <ctype.h>
+#include <dirent.h>
 #include <errno.h>
+#include <fnmatch.h>
 #include <inttypes.h>
 #include <string.h>
 #include <unistd.h>
@@ -32,15 +34,30 @@ static cp_status check_file(cp_arena *arena, const char *folder, const char *fil
     if (force || access(cp_format(arena, "%s/%s", folder, file), F_OK) != 0 ||
         is_own_folder(arena, folder))
         return CP_OK;
-    return cp_fail("%s already holds %s, which save did not write: choose another folder, or give "
-                   "--force to replace it",
-                   folder, file);
+    return cp_fail(
+        "%s already holds %s, which save did not write: choose another folder, or give --force",
+        folder, file);
+}
+
+/* Counts under other names would not be replaced, but `load` would then find ours in their place.
+ */
+static cp_status check_other_counts(cp_arena *arena, const char *folder)
+{
+    DIR *open = opendir(folder);
+    const char *found = NULL;
+    /* cppcheck-suppress readdirCalled ; no other thread has this folder open */
+    for (const struct dirent *entry; open && !found && (entry = readdir(open));)
+        if (fnmatch("@(outs|*_bc_matri*|*.mtx|*.mtx.gz)", entry->d_name,
+                    FNM_EXTMATCH | FNM_PERIOD) == 0)
+            found = cp_format(arena, "%s", entry->d_name);
+    if (open)
+        closedir(open);
+    return found ? check_file(arena, folder, found, false) : CP_OK;
 }
 
 cp_status cp_check_folder(cp_arena *arena, const char *folder, bool force)
 {
-    static const char *const always[] = {"matrix.mtx.gz", "features.tsv.gz", "barcodes.tsv.gz",
-                                         "cells.tsv"};
+    static const char *const always[] = {"features.tsv.gz", "barcodes.tsv.gz", "cells.tsv"};
     static const char *const rivals[] = {"matrix.mtx", "genes.tsv", "genes.tsv.gz", "features.tsv",
                                          "barcodes.tsv"};
     for (int i = 0; i < CP_LENGTH(rivals); i++)
@@ -50,7 +67,7 @@ cp_status cp_check_folder(cp_arena *arena, const char *folder, bool force)
                            folder, rivals[i]);
     for (int i = 0; i < CP_LENGTH(always); i++)
         CP_TRY(check_file(arena, folder, always[i], force));
-    return CP_OK;
+    return force ? CP_OK : check_other_counts(arena, folder);
 }
 
 typedef struct {

@@ -95,6 +95,11 @@ void cp_forget_results(cp_arena *arena, bool all, cp_dataset *data)
     data->loadings = keep_own_arrays(arena, saved, "varm/*", data->loading, data->loadings);
     if (!all)
         return;
+    int64_t kept = 0;
+    for (int64_t i = 0; i < data->left_out.count; i++)
+        if (!cp_starts_with(data->left_out.item[i], "obsp/") || !was_computed(saved, CP_OBSP_SNN))
+            data->left_out.item[kept++] = data->left_out.item[i];
+    data->left_out.count = kept;
     data->embeddings = keep_own_arrays(arena, saved, "obsm", data->embedding, data->embeddings);
     cp_columns_take(arena, &data->feature_columns,
                     was_computed(saved, CP_VAR_VARIABLE("*")) ? "highly_variable" : "",
