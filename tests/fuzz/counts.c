@@ -11,7 +11,7 @@ void fuzz_one(cp_arena *arena, char *data, size_t size)
     const cp_load_options options = {.read = {.rows = choice / 2 % 3}};
     cp_sample sample = {0};
     if (choice % 2)
-        sample.protein = fuzz_next_file(arena, &data, &size);
+        sample.paired[CP_PROTEIN_FILE] = fuzz_next_file(arena, &data, &size);
     sample.path = test_file(arena, data, size);
     cp_load(arena, &(cp_samples){.item = &sample, .count = 1}, &options, fuzz_require_sound, NULL);
 }

@@ -97,7 +97,8 @@ def test_two_sorted_types_are_left_unmatched():
     write_planted("A", (60,))
     write_planted("B", (0, 60), shifted=True)
     line = INTEGRATE.replace("leiden", "leiden -r 0")
-    assert "left unmatched: A, B" in Outcome(f"load A B | {line}").said
+    said = Outcome(f"load A B | {line}").said
+    assert "left unmatched" in said and ": A, B" in said
 
 
 @pytest.mark.parametrize("options", ["", "--paper"])

@@ -51,6 +51,9 @@ static char *numbered_members(size_t *size)
         zip.next_in = (Bytef *)text;
         deflate(&zip, line % 100 ? Z_NO_FLUSH : Z_FINISH);
     }
+    deflateReset(&zip); /* bgzip closes a file with an empty member */
+    deflateSetHeader(&zip, &header);
+    deflate(&zip, Z_FINISH);
     *size = ROOM - zip.avail_out;
     deflateEnd(&zip);
     return out;
