@@ -121,20 +121,6 @@ static cp_status warn_if_unfiltered(cp_block *block)
     return CP_OK;
 }
 
-/* The driver would do this for a declared frame, but also in a batch that has no tags. */
-static void set_aside(cp_block *block, const char *name)
-{
-    cp_frame *own = cp_block_find(block, name);
-    if (!own || !own->user_supplied)
-        return;
-    const char *free_name = cp_format(block->arena, "%s_input", name);
-    for (int n = 2; cp_block_find(block, free_name); n++)
-        free_name = cp_format(block->arena, "%s_input%d", name, n);
-    own->name = free_name;
-    cp_note("%s: your own %s is kept as %s", block->name, name + strlen("obs/"),
-            free_name + strlen("obs/"));
-}
-
 static cp_status get_tag_names(cp_block *block, const char ***names, int64_t *tags)
 {
     CP_TRY(cp_get_text(block, CP_VAR_NAME(CP_TAG_MODALITY), names));
@@ -171,8 +157,9 @@ static cp_status demultiplex(cp_job *job, cp_block *block, void *context)
     for (int32_t b = 0; b < count; b++)
         CP_TRY(call_capture(block->scratch, &captures[b], names, call, probability,
                             rows + b * (tags + 2)));
-    set_aside(block, CP_OBS_HASHTAG);
-    set_aside(block, CP_OBS_HASHTAG_PROBABILITY);
+    /* The driver would do this for a declared frame, but also in a batch that has no tags. */
+    cp_block_make_way(block, CP_OBS_HASHTAG);
+    cp_block_make_way(block, CP_OBS_HASHTAG_PROBABILITY);
     cp_put_text(block, CP_OBS_HASHTAG, call, block->cells);
     cp_put_doubles(block, CP_OBS_HASHTAG_PROBABILITY, probability, block->cells, 1);
     cp_put_structs(block, CP_UNS_HASHTAGS, columns, rows, count * (tags + 2));

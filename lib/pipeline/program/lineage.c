@@ -60,15 +60,8 @@ cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, doubl
 void cp_lineage_received(cp_job *job, cp_block *block)
 {
     cp_driver *driver = job->driver;
-    for (int64_t i = 0; i < driver->displaced.count; i++) {
-        cp_frame *frame = cp_block_find(block, driver->displaced.item[i]);
-        const char *name = cp_format(block->arena, "%s_input", frame->name);
-        for (int n = 2; cp_block_find(block, name); n++)
-            name = cp_format(block->arena, "%s_input%d", frame->name, n);
-        cp_note("%s: your own %s is kept as %s", block->name, strchr(frame->name, '/') + 1,
-                strchr(name, '/') + 1);
-        frame->name = name;
-    }
+    for (int64_t i = 0; i < driver->displaced.count; i++)
+        cp_block_make_way(block, driver->displaced.item[i]);
     for (int64_t i = 0; i < block->dropped.count; i++)
         cp_index_add(driver->dropped, block->dropped.item[i]);
     driver->displaced.count = 0;

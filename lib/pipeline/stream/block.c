@@ -1,6 +1,7 @@
 #include "stream/block.h"
 
 #include "base/limits.h"
+#include "base/log.h"
 
 #include <fnmatch.h>
 #include <string.h>
@@ -163,6 +164,19 @@ void cp_block_drop(cp_block *block, const char *pattern)
 void cp_block_drop_named(cp_block *block, const char *name)
 {
     drop(block, name, true);
+}
+
+void cp_block_make_way(cp_block *block, const char *name)
+{
+    cp_frame *own = cp_block_find(block, name);
+    if (!own || !own->user_supplied)
+        return;
+    const char *unused = cp_format(block->arena, "%s_input", name);
+    for (int n = 2; cp_block_find(block, unused); n++)
+        unused = cp_format(block->arena, "%s_input%d", name, n);
+    cp_note("%s: your own %s is kept as %s", block->name, strchr(name, '/') + 1,
+            strchr(unused, '/') + 1);
+    own->name = unused;
 }
 
 void cp_block_add(cp_block *block, cp_frame *frame)

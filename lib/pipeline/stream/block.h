@@ -53,6 +53,8 @@ cp_words cp_block_list(const cp_block *block, const char *prefix);
 /* The same for the frames, other than size factors, from which frame `name` was made. */
 cp_words cp_block_sources(const cp_block *block, const char *name, const char *prefix);
 
+/* If the frame of this name is the user's own, renames it to end in _input, and says so. */
+void cp_block_make_way(cp_block *block, const char *name);
 /* Appends a frame. One of the same name is dropped first. */
 void cp_block_add(cp_block *block, cp_frame *frame);
 /* Puts a frame in the place of the one of its name, as the same thing in another shape. */

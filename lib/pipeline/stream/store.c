@@ -11,12 +11,17 @@ enum { ALWAYS_IN_MEMORY = 16 << 10, PAGE = 4096 };
 
 static struct {
     pthread_mutex_t lock;
-    int64_t in_memory, most_in_memory;
+    int64_t budget, in_memory, most_in_memory;
     cp_arena *owner; /* of the file, which is closed when its last payload is freed */
     int file;
     int64_t file_size, in_file;
     int failure; /* the errno of the first failed write */
-} store = {.lock = PTHREAD_MUTEX_INITIALIZER};
+} store = {.lock = PTHREAD_MUTEX_INITIALIZER, .budget = CP_MEMORY_BUDGET};
+
+void cp_store_set_budget(int64_t bytes)
+{
+    store.budget = bytes;
+}
 
 static const char *temporary_folder(void)
 {
@@ -110,7 +115,7 @@ cp_status cp_store_reserve(cp_arena *arena, int64_t bytes, cp_payload *out)
 {
     *out = (cp_payload){.bytes = bytes, .file = -1};
     pthread_mutex_lock(&store.lock);
-    const int fits = bytes <= ALWAYS_IN_MEMORY || store.in_memory + bytes <= CP_MEMORY_BUDGET;
+    const int fits = bytes <= ALWAYS_IN_MEMORY || store.in_memory + bytes <= store.budget;
     store.in_memory += fits ? bytes : 0;
     const bool fresh = store.in_memory > store.most_in_memory; /* else the pages are used again */
     store.most_in_memory = CP_MAX(store.most_in_memory, store.in_memory);

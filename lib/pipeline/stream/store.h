@@ -19,6 +19,8 @@ typedef struct {
     bool shared;   /* the file is that of stream/shared_file.h */
 } cp_payload;
 
+/* Changes the budget, which starts as CP_MEMORY_BUDGET. */
+void cp_store_set_budget(int64_t bytes);
 /* Sets aside room, in memory or in the file, until `arena` is freed. Any thread may call it. */
 cp_status cp_store_reserve(cp_arena *arena, int64_t bytes, cp_payload *out);
 /* Copies `bytes` into the payload, from position `at`. */
