@@ -198,6 +198,18 @@ def test_sampled_silhouettes_are_reweighted():
     assert scores(f"{options} --exact")["silhouette"] == approx(exact, abs=1e-6)
 
 
+def test_kbet_and_clusters_of_a_sample_agree_with_those_of_all():
+    rng = np.random.default_rng(5)
+    label, lot = np.repeat([0, 1], 7000), rng.integers(0, 2, 14000)
+    x = rng.normal(size=(14000, 12)) + 8 * label[:, None]
+    x[:, 0] += 0.35 * lot
+    write_cells({"type": label, "lot": lot}, pca=x)
+    exact, sampled = (scores(f"--label type --batch lot {how}")
+                      for how in ["--exact", "--sample-above 500"])
+    assert 0.5 < exact["kbet"] < 0.9 and 0 < abs(sampled["kbet"] - exact["kbet"]) < 0.015
+    assert sampled["ari"] == exact["ari"] == 1
+
+
 def test_embeddings_are_ranked_and_a_table_leaves_no_trace(scene):
     _, before, _ = scene
     write_points("noise.tsv", np.random.default_rng(4).normal(size=before.shape))

@@ -3,11 +3,13 @@
 #include "base/groups.h"
 #include "evaluate/silhouette.h"
 #include "linalg/blas.h"
+#include "linalg/kmeans.h"
 #include "stats/tails.h"
 
 #include <math.h>
 
 enum { COMPONENTS = 50, LEAST_NEIGHBOURHOOD = 10, MOST_NEIGHBOURHOOD = 70 };
+enum { SAMPLED_NEIGHBOURHOODS = 5000 }; /* a share of so many is within 0.015 of the truth */
 
 static cp_status top_components(cp_arena *arena, const cp_dense *points, cp_dense *out)
 {
@@ -49,12 +51,12 @@ cp_status cp_batch_variance(cp_arena *arena, const cp_dense *points, const cp_la
 }
 
 /* Chi-squared is the sum of observed^2 / expected, less k: batches not seen need no visit. */
-static bool accepted(const cp_neighbours *near, int64_t cell, const cp_labels *batches, int *seen)
+static bool accepted(const cp_neighbours *near, int64_t row, const cp_labels *batches, int *seen)
 {
-    const int k = near->k + 1;
+    const int k = near->k;
     int32_t batch[MOST_NEIGHBOURHOOD];
     for (int j = 0; j < k; j++) {
-        batch[j] = batches->code[j < near->k ? near->index[cell * near->k + j] : cell];
+        batch[j] = batches->code[near->index[row * k + j]];
         seen[batch[j]]++;
     }
     double chi_squared = -k;
@@ -67,16 +69,20 @@ static bool accepted(const cp_neighbours *near, int64_t cell, const cp_labels *b
 }
 
 static double kbet(cp_arena *arena, const cp_dense *points, const cp_labels *batches,
-                   cp_search search)
+                   cp_search search, const cp_random *sampler)
 {
     const int64_t quarter = points->rows / (4 * (int64_t)batches->levels);
     const int k = (int)CP_MIN(CP_MAX(quarter, LEAST_NEIGHBOURHOOD), MOST_NEIGHBOURHOOD);
-    const cp_neighbours near = cp_knn(arena, points, k - 1, search);
+    cp_random random = sampler ? *sampler : (cp_random){0};
+    const cp_dense centres =
+        sampler ? cp_sample_rows(arena, points, SAMPLED_NEIGHBOURHOODS, &random) : *points;
+    const cp_inverted index = cp_inverted_new(arena, points);
+    const cp_neighbours near = cp_knn_query(arena, &index, &centres, k, search);
     int *seen = CP_NEW(arena, int, batches->levels);
     int64_t passed = 0;
-    for (int64_t i = 0; i < points->rows; i++)
+    for (int64_t i = 0; i < near.rows; i++)
         passed += accepted(&near, i, batches, seen);
-    return (double)passed / (double)points->rows;
+    return (double)passed / (double)near.rows;
 }
 
 cp_label_mixing cp_mixing_by_label(cp_arena *arena, const cp_dense *points, const cp_labels *labels,
@@ -95,7 +101,7 @@ cp_label_mixing cp_mixing_by_label(cp_arena *arena, const cp_dense *points, cons
             terms.asw++;
         }
         if (batch.levels > 1 && own.rows > LEAST_NEIGHBOURHOOD) {
-            sum.kbet += kbet(scratch, &own, &batch, search);
+            sum.kbet += kbet(scratch, &own, &batch, search, sampler);
             terms.kbet++;
         }
         cp_arena_free(scratch);

@@ -9,10 +9,12 @@
 #include "evaluate/silhouette.h"
 #include "graph/leiden.h"
 #include "graph/snn.h"
+#include "linalg/kmeans.h"
 
 #include <math.h>
 
 enum { RESOLUTIONS = 10 };
+enum { CLUSTERED_PER_SAMPLED = 5 }; /* Leiden gets this many times `sample_above` cells */
 #define RESOLUTION_STEP 0.2
 /* Embeddings are single precision, so closer scores than this tie. */
 #define SAME_SCORE 1e-7
@@ -180,14 +182,31 @@ static int score_clusters(const trial *t, const cp_labels *candidates, int count
     return chosen;
 }
 
+/* The graph of a sample of the cells, and for each cell the nearest of those. */
+static cp_sparse sample_graph(const trial *t, int64_t count, const int32_t **nearest)
+{
+    cp_random random = t->random;
+    const cp_dense sample = cp_sample_rows(t->scratch, t->points, count, &random);
+    const cp_inverted index = cp_inverted_new(t->scratch, &sample);
+    const cp_neighbours near = cp_knn(t->scratch, &sample, t->options->neighbours - 1, t->search);
+    *nearest = cp_knn_query(t->scratch, &index, t->points, 1, t->search).index;
+    return cp_snn(t->scratch, &near, CP_SNN_PRUNE);
+}
+
 static void seek_clusters(const trial *t, const cp_neighbours *near)
 {
-    const cp_sparse graph = cp_snn(t->scratch, near, CP_SNN_PRUNE);
+    const int64_t most = (int64_t)CLUSTERED_PER_SAMPLED * t->options->sample_above;
+    const int32_t *nearest = NULL;
+    const cp_sparse graph = t->options->exact || near->rows <= most
+                                ? cp_snn(t->scratch, near, CP_SNN_PRUNE)
+                                : sample_graph(t, most, &nearest);
     cp_labels found[RESOLUTIONS];
 #pragma omp parallel for schedule(dynamic)
     for (int r = 0; r < RESOLUTIONS; r++) {
         found[r] = cp_leiden(t->scratch, &graph, (r + 1) * RESOLUTION_STEP, CP_LEIDEN_ITERATIONS,
                              cp_random_fork(&t->random, (uint64_t)r));
+        if (nearest)
+            found[r] = cp_labels_take(t->scratch, &found[r], nearest, near->rows);
         cp_progress("trying resolutions", r + 1, RESOLUTIONS);
     }
     t->out->resolution = (score_clusters(t, found, RESOLUTIONS) + 1) * RESOLUTION_STEP;

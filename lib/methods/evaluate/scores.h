@@ -37,7 +37,7 @@ const char *cp_metric_name(cp_metric metric);
 typedef struct {
     int perplexity;
     int neighbours;   /* for specificity; and, the cell included, for the two graphs */
-    int sample_above; /* cells, past which silhouettes are sampled */
+    int sample_above; /* cells, past which silhouettes and kBET are sampled */
     bool exact;       /* neither sample nor search approximately */
 } cp_score_options;
 
