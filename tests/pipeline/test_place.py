@@ -101,6 +101,14 @@ def test_any_labelled_data_serves_such_as_a_log_normalised_atlas():
     assert list(cells["cell_type"]) == list(truth(cells))
 
 
+def test_a_reference_of_one_type():
+    write_planted("A", (0, 30))
+    make_labelled("A", "normalize")
+    write_planted("new", (50, 50), shifted=True, seed=2)
+    cells = table(f"load new | {PLACE} | show cells")
+    assert list(cells["type"]) == ["unknown"] * 50 + ["t1"] * 50
+
+
 def test_without_a_label_a_new_type_is_still_flagged():
     make_reference()
     write_planted("new", (60, 120, 30, 50), shifted=True, seed=2)

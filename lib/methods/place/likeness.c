@@ -94,7 +94,7 @@ static double share_gone(cp_arena *arena, const double *behind, const double *ga
     const int32_t *order = cp_order(arena, behind, genes);
     double gone = 0, total = 1e-30;
     for (int64_t i = 0; i < CP_MIN(genes, count); i++) {
-        const double way = fmax(1e-3, -behind[order[i]]);
+        const double way = fmax(0, -behind[order[i]]);
         total += way * way;
         gone += way * fmin(way, fmax(0, sign * gap[order[i]]));
     }
