@@ -206,3 +206,13 @@ def test_fresh_monocytes_are_known_to_cultured_ones():
     cells = table("load {} | qc | normalize | place --onto ref.cells --label label | show cells",
                   public_data("formats") / "cellranger_h5" / "v3_pbmc_1k_v2_full.h5")
     assert (cells["label"] == "CD14 Mono").sum() > 200
+
+
+def test_a_reference_of_monocytes_knows_no_lymphocytes():
+    blood = public_data("kang_ifnb_2k")
+    run("load {} | annotate {} | pick --where 'label=CD14 Mono' | normalize > ref.cells",
+        blood / "STIM", blood / "cells.tsv")
+    cells = table("load {} | annotate {} | normalize | place --onto ref.cells --label label |"
+                  " show cells", blood / "CTRL", blood / "cells.tsv")
+    unknown = cells.groupby("label_input")["unknown"].mean()
+    assert unknown["CD14 Mono"] < 0.1 and unknown[["B", "CD4 Naive T", "NK"]].min() > 0.9

@@ -48,21 +48,20 @@ typedef struct {
     float *usual, *highest;
 } others;
 
-/* The labels other than that of `group`. If there are none, the label's other groups stand in. */
+/* The labels other than that of `group`. If there are none, all is 0. */
 static others others_than(cp_arena *arena, const rates *reference, const cp_labels *labels,
                           int32_t group)
 {
     const int64_t genes = reference->mean.cols;
     const int32_t own = labels->code[group];
-    const bool alone = labels->levels == 1;
-    const int64_t count = alone ? labels->count : labels->levels;
+    const int64_t count = labels->levels;
     cp_arena *scratch = cp_arena_new(arena);
     const cp_dense other = cp_dense_new(scratch, count, genes);
     double *cells = CP_NEW(scratch, double, count), *value = CP_RAW(scratch, double, count),
            most = 0;
     for (int32_t p = 0; p < labels->count; p++) {
-        const int32_t k = alone ? p : labels->code[p];
-        if (labels->code[p] < 0 || k == (alone ? group : own))
+        const int32_t k = labels->code[p];
+        if (k < 0 || k == own)
             continue;
         most = fmax(most, cells[k] += reference->cells[p]);
         for (int64_t g = 0; g < genes; g++)

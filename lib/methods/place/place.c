@@ -76,7 +76,14 @@ static float *likeness_of_clusters(cp_arena *arena, const cp_query *query,
     const cp_group_profiles reference = spread_profiles(arena, query, groups);
     const cp_dense of_clusters =
         cp_group_means(arena, shares, query->survey.sample_cluster, query->survey.clusters.levels);
-    return cp_cluster_likeness(arena, &query->profiles, &reference, &groups->labels, &of_clusters);
+    cp_labels types = groups->labels;
+    if (groups->unnamed) {
+        types.levels = (int32_t)types.count;
+        types.code = CP_RAW(arena, int32_t, types.count);
+        for (int32_t p = 0; p < types.count; p++)
+            types.code[p] = groups->labels.code[p] < 0 ? -1 : p;
+    }
+    return cp_cluster_likeness(arena, &query->profiles, &reference, &types, &of_clusters);
 }
 
 typedef struct {

@@ -4,9 +4,9 @@
 
 #include <math.h>
 
-/* The cells that a label and a cluster share are a group if they are this many and, unless there is
- * no other label, this share of the label. Fewer are often mislabelled, and would vouch for a type
- * that the reference does not name. They join the label's largest group. */
+/* The cells that a label and a cluster share are a group if they are this many, and this share of
+ * the label. Fewer are often mislabelled, and would vouch for a type that the reference does not
+ * name. They join the label's largest group. */
 enum { LEAST_IN_GROUP = 20 };
 static const double least_share = 0.15;
 
@@ -27,7 +27,7 @@ cp_status cp_describe_genes(cp_arena *arena, const cp_survey *survey, cp_value_s
 
 /* Gives each cell's group, and the groups' labels. */
 static int32_t *cut_labels(cp_arena *arena, const cp_labels *labels, const cp_labels *clusters,
-                           cp_labels *of_groups)
+                           double share, cp_labels *of_groups)
 {
     const cp_crossing parts = cp_cross(arena, (const cp_labels[]){*labels, *clusters}, 2);
     int32_t *largest = CP_RAW(arena, int32_t, labels->levels);
@@ -42,7 +42,7 @@ static int32_t *cut_labels(cp_arena *arena, const cp_labels *labels, const cp_la
                              CP_NEW(arena, int64_t, labels->levels)};
     for (int32_t p = 0; p < parts.groups; p++) {
         const int32_t label = labels->code[parts.first[p]];
-        const double least = labels->levels > 1 ? least_share * (double)labels->size[label] : 0;
+        const double least = share * (double)labels->size[label];
         number[p] = -1;
         if (p == largest[label] || (double)parts.size[p] >= fmax(LEAST_IN_GROUP, least)) {
             number[p] = (int32_t)of_groups->count++;
@@ -58,12 +58,14 @@ static int32_t *cut_labels(cp_arena *arena, const cp_labels *labels, const cp_la
 }
 
 cp_status cp_describe_groups(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                             const cp_survey *survey, const cp_labels *labels,
+                             const cp_survey *survey, const cp_labels *labels, bool unnamed,
                              cp_reference_groups *out)
 {
     const cp_gene_space *space = &survey->space;
 
-    const int32_t *group = cut_labels(arena, labels, &survey->clusters, &out->labels);
+    const int32_t *group =
+        cut_labels(arena, labels, &survey->clusters, unnamed ? 0 : least_share, &out->labels);
+    out->unnamed = unnamed;
     const int32_t groups = (int32_t)out->labels.count;
 
     out->mean = cp_dense_new(arena, groups, space->genes);

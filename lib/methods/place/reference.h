@@ -18,8 +18,9 @@ typedef struct {
 /* The cells of each label, cut into groups where the label holds several clusters. So new T cells
  * are found in a reference that calls them and the macrophages "immune". */
 typedef struct {
-    cp_labels labels;           /* of the groups; a group with none is left out */
-    cp_dense mean;              /* in the space */
+    cp_labels labels; /* of the groups; a group with none is left out */
+    cp_dense mean;    /* in the space */
+    bool unnamed;     /* no label was asked for: all cells share one, and each cluster is a type */
     cp_group_profiles profiles; /* over the space's genes */
 } cp_reference_groups;
 
@@ -28,7 +29,7 @@ cp_status cp_describe_genes(cp_arena *arena, const cp_survey *survey, cp_value_s
 
 /* `labels` and the survey's clusters cover the rows of `values`. */
 cp_status cp_describe_groups(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                             const cp_survey *survey, const cp_labels *labels,
+                             const cp_survey *survey, const cp_labels *labels, bool unnamed,
                              cp_reference_groups *out);
 
 #endif

@@ -244,6 +244,7 @@ static cp_status find_stored_groups(const cp_stored_reference *reference, const 
         const int32_t *level = renaming(block->scratch, &stored, wanted);
         if (level) {
             CP_TRY(read_groups(block, name, reference->genes.space.genes, out));
+            out->unnamed = !*column;
             return relabel(block->scratch, &stored, level, wanted, &out->labels);
         }
     }
@@ -264,7 +265,7 @@ cp_status cp_get_reference_groups(const cp_stored_reference *reference, const ch
     if (!reference->values)
         return find_stored_groups(reference, column, of_cells, groups);
     return cp_describe_groups(block->scratch, reference->values, reference->genes.scale,
-                              &reference->survey, of_cells, groups);
+                              &reference->survey, of_cells, !*column, groups);
 }
 
 /* Clusters, and text or the user's own columns, with few values. The clusters of single batches
@@ -320,7 +321,7 @@ cp_status cp_put_reference(cp_block *block, const bool *keep)
         if (!labels.levels)
             continue;
         CP_TRY(cp_describe_groups(arena, reference.values, reference.genes.scale, &reference.survey,
-                                  &labels, &groups));
+                                  &labels, !*columns.item[c], &groups));
         put_groups(block, columns.item[c], &groups);
     }
     return CP_OK;
