@@ -9,12 +9,15 @@ enum { GENES = 4000, OWN_MARKERS = 10, FOREIGN_MARKERS = 30, SURPRISES = 10, LEA
 static const double pseudocount = 0.25;
 /* A gain counts beyond this many standard errors. */
 static const double sure = 1.5;
+/* Markers within the batch count half if their squared rises sum to this: the clusters of one type
+ * differ by less. */
+static const double faint_markers = 3;
 
-/* Logistic regression on labelled data gave these, with a known type three times as likely as a
+/* Logistic regression on labelled data gave these, with a known type four times as likely as a
  * new one beforehand: see placing.md. */
 static const struct {
     double intercept, log_odds, similarity, lost, foreign, gained;
-} weight = {3.25, 0.21, 1.53, -4.61, -4.43, -2.5};
+} weight = {3.4, 0.36, 0.86, -3.48, -5.34, -1.91};
 
 /* Over the best expressed genes, in units of the pseudocount. */
 typedef struct {
@@ -86,12 +89,13 @@ typedef struct {
 } departure;
 
 /* Of the `count` genes with the greatest way to go, the share that `sign` times the gap has gone.
- * A gene weighs as the square of its way. `behind` is minus the way. */
+ * A gene weighs as the square of its way. `behind` is minus the way, and `padding` is added to the
+ * sum of the weights. */
 static double share_gone(cp_arena *arena, const double *behind, const double *gap, double sign,
-                         int64_t genes, int64_t count)
+                         int64_t genes, int64_t count, double padding)
 {
     const int32_t *order = cp_order(arena, behind, genes);
-    double gone = 0, total = 1e-30;
+    double gone = 0, total = padding + 1e-30;
     for (int64_t i = 0; i < CP_MIN(genes, count); i++) {
         const double way = fmax(0, -behind[order[i]]);
         total += way * way;
@@ -100,8 +104,42 @@ static double share_gone(cp_arena *arena, const double *behind, const double *ga
     return gone / total;
 }
 
+/* Each gene's log rate in the batch's lowest and highest cluster, drawn in by a standard error. */
+typedef struct {
+    double *low, *high;
+} batch_range;
+
+static batch_range range_of(cp_arena *arena, const rates *clusters)
+{
+    const int64_t genes = clusters->mean.cols;
+    const batch_range range = {CP_RAW(arena, double, genes), CP_RAW(arena, double, genes)};
+    for (int64_t c = 0; c < clusters->mean.rows; c++)
+        for (int64_t g = 0; g < genes; g++) {
+            const float rate = cp_row(&clusters->mean, c)[g], level = log1pf(rate);
+            const float error = sqrtf(cp_row(&clusters->noise, c)[g]) / (1 + rate);
+            range.low[g] = c ? fmin(range.low[g], level + error) : level + error;
+            range.high[g] = c ? fmax(range.high[g], level - error) : level - error;
+        }
+    return range;
+}
+
+/* A reference of one lineage has no other labels to show that lineage's markers. The batch shows
+ * them: they are the expected genes that some of its clusters reach and others do not. */
+static double lost_within_batch(cp_arena *arena, const float *found, const double *expected,
+                                const batch_range *range, int64_t genes)
+{
+    double *fall = CP_RAW(arena, double, genes), *gap = CP_RAW(arena, double, genes);
+    for (int64_t g = 0; g < genes; g++) {
+        const double reached = fmin(log1p(expected[g]), range->high[g]);
+        fall[g] = range->low[g] - reached;
+        gap[g] = log1pf(found[g]) - reached;
+    }
+    return share_gone(arena, fall, gap, -1, genes, OWN_MARKERS, faint_markers);
+}
+
 static departure compare_cluster(cp_arena *arena, const rates *clusters, int64_t c,
-                                 const rates *reference, const float *share, const others *other)
+                                 const rates *reference, const float *share, const others *other,
+                                 const batch_range *range)
 {
     const int64_t genes = clusters->mean.cols;
     cp_arena *scratch = cp_arena_new(arena);
@@ -122,8 +160,10 @@ static departure compare_cluster(cp_arena *arena, const rates *clusters, int64_t
         gain[g] = fmax(
             0, gap[g] - sure * sqrt(doubt + cp_row(&clusters->noise, c)[g] / pow(1 + found, 2)));
     }
-    const double lost = share_gone(scratch, fall, gap, -1, genes, OWN_MARKERS);
-    const double foreign = share_gone(scratch, below, gap, 1, genes, FOREIGN_MARKERS);
+    const double lost =
+        fmax(share_gone(scratch, fall, gap, -1, genes, OWN_MARKERS, 0),
+             lost_within_batch(scratch, cp_row(&clusters->mean, c), expected, range, genes));
+    const double foreign = share_gone(scratch, below, gap, 1, genes, FOREIGN_MARKERS, 0);
     double gained = 0;
     cp_sort(gain, genes);
     for (int64_t g = CP_MAX(0, genes - SURPRISES); g < genes; g++)
@@ -186,13 +226,15 @@ float *cp_cluster_likeness(cp_arena *arena, const cp_group_profiles *clusters,
         cp_choose_expressed(scratch, highest, clusters->sum.cols, GENES, &genes);
     const rates own = take_rates(scratch, clusters, target, genes);
     const rates theirs = take_rates(scratch, reference, target, genes);
+    const batch_range range = range_of(scratch, &own);
     others *other = CP_NEW(scratch, others, groups);
     departure *found = CP_RAW(scratch, departure, count);
     for (int64_t c = 0; c < count; c++) {
         const int32_t chief = greatest(cp_row(shares, c), groups);
         if (!other[chief].usual)
             other[chief] = others_than(scratch, &theirs, labels, chief);
-        found[c] = compare_cluster(scratch, &own, c, &theirs, cp_row(shares, c), &other[chief]);
+        found[c] =
+            compare_cluster(scratch, &own, c, &theirs, cp_row(shares, c), &other[chief], &range);
     }
     const double usual = usual_gain(scratch, found, clusters->cells, count);
     for (int64_t c = 0; c < count; c++) {

@@ -6,7 +6,8 @@
  * the cluster should express. Three more terms compare it with that expectation, in logs of mean
  * counts:
  *
- *   lost     the share of the expected markers' rise over the other labels that it lacks
+ *   lost     the share of the expected markers' rise that it lacks: their rise over the other
+ *            labels, or if that shows more, over the batch's lowest cluster
  *   foreign  the share of the other labels' markers that it has
  *   gained   how far its most surprising genes exceed the expectation, beyond what the batch's
  *            median cell shows, which is batch effect */

@@ -38,7 +38,7 @@ cp_query cp_match_query(cp_arena *arena, const cp_reference_genes *reference, co
 
 cp_status cp_survey_query(cp_arena *arena, cp_random random, cp_query *query)
 {
-    const cp_survey *survey = &query->survey;
+    const cp_place_survey *survey = &query->survey;
     const cp_value_scale scale = query->reference->scale;
     CP_TRY(cp_survey_cells(arena, query->values, scale, CP_CLUSTERS_ONLY, random, &query->survey));
     return cp_profile_groups(
@@ -110,7 +110,7 @@ cp_status cp_transfer_labels(cp_arena *arena, const cp_query *query,
 {
     const cp_gene_space *space = &query->reference->space;
     const cp_value_scale scale = query->reference->scale;
-    const cp_survey *survey = &query->survey;
+    const cp_place_survey *survey = &query->survey;
     const int64_t cells = query->values->rows;
     *out = (cp_transfer){CP_RAW(arena, int32_t, cells), CP_RAW(arena, double, cells),
                          CP_RAW(arena, double, cells)};

@@ -13,7 +13,7 @@ typedef struct {
     int32_t *feature; /* the reference's features that the batch measured too */
     int64_t features;
     int32_t *column; /* for each column of `values`: its place among those, or -1 */
-    cp_survey survey;
+    cp_place_survey survey;
     cp_group_profiles profiles; /* of its clusters, over those features */
 } cp_query;
 

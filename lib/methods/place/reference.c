@@ -10,7 +10,7 @@
 enum { LEAST_IN_GROUP = 20 };
 static const double least_share = 0.15;
 
-cp_status cp_describe_genes(cp_arena *arena, const cp_survey *survey, cp_value_scale scale,
+cp_status cp_describe_genes(cp_arena *arena, const cp_place_survey *survey, cp_value_scale scale,
                             const bool *measured, cp_reference_genes *out)
 {
     const cp_rows *sample = survey->sample;
@@ -58,7 +58,7 @@ static int32_t *cut_labels(cp_arena *arena, const cp_labels *labels, const cp_la
 }
 
 cp_status cp_describe_groups(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                             const cp_survey *survey, const cp_labels *labels, bool unnamed,
+                             const cp_place_survey *survey, const cp_labels *labels, bool unnamed,
                              cp_reference_groups *out)
 {
     const cp_gene_space *space = &survey->space;

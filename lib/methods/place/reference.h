@@ -24,12 +24,12 @@ typedef struct {
     cp_group_profiles profiles; /* over the space's genes */
 } cp_reference_groups;
 
-cp_status cp_describe_genes(cp_arena *arena, const cp_survey *survey, cp_value_scale scale,
+cp_status cp_describe_genes(cp_arena *arena, const cp_place_survey *survey, cp_value_scale scale,
                             const bool *measured, cp_reference_genes *out);
 
 /* `labels` and the survey's clusters cover the rows of `values`. */
 cp_status cp_describe_groups(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                             const cp_survey *survey, const cp_labels *labels, bool unnamed,
+                             const cp_place_survey *survey, const cp_labels *labels, bool unnamed,
                              cp_reference_groups *out);
 
 #endif

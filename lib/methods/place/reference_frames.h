@@ -18,8 +18,8 @@ typedef struct {
     cp_block *block;
     const char *modality;
     cp_reference_genes genes;
-    const cp_rows *values; /* NULL if the block has no matrix */
-    cp_survey survey;      /* of those */
+    const cp_rows *values;  /* NULL if the block has no matrix */
+    cp_place_survey survey; /* of those */
 } cp_stored_reference;
 
 cp_status cp_get_reference(cp_block *block, cp_stored_reference *out);

@@ -114,7 +114,7 @@ static cp_dense first_columns(cp_arena *arena, const cp_dense *matrix, int64_t m
 
 /* A cell outside the sample joins the cluster of the nearest one inside. */
 static cp_status cluster_cells(cp_arena *arena, const cp_rows *all, const bool *sampled,
-                               const cp_pca_result *pca, cp_random random, cp_survey *out)
+                               const cp_pca_result *pca, cp_random random, cp_place_survey *out)
 {
     const cp_dense points = first_columns(arena, &pca->scores, CLUSTER_COMPONENTS);
     /* Among a handful of cells, full neighbourhoods would make all of them one cluster. */
@@ -143,7 +143,7 @@ static cp_status cluster_cells(cp_arena *arena, const cp_rows *all, const bool *
 }
 
 cp_status cp_survey_cells(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                          cp_survey_aim aim, cp_random random, cp_survey *out)
+                          cp_survey_aim aim, cp_random random, cp_place_survey *out)
 {
     bool *sampled = CP_RAW(arena, bool, values->rows);
     const int64_t size = CP_MIN(MOST_SAMPLE, CP_MAX(LEAST_SAMPLE, values->rows / 3));

@@ -27,13 +27,13 @@ typedef struct {
      * cluster of each. The space and the clusters are found on these. */
     const cp_rows *sample;
     int32_t *sample_cluster;
-} cp_survey;
+} cp_place_survey;
 
 /* A new batch is only clustered, which takes fewer components; of its space, only the genes are
  * set. */
 typedef enum { CP_WHOLE_SPACE, CP_CLUSTERS_ONLY } cp_survey_aim;
 
 cp_status cp_survey_cells(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
-                          cp_survey_aim aim, cp_random random, cp_survey *out);
+                          cp_survey_aim aim, cp_random random, cp_place_survey *out);
 
 #endif
