@@ -56,7 +56,7 @@ int main(int argc, char **argv)
         {"neighbors", 'k', CP_INT(&r->options.neighbours, 2, 500),
          "for specificity, connectivity and Leiden"},
         {"sample-above", 0, CP_WHOLE(&r->options.sample_above),
-         "sample the silhouettes of more cells than this"},
+         "sample silhouettes and kBET above this many cells, and Leiden above 5 times as many"},
         {"exact", 0, CP_FLAG(&r->options.exact),
          "neither sample nor search approximately; time then grows with the square of the cells"},
         {0},
