@@ -75,7 +75,9 @@ END_TEST
 START_TEST(markers_find_a_sorted_type_across_platforms)
 {
     const cp_dense sorted = TYPES(0), varied = TYPES(0, 1, 2);
-    add_platform(&sorted, 0.7f);
+    add_platform(&sorted, 0.3f);
+    shift_genes(&sorted, 500, 3, 2);
+    shift_genes(&varied, 600, 3, 2);
     assert_decides(CP_MARKER_TERM, &sorted, &varied, true);
 }
 END_TEST
@@ -119,7 +121,7 @@ END_TEST
 START_TEST(being_mutual_settles_a_close_case)
 {
     const cp_dense a = TYPES(0), b = TYPES(0);
-    add_platform(&b, 0.2f);
+    add_platform(&b, 0.45f);
     assert_decides(CP_MUTUAL_TERM, &a, &b, true);
 }
 END_TEST

@@ -42,11 +42,11 @@ typedef struct {
 } cp_match_model;
 
 #define CP_MATCH_MODEL                                                                             \
-    ((cp_match_model){.intercept = 0.3,                                                            \
-                      .weight = {1.8, -4.2, 2.0, 0.5},                                             \
+    ((cp_match_model){.intercept = 1.3,                                                            \
+                      .weight = {1.8, -4.5, 2.0, 0.5},                                             \
                       .pseudocount = 0.1,                                                          \
                       .least_variance = 0.03,                                                      \
-                      .neutral_shortfall = 0.45,                                                   \
+                      .neutral_shortfall = 0.38,                                                   \
                       .marker_outlier = 0.5,                                                       \
                       .genes = 1500})
 
