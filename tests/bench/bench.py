@@ -1,8 +1,8 @@
 """Times every program, alone and in the pipeline, on simulated cells.
 
 Alone, a program reads a file, and its output is thrown away. "x cat" is its time over that of cat
-reading the larger of its input and output, "x peer" its time over that of the like step in scanpy,
-and "threads" the median of its time on one thread over its time on all.
+reading the larger of its input and output, "x peer" its time over that of the like step in scanpy
+or R, and "threads" the median of its time on one thread over its time on all.
 The large input needs about 20 GB under TMPDIR, and the shape million 35 GB.
 """
 
@@ -14,6 +14,10 @@ import statistics
 import subprocess
 import tempfile
 from pathlib import Path
+
+import numpy as np
+import scipy.io
+import scipy.sparse
 
 import measure
 
@@ -52,6 +56,13 @@ def steps(batches, cells):
         ("load tenx/", None, "load-tenx"),
         ("load --batch batch counts.h5ad", None, "load"),
         *chain("load", PREPARE + INTEGRATE),
+        ("load raw/", None, "load-raw"),
+        ("droplets", "load-raw", "droplets"),
+        ("load tags/", None, "load-tags"),
+        ("hashtags", "load-tags", "hashtags"),
+        ("doublets", "qc", "doublets"),
+        ("score --sets sets.gmt", "hvg", "score"),
+        ("ignore --columns set0", "score", "ignore"),
         *chain("align", CLUSTER, "joint-"),
         ("place --onto align --label type", "normalize", "place"),
         ("corrected --genes gene1,gene2", "align", "corrected"),
@@ -62,9 +73,11 @@ def steps(batches, cells):
         ("show cells", "align", "show-cells"),
         ("annotate --columns type show-cells", "align", "annotate"),
         *[(command, "joint-markers", command.split()[0]) for command in [
-            "metrics --label type", "compare", "aggregate",
-            "pseudotime --min-density 0 --root 0",
-            "plot --format png", "report"]],
+            "metrics --label type", "aggregate", "pseudotime --min-density 0 --root 0",
+            "label --markers sets.gmt --as name", "plot --format png", "report"]],
+        ("annotate --on batch sides.csv", "joint-markers", "sides"),
+        ("compare --by condition", "sides", "compare"),
+        ("enrich --sets sets.gmt", "compare", "enrich"),
         ("save result.h5ad", "joint-markers", "result.h5ad"),
         (f"simulate brem --batches 1 --cells {batches * cells}", None, "cite"),
         ("brem -k 4", "cite", "brem"),
@@ -74,8 +87,31 @@ def steps(batches, cells):
     ]
 
 
-def write_side_files():
-    """A sample sheet, and a random sequence under the peaks with a gene at every tenth."""
+def write_tags(cells, tags=8):
+    """A pool of hashed cells, of which a twentieth has a second tag."""
+    rng = np.random.default_rng(0)
+    mean = np.full((tags, cells), 10.0)
+    mean[rng.integers(0, tags, cells), np.arange(cells)] = 300
+    mean[rng.integers(0, tags, cells // 20), np.arange(cells // 20)] = 300
+    counts = rng.poisson(mean * rng.lognormal(0, 0.4, mean.shape))
+    Path("tags").mkdir()
+    scipy.io.mmwrite("tags/matrix.mtx", scipy.sparse.coo_matrix(counts))
+    Path("tags/barcodes.tsv").write_text("".join(f"c{i}\n" for i in range(cells)))
+    Path("tags/features.tsv").write_text(
+        "".join(f"t{t}\tt{t}\tMultiplexing Capture\n" for t in range(tags)))
+
+
+def write_side_files(batches, cells):
+    """What the programs read besides the stream. The raw matrix has one batch's cells among 20
+    times as many empty droplets, and the random genome a gene at every tenth peak."""
+    write_tags(batches * cells)
+    raw = f"simulate --cells {cells},{10 * cells},{10 * cells} --genes 16000 --depth 2700,20,120"
+    measure.run([raw.split(), ["save", "raw/"]])
+    Path("sets.gmt").write_text("".join(
+        f"set{s}\t-\t" + "\t".join(f"gene{g}" for g in range(s + 1, 16000, 100)) + "\n"
+        for s in range(50)))
+    Path("sides.csv").write_text(
+        "batch,condition\n" + "".join(f"batch{b + 1},{'ab'[b % 2]}\n" for b in range(batches)))
     Path("samples.csv").write_text("sample,path\nall,tenx\n")
     length = (PEAKS + 2) * PEAK_SPACING
     bases = random.Random(0).randbytes(length).translate(b"ACGT" * 64)
@@ -101,6 +137,14 @@ def scanpy_seconds(python):
         return {}
     peer = [python, "-Wignore", HERE / "scanpy_steps.py", "counts.h5ad"]
     return json.loads(subprocess.check_output(peer))
+
+
+def r_seconds(rscripts):
+    """The same for the peers in R."""
+    seconds = {}
+    for rscript in rscripts:
+        seconds |= json.loads(subprocess.check_output([rscript, HERE / "r_steps.R"]))
+    return seconds
 
 
 def print_heading(title, *ratios):
@@ -160,10 +204,10 @@ def time_pipelines(options, peer):
 def bench_size(name, options):
     batches, cells = SIZES[name]
     print(f"\n{name}: {batches * cells} cells in {batches} batches, best of {options.runs}")
-    write_side_files()
+    write_side_files(batches, cells)
     wanted = [step for step in steps(batches, cells) if options.slow or "kmers" not in step[0]]
     rows = [(step, time_alone(options, *step)) for step in wanted]
-    peer = scanpy_seconds(options.scanpy)
+    peer = scanpy_seconds(options.scanpy) | r_seconds(options.r_peers)
     print_heading("alone", "x cat", "x peer", "threads")
     for (command, _, product), (cost, copying, gain) in rows:
         label = command + " (joint)" * product.startswith("joint-")
@@ -186,9 +230,11 @@ def main():
     parser.add_argument("--bin", type=lambda path: Path(path).resolve(), default="bin")
     parser.add_argument("--scanpy", metavar="PYTHON", help="a Python that has scanpy")
     parser.add_argument("--rscript", metavar="PATH", help="an Rscript that has BPCells and harmony")
+    parser.add_argument("--r-peers", metavar="PATH", action="append", default=[],
+                        help="an Rscript that has DropletUtils, Seurat or limma; may be repeated")
     parser.add_argument("--runs", type=int, default=1, help="report the best of this many")
     parser.add_argument("--no-kmers", dest="slow", action="store_false",
-                        help="leave out the program that takes as long as all the others")
+                        help="leave out the slowest program")
     parser.add_argument("inputs", nargs="*", metavar="INPUT", default=list(SIZES),
                         help=f"{', '.join(SIZES)} (the default), or for the whole pipeline alone "
                         f"one of the shapes {', '.join(SHAPES)}")
