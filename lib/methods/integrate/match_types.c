@@ -72,8 +72,8 @@ typedef struct {
     double threshold;
 } comparison;
 
-/* Puts every batch on one list of common features: more than the model takes, as two batches may
- * express others than the rest do. Clusters that cannot be matched lose their cells. */
+/* Puts every batch on one list of common features. Clusters that cannot be matched lose their
+ * cells. */
 static void unify(cp_arena *arena, cp_group_profiles *batch, const cp_feature_union *features,
                   const cp_matching *matching)
 {
@@ -88,8 +88,8 @@ static void unify(cp_arena *arena, cp_group_profiles *batch, const cp_feature_un
         cp_release(highest);
     }
     int64_t chosen;
-    const int32_t *column = cp_choose_expressed(arena, level, features->count,
-                                                2 * (int64_t)CP_MATCH_MODEL.genes, &chosen);
+    const int32_t *column =
+        cp_choose_expressed(arena, level, features->count, CP_MATCH_MODEL.genes, &chosen);
     for (int64_t b = 0; b < matching->batches.count; b++) {
         const cp_group_profiles whole = batch[b];
         int32_t *target = CP_RAW(arena, int32_t, whole.sum.cols);

@@ -24,29 +24,32 @@ typedef struct {
 } comparison;
 
 /* The normalised value of one count. For a gene that varies by sampling alone, that is its variance
- * over its mean; so it is read from the lower quartile of those ratios. */
-static double one_count(cp_arena *arena, const cp_group_profiles *own)
+ * over its mean; so it is read from the lower quartile of those ratios, in a sample of genes. */
+static double one_count(const cp_group_profiles *own)
 {
-    double *scatter = CP_NEW(arena, double, own->sum.cols);
-    double *total = CP_NEW(arena, double, own->sum.cols);
-    for (int64_t k = 0; k < own->sum.rows; k++)
-        for (int64_t g = 0; own->cells[k] > 0 && g < own->sum.cols; g++) {
-            const double sum = cp_row(&own->sum, k)[g];
-            scatter[g] += cp_row(&own->squares, k)[g] - sum * sum / own->cells[k];
-            total[g] += sum;
-        }
+    enum { SAMPLE = 128 };
+    double ratio[SAMPLE];
     int64_t count = 0;
-    for (int64_t g = 0; g < own->sum.cols; g++)
-        if (scatter[g] > 1e-4 * total[g] && total[g] > 0)
-            scatter[count++] = scatter[g] / total[g];
-    return count ? cp_quantile(scatter, count, 0.25) : 1;
+    for (int64_t g = 0; g < own->sum.cols; g += own->sum.cols / SAMPLE + 1) {
+        double scatter = 0, total = 0;
+        for (int64_t k = 0; k < own->sum.rows; k++) {
+            const double sum = cp_row(&own->sum, k)[g], cells = own->cells[k];
+            scatter += cells > 0 ? cp_row(&own->squares, k)[g] - sum * sum / cells : 0;
+            total += cells > 0 ? sum : 0;
+        }
+        if (scatter > 1e-4 * total && total > 0)
+            ratio[count++] = scatter / total;
+    }
+    return count ? cp_quantile(ratio, count, 0.25) : 1;
 }
 
-static double mean_total(const cp_group_profiles *own)
+CP_VECTORISED static double mean_total(const cp_group_profiles *own)
 {
     double total = 1e-9, cells = 1e-9;
     for (int64_t k = 0; k < own->sum.rows; k++) {
-        for (int64_t g = 0; own->cells[k] > 0 && g < own->sum.cols; g++)
+        const int64_t genes = own->cells[k] > 0 ? own->sum.cols : 0;
+#pragma omp simd reduction(+ : total)
+        for (int64_t g = 0; g < genes; g++)
             total += cp_row(&own->sum, k)[g];
         cells += own->cells[k];
     }
@@ -68,8 +71,8 @@ CP_VECTORISED static void take_logs(const float *sum, const float *squares, floa
 
 /* Also adds the variance between its clusters to `between`. A cluster counts by the root of its
  * size. */
-static side take_side(cp_arena *arena, const cp_group_profiles *own, double unit,
-                      double pseudocount, float *between)
+CP_VECTORISED static side take_side(cp_arena *arena, const cp_group_profiles *own, double unit,
+                                    double pseudocount, float *between)
 {
     const int64_t genes = own->sum.cols;
     side made = {.group = CP_RAW(arena, int32_t, own->sum.rows),
@@ -91,6 +94,7 @@ static side take_side(cp_arena *arena, const cp_group_profiles *own, double unit
         float *y = cp_row(&made.level, r), *noise = cp_row(&made.noise, r);
         take_logs(cp_row(&own->sum, k), cp_row(&own->squares, k), (float)own->cells[k], (float)unit,
                   (float)pseudocount, genes, y, noise);
+#pragma omp simd
         for (int64_t g = 0; g < genes; g++) {
             const float surely_below = y[g] + sqrtf(noise[g]);
             made.floor[g] = r ? CP_MIN(made.floor[g], surely_below) : surely_below;
@@ -103,9 +107,9 @@ static side take_side(cp_arena *arena, const cp_group_profiles *own, double unit
     return made;
 }
 
-/* The mean, by relevance, of each difference of y, less `discount` standard errors. */
+/* The mean, by relevance, of each difference of y; within a batch, less its standard error. */
 CP_VECTORISED static cp_dense distances(cp_arena *arena, const comparison *all, const side *one,
-                                        const side *other, float discount)
+                                        const side *other)
 {
     const cp_dense between = cp_dense_new(arena, one->level.rows, other->level.rows);
     for (int64_t i = 0; i < between.rows; i++)
@@ -113,14 +117,17 @@ CP_VECTORISED static cp_dense distances(cp_arena *arena, const comparison *all, 
             const float *x = cp_row(&one->level, i), *y = cp_row(&other->level, j);
             const float *u = cp_row(&one->noise, i), *v = cp_row(&other->noise, j);
             float sum = 0;
+            if (one != other) {
 #pragma omp simd reduction(+ : sum)
-            for (int64_t g = 0; g < all->genes; g++) {
-                const float excess = fabsf(x[g] - y[g]) - discount * sqrtf(u[g] + v[g]);
-                sum += all->relevance[g] * CP_MAX(excess, 0);
+                for (int64_t g = 0; g < all->genes; g++)
+                    sum += all->relevance[g] * fabsf(x[g] - y[g]);
+            } else {
+#pragma omp simd reduction(+ : sum)
+                for (int64_t g = 0; g < all->genes; g++)
+                    sum += all->relevance[g] * CP_MAX(fabsf(x[g] - y[g]) - sqrtf(u[g] + v[g]), 0);
+                cp_row(&between, j)[i] = sum;
             }
             cp_row(&between, i)[j] = sum;
-            if (one == other)
-                cp_row(&between, j)[i] = sum;
         }
     return between;
 }
@@ -135,7 +142,7 @@ static int32_t first_least(const float *value, int64_t count, int64_t stride)
 
 static void find_candidates(cp_arena *arena, cp_arena *scratch, comparison *all)
 {
-    const cp_dense far = distances(scratch, all, &all->side[0], &all->side[1], 0);
+    const cp_dense far = distances(scratch, all, &all->side[0], &all->side[1]);
     int32_t *nearest_row = CP_RAW(scratch, int32_t, far.cols);
     for (int64_t j = 0; j < far.cols; j++)
         nearest_row[j] = first_least(far.value + j, far.rows, far.cols);
@@ -273,7 +280,8 @@ CP_VECTORISED static float outlier_term(const comparison *all, int64_t p, const 
         float sum = 1;
 #pragma omp simd reduction(+ : sum)
         for (int64_t g = 0; g < all->genes; g++) {
-            const float higher = CP_MAX(sign * gap[g] - forgiven * CP_MAX(sign * shift[g], 0), 0);
+            const float higher =
+                CP_MAX(sign * gap[g] - forgiven * CP_MAX(sign * shift[g], 0), 1e-3f);
             const float rise = CP_MAX(y[g] - floor[g], 0);
             const float d = higher + extra * CP_MIN(higher, rise);
             const float z2 = d * d / (own.noise[0][g] + own.noise[1][g] + spread);
@@ -288,16 +296,20 @@ CP_VECTORISED static float outlier_term(const comparison *all, int64_t p, const 
 static bool take_sides(cp_arena *arena, const cp_group_profiles *a, const cp_group_profiles *b,
                        comparison *all)
 {
-    double *highest = cp_highest_means(arena, a);
-    const double *of_b = cp_highest_means(arena, b);
-    for (int64_t g = 0; g < a->sum.cols; g++)
-        highest[g] = CP_MAX(highest[g], of_b[g]);
-    const int32_t *target =
-        cp_choose_expressed(arena, highest, a->sum.cols, all->model->genes, &all->genes);
-    const cp_group_profiles own[2] = {cp_map_profiles(arena, a, target, all->genes),
-                                      cp_map_profiles(arena, b, target, all->genes)};
+    cp_group_profiles own[2] = {*a, *b};
+    all->genes = a->sum.cols;
+    if (all->genes > all->model->genes) {
+        double *highest = cp_highest_means(arena, a);
+        const double *of_b = cp_highest_means(arena, b);
+        for (int64_t g = 0; g < a->sum.cols; g++)
+            highest[g] = CP_MAX(highest[g], of_b[g]);
+        const int32_t *target =
+            cp_choose_expressed(arena, highest, a->sum.cols, all->model->genes, &all->genes);
+        for (int s = 0; s < 2; s++)
+            own[s] = cp_map_profiles(arena, &own[s], target, all->genes);
+    }
     /* The sides may be scaled to different totals. The pseudocount is the shallower one's. */
-    const double unit[2] = {one_count(arena, &own[0]), one_count(arena, &own[1])};
+    const double unit[2] = {one_count(&own[0]), one_count(&own[1])};
     const double total[2] = {mean_total(a), mean_total(b)};
     const double share = all->model->pseudocount * fmax(unit[0] / total[0], unit[1] / total[1]);
     all->relevance = CP_NEW(arena, float, all->genes);
@@ -311,7 +323,7 @@ static bool take_sides(cp_arena *arena, const cp_group_profiles *a, const cp_gro
     for (int64_t g = 0; g < all->genes; g++)
         all->relevance[g] /= sum;
     for (int s = 0; s < 2; s++)
-        all->side[s].apart = distances(arena, all, &all->side[s], &all->side[s], 1);
+        all->side[s].apart = distances(arena, all, &all->side[s], &all->side[s]);
     return all->genes && all->side[0].level.rows && all->side[1].level.rows;
 }
 
