@@ -24,7 +24,9 @@ static cp_status prepare(cp_job *job, void *context)
     cp_cluster_options *c = &s->consensus;
     const bool plain = s->resolution >= 0, joined = !plain && c->least_share == 0;
     if (c->iterations == 0)
-        c->iterations = plain ? PLAIN_ITERATIONS : CP_LEIDEN_ITERATIONS;
+        c->iterations = plain    ? PLAIN_ITERATIONS
+                        : joined ? CP_CLUSTER_DEFAULTS.iterations
+                                 : CP_LEIDEN_ITERATIONS;
     if (c->lowest > c->highest)
         return cp_misuse("--lowest %g is above --highest %g", c->lowest, c->highest);
     if (s->clusters && !joined)
@@ -140,7 +142,7 @@ int main(int argc, char **argv)
         {"highest", 0, CP_AMOUNT(&c->highest), "highest resolution of the consensus"},
         {"runs", 0, CP_INT(&c->runs, 1, 100), "runs, at resolutions evenly spaced between those"},
         {"iterations", 0, CP_INT(&c->iterations, 1, 1000),
-         "most iterations of a run; by default 2, or 5 with -r"},
+         "most iterations of a run; by default 1, but 2 with --min-share and 5 with -r"},
         {"min-share", 0, CP_REAL(&c->least_share, 1e-9, 1),
          "join nothing, and make a cluster for each singular value of the consensus above this "
          "share of their sum"},
@@ -152,7 +154,7 @@ int main(int argc, char **argv)
         .description =
             "Finds the clusters in the graph that snn made, and numbers them from 0 by falling "
             "size. You need not choose a resolution.\n\n"
-            "The cells are first cut into small groups, by the consensus of three Leiden runs. "
+            "The cells are first cut into small groups, by the consensus of two Leiden runs. "
             "Two groups are then joined if their cells are often each other's neighbours, if they "
             "differ only in sequencing depth, or if one has too few cells. What stays apart is a "
             "cluster, so a sample of one cell type gives one cluster.\n\n"

@@ -14,9 +14,10 @@ typedef struct {
     double least_share;
 } cp_cluster_options;
 
-/* A cut finer than any cell type, for cp_join_clusters. Five runs were no steadier than three. */
+/* A cut finer than any cell type, for cp_join_clusters. After the joins, more runs or iterations
+ * gave neither better nor steadier clusters. */
 #define CP_CLUSTER_DEFAULTS                                                                        \
-    ((cp_cluster_options){.lowest = 2, .highest = 4, .runs = 3, .iterations = CP_LEIDEN_ITERATIONS})
+    ((cp_cluster_options){.lowest = 3, .highest = 4, .runs = 2, .iterations = 1})
 
 typedef struct {
     cp_consensus_result consensus;

@@ -117,13 +117,18 @@ static double best_priority(const forest *f, int32_t place)
     return f->priority[pair(f, place, f->partner[place])];
 }
 
+static cp_join_options with_defaults(cp_join_options options, int64_t cells)
+{
+    if (options.neighbours == 0)
+        options.neighbours = cp_snn_neighbours_for(cells);
+    if (options.least_cells == 0)
+        options.least_cells = CP_MAX(LEAST_CLUSTER, options.neighbours / 2);
+    return options;
+}
+
 static forest plant(cp_arena *arena, const cp_join_input *input, const cp_labels *start,
                     cp_join_options options)
 {
-    if (options.neighbours == 0)
-        options.neighbours = cp_snn_neighbours_for(start->count);
-    if (options.least_cells == 0)
-        options.least_cells = CP_MAX(LEAST_CLUSTER, options.neighbours / 2);
     const int32_t places = start->levels;
     forest f = {.options = options,
                 .places = places,
@@ -172,7 +177,7 @@ cp_cluster_tree cp_join_clusters(cp_arena *arena, const cp_join_input *input,
 {
     cp_cluster_tree tree = {*start, CP_RAW(arena, cp_join, start->levels), 1};
     cp_arena *scratch = cp_arena_new(arena);
-    forest f = plant(scratch, input, start, *options);
+    forest f = plant(scratch, input, start, with_defaults(*options, start->count));
     for (int32_t j = 0; j < f.places - 1; j++) {
         int32_t best = -1;
         for (int32_t p = 0; p < f.places; p++)
@@ -194,6 +199,11 @@ cp_cluster_tree cp_join_clusters(cp_arena *arena, const cp_join_input *input,
 cp_labels cp_join_small_groups(cp_arena *arena, const cp_join_input *input, const cp_labels *start,
                                const cp_join_options *options)
 {
+    int64_t smallest = start->count;
+    for (int32_t g = 0; g < start->levels; g++)
+        smallest = CP_MIN(smallest, start->size[g]);
+    if (smallest >= with_defaults(*options, start->count).least_cells)
+        return *start;
     const cp_cluster_tree tree = cp_join_clusters(arena, input, start, options);
     int32_t joins = 0;
     while (joins < start->levels - 1 && tree.join[joins].verdict == CP_TOO_FEW)
