@@ -95,23 +95,6 @@ cp_status cp_output_path(const char *path, const char **actual)
     return CP_OK;
 }
 
-/* Such a file may be the input of an earlier stage of the pipeline, which this one cannot see. */
-static bool holds_counts(const char *path)
-{
-    static const char *const signatures[] = {"\211HDF", "MuData", "\037\213", "%%MatrixMarket"};
-    struct stat about;
-    char start[16] = "";
-    const int file = stat(path, &about) == 0 && S_ISREG(about.st_mode) ? open(path, O_RDONLY) : -1;
-    if (file < 0)
-        return false;
-    (void)!read(file, start, sizeof start - 1);
-    close(file);
-    for (int i = 0; i < CP_LENGTH(signatures); i++)
-        if (!strncmp(start, signatures[i], strlen(signatures[i])))
-            return true;
-    return false;
-}
-
 cp_status cp_output_open(const char *path, FILE **out)
 {
     if (!path || !strcmp(path, "-")) {
@@ -121,10 +104,7 @@ cp_status cp_output_open(const char *path, FILE **out)
         *out = add_output("the output")->stream = stdout;
         return CP_OK;
     }
-    if (holds_counts(path))
-        return cp_fail("%s is an HDF5, gzip or Matrix Market file, and this output is none: name "
-                       "another, or remove it first",
-                       path);
+    CP_TRY(cp_spare_counts(path));
     const char *actual;
     CP_TRY(cp_output_path(path, &actual));
     /* The temporary file is empty. Were it truncated, ext4 would make its closing slow. */
@@ -164,6 +144,8 @@ cp_status cp_output_commit(void)
         const bool spoiled = stream && ferror(stream);
         if (stream && (fclose(stream) != 0 || spoiled))
             return cannot_write(made->name);
+        if (stream && made->temporary)
+            CP_TRY(cp_spare_table(made->name, made->temporary));
     }
     /* From here the program only finishes, so a signal cannot leave some files old and some new. */
     sigset_t all;

@@ -17,4 +17,10 @@ cp_status cp_protect_open_input(int file, const char *name);
 /* Call it for every existing file that is to be written. It fails if the file is also an input. */
 cp_status cp_claim_output(const struct stat *file, const char *name);
 
+/* A stage cannot see the inputs of the stages before it, so it also spares what is likely to be
+ * one. The first fails if `path` holds counts, in a form that only `save` writes or that nothing
+ * here does. The second fails if it is a table, and the file `successor` a stream or a report. */
+cp_status cp_spare_counts(const char *path);
+cp_status cp_spare_table(const char *path, const char *successor);
+
 #endif
