@@ -65,6 +65,13 @@ static cp_status split(cp_job *job, cp_block *whole, const char *column, int32_t
         CP_TRY(check_groups(whole, column, &groups));
         CP_TRY(keep_identities(whole, &groups));
     }
+    cp_words dropped = {0};
+    for (int64_t f = 0; f < whole->frames; f++)
+        if (cp_summarises_cells(whole->frame[f]))
+            cp_add_short_name(job->arena, &dropped, whole->frame[f]->name);
+    if (dropped.count)
+        cp_note("dropped what holds only for the cells together: %s",
+                cp_words_summary(job->arena, &dropped, CP_MAX_FRAMES));
     CP_TRY(cp_split_block(job->arena, whole, &groups, &part));
     for (int32_t g = 0; g < groups.levels; g++) {
         CP_TRY(cp_job_emit(job, part[g]));

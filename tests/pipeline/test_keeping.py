@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from support import INTEGRATE, attempt, refusal, run
+from support import INTEGRATE, attempt, refusal, run, write_tenx
 
 SMALL = "simulate -q --cells 150 --genes 600"
 
@@ -91,3 +91,33 @@ def test_whatever_is_dropped_is_named(result):
         assert name in said
     Path("new.tsv").write_text("batch\tcluster\nbatch1\ta\nbatch2\tb\n")
     assert "markers" in run("annotate --on batch new.tsv r.cells").stderr
+
+
+@pytest.mark.parametrize("stage", ["pick --sample 50", "unpool", "qc --min-genes 400"])
+def test_tables_that_go_with_the_cells_are_named(result, stage):
+    said = run(f"{stage} r.cells").stderr
+    assert all(name in said for name in ("markers", "matches", "snn"))
+
+
+def test_tables_that_a_merge_drops_are_named():
+    assert "markers" in run(f"{SMALL} | normalize | markers -q --by type | save r.h5ad").stderr
+    run(f"{SMALL} | normalize | hvg | pca | snn | leiden | confident | bipartite -o m.cells")
+    assert "matches" in run("pool m.cells").stderr
+
+
+@pytest.mark.parametrize("file, line", [
+    ("a.csv", "load a.csv | normalize"),
+    ("a.csv", "load a.csv | report"),
+    ("s.tar", "load s.tar | qc --min-genes 1"),
+    ("s.tar.xz", "load s.tar.xz | show cells"),
+    ("s.tar.bz2", "load s.tar.bz2 | show cells"),
+    ("s/barcodes.tsv", "load s | show cells"),
+])
+def test_the_end_of_a_pipe_does_not_replace_other_inputs(file, line):
+    write_tenx("s", [[1, 2], [3, 4]])
+    Path("a.csv").write_text("gene,AAAC,AAAG\nACTB,1,2\nCD3D,3,4\n")
+    run("tar cf s.tar s && xz -k s.tar && bzip2 -k s.tar")
+    before = Path(file).read_bytes()
+    assert "name another" in attempt(f"{line} -o {file}").stderr
+    assert Path(file).read_bytes() == before
+    run("for i in 1 2; do load s -o old.txt; load s | show cells -o barcodes.tsv; done")

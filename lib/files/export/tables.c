@@ -77,6 +77,8 @@ cp_status cp_cell_sheet(const cp_export_view *view, cp_export_sheet *out)
     CP_TRY(cp_get_batches(block, &batches));
     cp_series batch = {"batch", CP_AS_GROUPS, CP_RAW(block->scratch, const char *, out->rows),
                        .categories.names = {batches.name, batches.levels, 0}};
+    if (cp_get_categories(block, "batch").ordered)
+        batch.categories = cp_get_categories(block, "batch");
     for (int64_t i = 0; i < out->rows; i++)
         batch.text[i] = batches.name[batches.code[i]];
     cp_add_series(block->scratch, out, batch);

@@ -69,9 +69,13 @@ static cp_status claim_name(cp_loader *loader, const char *path, const char *nam
     return CP_OK;
 }
 
-/* True for a column "batch" or "barcode" that says only what the block says already. */
-static bool is_redundant(cp_block *block, const cp_column *column, const char *const *barcode)
+/* True for a column "batch" or "barcode" that says only what the block says already. A block
+ * cannot say that the batches are ordered, so a column that does is kept, once. */
+static bool is_redundant(cp_block *block, const cp_column *column, const cp_columns *all,
+                         const char *const *barcode)
 {
+    if (column->categories.ordered && !cp_columns_find(all, "batch_input"))
+        return false;
     const bool batch = strcmp(column->name, "batch") == 0;
     if (!batch && strcmp(column->name, "barcode") != 0)
         return false;
@@ -90,7 +94,7 @@ static void put_cell_columns(cp_block *block, const cp_columns *columns, const i
         cp_arena *scratch = cp_arena_new(block->scratch);
         const cp_column part = cp_column_take(scratch, &columns->item[c], row, block->cells);
         const char *frame = cp_free_column_frame(block->scratch, "obs", part.name, columns);
-        if (!cp_block_find(block, frame) && !is_redundant(block, &part, barcode))
+        if (!cp_block_find(block, frame) && !is_redundant(block, &part, columns, barcode))
             cp_put_column(block, frame, &part, block->cells);
         cp_arena_free(scratch);
     }
@@ -157,6 +161,11 @@ static cp_status finish_block(cp_block *block, int32_t batch, const cp_survey *s
             matrix->role = scale == CP_LOG_SCALE ? CP_ROLE_GIVEN : CP_ROLE_COUNTS;
         }
         cp_put_features(block, modality);
+        const char *ids = CP_NAME(block, CP_VAR_ID("%s"), modality->name);
+        const cp_frame *old =
+            data->saved ? cp_block_newest(data->saved, ids, CP_ROLE_DETECTED) : NULL;
+        if (old && old->rows == modality->count)
+            cp_block_find(block, ids)->role = CP_ROLE_DETECTED;
     }
     put_extras(block, data->extras);
     if (cp_block_check(block) != CP_OK) /* too many columns, or too long a name for one */

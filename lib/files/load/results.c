@@ -19,6 +19,7 @@ typedef struct {
     const cp_loader *loader;
     const cp_block *saved;
     cp_labels batches;
+    cp_categories order;  /* of the file's column of batches */
     const char **barcode; /* NULL if the cells keep their names in the file */
 } result;
 
@@ -29,8 +30,9 @@ static cp_status emit_restored(cp_block *block, void *context)
     if (self->barcode)
         cp_put_text(block, CP_OBS_BARCODE, self->barcode, block->cells);
     block->pooled = self->saved->pooled || self->batches.levels > 1;
-    if (block->pooled)
-        cp_put_labels(block, CP_OBS_BATCH, &self->batches);
+    cp_frame *batches = block->pooled ? cp_put_labels(block, CP_OBS_BATCH, &self->batches) : NULL;
+    if (batches && self->order.ordered)
+        cp_frame_set_categories(block->arena, batches, &self->order);
     CP_TRY(cp_restore_frames(block, self->saved));
     CP_TRY(cp_block_check(block));
     if (self->saved->pooled || !block->pooled)
@@ -46,10 +48,15 @@ static cp_status emit_restored(cp_block *block, void *context)
 
 cp_status cp_load_saved(cp_arena *arena, cp_loader *loader, cp_dataset *data)
 {
+    cp_column own = *cp_columns_find(&data->cell_columns, "batch");
     const char **batch = cp_columns_take(arena, &data->cell_columns, "batch", data->cells);
+    own.name = "batch_input"; /* which keeps the order while the batches are apart */
+    if (own.categories.ordered && !cp_columns_find(&data->cell_columns, own.name))
+        cp_columns_add(arena, &data->cell_columns, own);
     const cp_column *barcode = cp_columns_find(&data->cell_columns, "barcode");
     result self = {loader, data->saved,
-                   cp_labels_from_text(arena, batch, data->cells, CP_FIRST_SEEN), NULL};
+                   cp_labels_from_text(arena, batch, data->cells, CP_FIRST_SEEN), own.categories,
+                   NULL};
     if (barcode && barcode->text &&
         cp_are_joined_names(data->barcode, batch, barcode->text, data->cells))
         self.barcode = cp_columns_take(arena, &data->cell_columns, "barcode", data->cells);

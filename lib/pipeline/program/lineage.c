@@ -2,6 +2,7 @@
 #include "program/driver.h"
 
 #include "base/limits.h"
+#include "stream/subset.h"
 
 #include <string.h>
 
@@ -115,7 +116,7 @@ void cp_lineage_settle(cp_job *job, cp_block *block)
         } else {
             cp_words_add(block->arena, &changed, old->name);
             cp_index_add(job->driver->dropped, old->name);
-            if (!new && (stale || replaced))
+            if (!new && (stale || replaced || (!same_cells && cp_summarises_cells(old))))
                 cp_index_add(job->driver->stale, old->name);
         }
     }
@@ -189,30 +190,28 @@ void cp_lineage_prune_common(cp_job *job)
     }
 }
 
-/* "uns/matches/cosine" is reported as "matches", and "obs/cluster" as "cluster". */
 static void report_stale(const cp_job *job)
 {
     const cp_words *stale = cp_index_names(job->driver->stale);
-    cp_index *short_names = cp_index_new(job->arena);
-    for (int64_t i = 0; i < stale->count; i++) {
-        const char *name = stale->item[i], *last = strrchr(name, '/');
-        if (cp_starts_with(name, "uns/"))
-            name = cp_format(job->arena, "%.*s", (int)strcspn(name + 4, "/"), name + 4);
-        else if (last)
-            name = last + 1;
-        cp_index_add(short_names, name);
-    }
+    cp_words names = {0};
+    for (int64_t i = 0; i < stale->count; i++)
+        cp_add_short_name(job->arena, &names, stale->item[i]);
     if (stale->count && job->driver->writer)
         cp_note("dropped what is now out of date: %s",
-                cp_words_summary(job->arena, cp_index_names(short_names), CP_MAX_FRAMES));
+                cp_words_summary(job->arena, &names, CP_MAX_FRAMES));
 }
 
 void cp_lineage_finish(cp_job *job)
 {
     /* What spoke of several batches does not outlive their merge or split. */
-    for (int64_t f = job->common->frames - 1; job->driver->filter->all_blocks && f >= 0; f--)
-        if (job->common->frame[f]->by)
-            cp_block_remove(job->common, job->common->frame[f]);
+    for (int64_t f = job->common->frames - 1; job->driver->filter->all_blocks && f >= 0; f--) {
+        const cp_frame *frame = job->common->frame[f];
+        if (!frame->by)
+            continue;
+        if (!is_replaced(job, frame->name))
+            cp_index_add(job->driver->stale, frame->name);
+        cp_block_remove(job->common, frame);
+    }
     sign(job->driver->filter, job->common, cp_index_names(job->driver->used));
     report_stale(job);
 }

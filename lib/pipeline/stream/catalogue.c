@@ -148,12 +148,29 @@ static bool names_refute_ids(cp_arena *arena, const features *known, const featu
     return place_by(arena, known, added, BY_FOLDED_NAME, trial) > 2 * agree;
 }
 
+/* True if the features have no names but their positions, from 0 or 1. */
+static bool are_nameless(const features *list)
+{
+    const int first = list->count > 0 && *list->name[0] == '1';
+    for (int64_t i = 0; i < list->count; i++) {
+        char *end;
+        if (strtoll(list->name[i], &end, 10) != first + i || *end)
+            return false;
+    }
+    return list->count > 0;
+}
+
 /* A looser rule is taken only if it finds clearly more than the stricter ones. */
 static cp_status find_places(cp_catalogue *catalogue, cp_block *block, const features *added,
                              int32_t *place, bool *refuted)
 {
     const features known = union_of(catalogue);
     const int64_t possible = CP_MIN(known.count, added->count);
+    if (known.count != added->count && are_nameless(&known) && are_nameless(added))
+        return cp_fail("batches \"%s\" and \"%s\" have %lld and %lld %s features with only row "
+                       "numbers for names, so they cannot be matched; name the features",
+                       catalogue->first_batch, block->name, (long long)known.count,
+                       (long long)added->count, catalogue->modality);
     int64_t placed = 0;
     for (int64_t i = 0; i < added->count; i++)
         placed += (place[i] = cp_index_find(catalogue->ids, added->id[i])) >= 0;

@@ -96,7 +96,7 @@ static cp_status stack_cell_frame(const cp_merge *merge, const cp_namesakes *par
     if (!keep && parts->user_supplied && cp_starts_with(name, "obsm/"))
         cp_warn("%s differs in width between batches, and is left out", strchr(name, '/') + 1);
     else if (!keep)
-        cp_words_add(merge->scratch, left_out, strchr(name, '/') + 1);
+        cp_add_short_name(merge->scratch, left_out, name);
     if (!keep || !strcmp(name, CP_OBS_BATCH))
         return CP_OK;
     if (column && are_batch_clusters(parts))
@@ -228,12 +228,18 @@ static const char *joint_name(cp_arena *arena, cp_block *const *blocks, int64_t 
     return cp_format(arena, "%.400s+%lld", blocks[0]->name, (long long)count - 1);
 }
 
-/* All that an h5ad file kept in uns goes by that one name. */
-static void name_once(cp_arena *arena, cp_words *names, const char *frame)
+/* The batches form a scale, such as time, if an ordered column repeats their names. */
+static void order_batches(const cp_merge *merge)
 {
-    const char *name = cp_starts_with(frame, CP_UNS_INPUT) ? "uns" : strrchr(frame, '/') + 1;
-    if (cp_words_find(names, name) < 0)
-        cp_words_add(arena, names, name);
+    cp_block *merged = merge->merged;
+    cp_frame *batches = cp_block_find(merged, CP_OBS_BATCH);
+    const uint32_t digest = cp_frame_digest(batches);
+    for (int64_t f = 0; f < merged->frames && !batches->categories.ordered; f++) {
+        const cp_frame *frame = merged->frame[f];
+        if (frame->categories.ordered && cp_starts_with(frame->name, "obs/") &&
+            cp_frame_digest(frame) == digest)
+            cp_frame_set_categories(merged->arena, batches, &frame->categories);
+    }
 }
 
 cp_status cp_pool_blocks(cp_arena *arena, cp_block *const *blocks, int64_t count, cp_block **out)
@@ -259,12 +265,14 @@ cp_status cp_pool_blocks(cp_arena *arena, cp_block *const *blocks, int64_t count
             CP_TRY(stack_cell_frame(&merge, &parts, &left_out));
         else if (!of_modality)
             CP_TRY(join_other_frame(&merge, &parts));
-        if (!of_cells && parts.first->user_supplied && !cp_block_find(*out, parts.name))
-            name_once(merge.scratch, &left_out, parts.name);
+        if (!of_cells && (parts.first->user_supplied || !of_modality) &&
+            !cp_block_find(*out, parts.name))
+            cp_add_short_name(merge.scratch, &left_out, parts.name);
     }
+    order_batches(&merge);
     if (left_out.count)
         cp_note("dropped what holds only within a batch: %s",
-                cp_words_summary(merge.scratch, &left_out, 12));
+                cp_words_summary(merge.scratch, &left_out, CP_MAX_FRAMES));
     cp_arena_free(merge.scratch);
     return CP_OK;
 }

@@ -79,13 +79,25 @@ bool cp_is_batch_table(const char *frame)
     return false;
 }
 
-/* True of graphs and tables, which hold only for the cells that they were made from. */
-static bool summarises_cells(const cp_frame *frame)
+bool cp_summarises_cells(const cp_frame *frame)
 {
     if (cp_frame_axis(frame) != CP_NO_AXIS)
         return cp_starts_with(frame->name, "obsp/");
     return !frame->user_supplied && !cp_frame_has_role(frame, CP_ROLE_MODEL) &&
            strcmp(frame->name, CP_UNS_HISTORY) != 0 && !cp_is_batch_table(frame->name);
+}
+
+void cp_add_short_name(cp_arena *arena, cp_words *names, const char *frame)
+{
+    const char *last = strrchr(frame, '/'), *name = last ? last + 1 : frame;
+    if (cp_starts_with(frame, CP_UNS_INPUT)) {
+        name = "uns";
+    } else if (cp_starts_with(frame, "uns/")) {
+        name = frame + strlen("uns/");
+        name = cp_format(arena, "%.*s", (int)strcspn(name, "/"), name);
+    }
+    if (cp_words_find(names, name) < 0)
+        cp_words_add(arena, names, name);
 }
 
 cp_status cp_keep_cells(cp_block *block, const bool *keep)
@@ -97,7 +109,7 @@ cp_status cp_keep_cells(cp_block *block, const bool *keep)
     for (int64_t f = block->frames - 1; count && f >= 0; f--) {
         cp_frame *frame = block->frame[f];
         const bool graph = cp_starts_with(frame->name, "obsp/");
-        if (summarises_cells(frame) && !(graph && frame->user_supplied))
+        if (cp_summarises_cells(frame) && !(graph && frame->user_supplied))
             cp_block_remove(block, frame);
         else if (cp_frame_axis(frame) == CP_CELL_AXIS && frame->kind != CP_SPARSE)
             CP_TRY(keep_array_rows(block, frame, row, count));
@@ -116,6 +128,7 @@ cp_status cp_keep_features(cp_block *block, const char *modality, const bool *ke
     const int32_t *row = flagged(block->scratch, keep, ids->rows, &count);
     if (count == ids->rows)
         return CP_OK;
+    ids->role = ""; /* a feature that is not listed may now have had counts */
     const char *sizes = CP_NAME(block, CP_OBS_SIZE("%s"), modality);
     for (int64_t f = block->frames - 1; f >= 0; f--) {
         cp_frame *frame = block->frame[f];
@@ -195,7 +208,7 @@ cp_status cp_split_block(cp_arena *arena, cp_block *block, const cp_labels *grou
         into.part[g] = cp_block_new(arena, groups->name[g], groups->size[g]);
     for (int64_t f = 0; f < block->frames; f++) {
         cp_frame *frame = block->frame[f];
-        if (summarises_cells(frame) || !strcmp(frame->name, CP_OBS_BATCH))
+        if (cp_summarises_cells(frame) || !strcmp(frame->name, CP_OBS_BATCH))
             continue;
         /* The parts must share one origin, so it cannot wait until they are signed. */
         frame->origin = frame->origin ? frame->origin : cp_frame_digest(frame) | 1;

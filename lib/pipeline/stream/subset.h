@@ -8,6 +8,12 @@
  * removal of cells, and a merge stacks them by their column "batch". */
 bool cp_is_batch_table(const char *frame);
 
+/* True of graphs and tables, which hold only for the cells that they were made from. */
+bool cp_summarises_cells(const cp_frame *frame);
+/* Adds the name by which users know a frame, unless it is there: "matches" for
+ * "uns/matches/cosine", "cluster" for "obs/cluster", and "uns" for all that an h5ad kept there. */
+void cp_add_short_name(cp_arena *arena, cp_words *names, const char *frame);
+
 /* Keeps the flagged cells. If any go, so do the graphs and tables that were computed from them. The
  * user's own graph keeps its edges among those that stay. */
 cp_status cp_keep_cells(cp_block *block, const bool *keep);
