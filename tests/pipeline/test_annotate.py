@@ -3,6 +3,7 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from hdf5_files import h5ad
 from support import refusal, run, table, write_planted, write_tenx
 
 
@@ -138,3 +139,10 @@ def test_names_from_a_subclustering_go_back_over_their_parents(clustered):
 def test_a_header_in_words_and_flags_with_gaps():
     cells = annotated("Cell Barcode,ok\nx,TRUE\ny,NA\nz,False\n")
     assert list(cells.ok) == ["true", "NA", "true", "false"]
+
+
+def test_spaces_and_last_digits_that_a_table_loses_are_no_edit():
+    obs = {"kind": ["B cell ", " T"], "score": np.array([0.000123456789012345, 0.5])}
+    h5ad(np.ones((2, 3)), obs=obs).close()
+    Path("t.csv").write_text("barcode,kind,score\nc0,B cell ,0.0001234567890123\nc1, T,0.5\n")
+    assert "added 0 columns" in run("load a.h5ad | annotate t.csv").stderr

@@ -25,6 +25,10 @@ SCALED = LOGS - LOGS.mean(0)
         (LOGS[:, :3], {}, LOGS, LOGS),
         (COUNTS, {"counts": LOGS}, None, COUNTS),
         (LOGS, {"unspliced": COUNTS, "Ms": 9 * LOGS}, None, LOGS),
+        (LOGS, {"binary": COUNTS // COUNTS, "rna": COUNTS}, None, COUNTS),
+        (SCALED[:, :2], {"counts": COUNTS[:, :2]}, COUNTS, COUNTS),
+        (LOGS[:, :6], {"counts": COUNTS[:, :6]}, COUNTS + 1, COUNTS[:, :6]),
+        (SCALED[:, :2], {"counts": COUNTS[:, :2]}, LOGS, COUNTS[:, :2]),
         (LOGS, {"empty": 0 * COUNTS}, None, LOGS),
     ],
 )
@@ -157,3 +161,31 @@ def test_the_first_of_an_ordered_category_is_the_reference():
     Path("t.csv").write_text("batch,cluster\na,0\n")
     line = "load a.h5ad | annotate --on batch t.csv | normalize | compare --by time"
     assert set(table(f"{line} | show compare").reference) == {"pre"}
+
+
+def test_an_index_of_numbered_words_does_not_join_genes():
+    for path, genes in ("a.h5ad", ["CD4", "LYZ"]), ("b.h5ad", ["ACTB", "CD4", "LYZ"]):
+        values = np.arange(1, len(genes) + 1)[None]
+        h5ad(values, path, features=names("gene_", len(genes)), var={"name": genes}).close()
+    sums = table("load a.h5ad b.h5ad | aggregate --rows name")
+    assert sums.values.tolist() == [["CD4", 1, 2], ["LYZ", 2, 3]]
+
+
+def test_nameless_genes_are_joined_only_if_they_are_as_many():
+    for path, genes in ("a.h5ad", 7), ("b.h5ad", 7), ("c.h5ad", 6):
+        h5ad(COUNTS[:, :genes], path, features=names("", genes)).close()
+    run("load a.h5ad b.h5ad | pool")
+    assert "only row numbers" in refusal("load a.h5ad c.h5ad | pool")
+
+
+@pytest.mark.parametrize("key", ["batch", "time"])
+@pytest.mark.parametrize("between", ["cat", "pool | unpool", "save m.h5ad && load m.h5ad"])
+def test_ordered_batches_stay_ordered(key, between):
+    codes = ("categorical", {"categories": ["wash", "ctrl"], "codes": np.arange(12) // 6 ^ 1})
+    with h5ad(COUNTS, obs={key: codes}) as root:
+        root[f"obs/{key}"].attrs["ordered"] = True
+    run(f"load --batch {key} a.h5ad | {between} | pool | save b.h5ad")
+    run("load b.h5ad | save c.h5ad")
+    with h5py.File("c.h5ad") as root:
+        assert root["obs/batch"].attrs["ordered"]
+        assert list(root["obs/batch/categories"].asstr()) == ["wash", "ctrl"]

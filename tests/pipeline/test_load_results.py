@@ -100,3 +100,28 @@ def test_save_replaces_only_what_it_wrote(output):
     assert [path.read_bytes() for path in files] == before
     run(f"save --force {output} a.cells && save {output} a.cells")
     assert len(table(f"load {output} | show cells")) == 2
+
+
+@pytest.mark.parametrize("against", ["B", "it's --against me", None])
+def test_markers_of_release_0_1_name_their_reference(against):
+    """Such a stream has no table markers_test."""
+    rows = "".join(f'cell{i + 1},"{against or "B" if i % 2 else "A"}"\n' for i in range(40))
+    Path("kinds.csv").write_text("barcode,kind\n" + rows)
+    run("simulate --batches 1 --cells 40 --genes 300 | annotate kinds.csv | normalize -o s.cells")
+    options = f'--group A --against "{against}"' if against else ""
+    run(f"markers --all --by kind {options} s.cells | pick --drop 'uns/markers_test/*' "
+        "| save m.h5ad")
+    with h5py.File("m.h5ad") as root:
+        assert "markers_test" not in root["uns"]
+        assert root["uns/rank_genes_groups/params/reference"].asstr()[()] == (against or "rest")
+
+
+def test_a_saved_folder_takes_its_own_table_of_cells(result):
+    run("save out/ {}", result / "r.cells")
+    before = table("show cells {}", result / "r.cells")
+    again = table("load out | annotate out/cells.tsv | show cells")
+    assert list(again.cluster) == list(before.cluster)
+    assert list(again.batch_input) == list(before.batch)
+    for split in "cat", "unpool":
+        line = split + " {} | annotate out/cells.tsv"
+        assert "added 0 columns" in run(line, result / "r.cells").stderr

@@ -171,3 +171,18 @@ def test_a_feature_list_saved_by_a_spreadsheet(old, new):
     expected = table("load s | show features")[["id", "name", "modality"]]
     Path("s/features.tsv").write_text(Path("s/features.tsv").read_text().replace(old, new))
     assert table("load s | show features")[["id", "name", "modality"]].equals(expected)
+
+
+def test_a_link_into_an_aggr_run():
+    write_tenx("run/outs/count/filtered_feature_bc_matrix", ONES, POOLED)
+    Path("run/outs/aggregation.csv").write_text("sample_id\nz\nm\na\n")
+    Path("link").symlink_to("run/outs/count/filtered_feature_bc_matrix")
+    assert list(table("load link | show cells").batch) == ["z", "z", "m", "a"]
+
+
+@pytest.mark.parametrize("swapped", [False, True])
+def test_ids_and_names_in_either_order(swapped):
+    ids, symbols = ["ENSG00000167286", "ENSG00000289604"], ["CD3D", "ENSA"]
+    write_tenx("s", ONES, None, *((symbols, ids) if swapped else (ids, symbols)))
+    features = table("load s | show features")
+    assert list(features.id) == ids and list(features.name) == symbols

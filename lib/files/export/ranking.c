@@ -111,13 +111,44 @@ cp_status cp_ranking_column(cp_block *block, const char **out)
     return get_setting(block, "by", out);
 }
 
+/* The next word of a line of history, which quotes as the shell does. */
+static const char *next_word(cp_arena *arena, const char **line)
+{
+    const char *at = *line + strspn(*line, " ");
+    char *word = CP_NEW(arena, char, (int64_t)strlen(at) + 1), *to = word;
+    for (bool quoted = false; *at && (quoted || *at != ' '); at++) {
+        if (*at == '\'')
+            quoted = !quoted;
+        else
+            *to++ = *(at += !quoted && *at == '\\' && at[1]);
+    }
+    *line = at;
+    return word;
+}
+
+/* A stream of version 0.1.0 has the reference only in the history of its last `markers`. */
+static cp_status get_reference(cp_block *block, const char **out)
+{
+    const cp_frame *history = cp_block_find(block, CP_UNS_HISTORY);
+    const char **lines = NULL, *last = "";
+    if (history)
+        CP_TRY(cp_get_text(block, history->name, &lines));
+    for (int64_t i = 0; history && i < history->rows; i++)
+        last = cp_starts_with(lines[i], "markers ") ? lines[i] : last;
+    *out = "rest";
+    while (*last)
+        if (strcmp(next_word(block->scratch, &last), "--against") == 0)
+            *out = next_word(block->scratch, &last);
+    return get_setting(block, "reference", out);
+}
+
 static cp_status put_params(const ranking *r, cp_block *block)
 {
     cp_h5_writer *writer = r->writer;
     const hid_t params = cp_h5_put_dict(writer, r->group, "params"), flag = writer->flag_type;
-    const char *by, *reference = "rest";
+    const char *by, *reference;
     CP_TRY(cp_ranking_column(block, &by));
-    CP_TRY(get_setting(block, "reference", &reference));
+    CP_TRY(get_reference(block, &reference));
     cp_h5_put_string(writer, params, "groupby", by ? by : "batch");
     cp_h5_put_string(writer, params, "reference", reference);
     cp_h5_put_string(writer, params, "method", "cellpipe");

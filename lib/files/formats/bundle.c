@@ -4,6 +4,7 @@
 #include "base/number.h"
 #include "formats/list.h"
 #include "formats/market_rows.h"
+#include "formats/orientation.h"
 #include "formats/table.h"
 
 #include <inttypes.h>
@@ -157,6 +158,11 @@ static void name_features(cp_arena *arena, const cp_list *features, cp_dataset *
         out->type = cp_repeat_text(arena, CP_ANTIBODIES, count);
         out->type[count - 1] = CP_UNMAPPED;
         out->source = "CITE-seq-Count";
+    }
+    if (out->name && cp_are_gene_ids(out->name, count) && !cp_are_gene_ids(out->id, count)) {
+        cp_note("%s: the second column holds the ids, and the first the names", features->path);
+        out->id = column[1];
+        out->name = column[0];
     }
 }
 

@@ -11,9 +11,9 @@ enum { SAMPLE = 2000 }; /* names looked at, evenly spread */
 
 /* Most names must match one of these two. */
 static const char cell_names[] = "[acgt]{8}|^(cell|barcode|bc)[-_. ]?[0-9]";
-static const char gene_names[] = "(^|[-_])(ens[a-z]*[gt][0-9]{6}|fbgn[0-9]{7}|wbgene[0-9]{8}|"
-                                 "at[1-5cm]g[0-9]{5})|^(gene|feature)[-_. ]?[0-9]|"
-                                 "^chr[0-9a-z]+[-:_][0-9]+[-_][0-9]+$";
+#define GENE_IDS "(^|[-_])(ens[a-z]*[gt][0-9]|fbgn[0-9]{7}|wbgene[0-9]{8}|at[1-5cm]g[0-9]{5})"
+static const char gene_names[] = GENE_IDS "|^(gene|feature)[-_. ]?[0-9]|"
+                                          "^chr[0-9a-z]+[-:_][0-9]+[-_][0-9]+$";
 /* A few suffice of these: large families and well-known genes that look nothing like a well of a
  * plate. A species may come first, and an antibody's tag last. */
 static const char symbols[] =
@@ -101,6 +101,15 @@ bool cp_are_values(cp_arena *arena, const char *corner, const cp_words *rows)
         cp_index_add(distinct, rows->item[i]);
     }
     return lean(&(cp_words){&corner, 1, 0}) || 2 * cp_index_names(distinct)->count <= rows->count;
+}
+
+bool cp_are_gene_ids(const char *const *names, int64_t count)
+{
+    const char *few[64]; /* enough to tell a half from none, and every load asks */
+    const int64_t looks = CP_MIN(count, CP_LENGTH(few));
+    for (int64_t i = 0; i < looks; i++)
+        few[i] = names[i * count / looks];
+    return share(GENE_IDS, &(cp_words){few, looks, 0}) >= 0.5;
 }
 
 static bool is_peak(const char *name)

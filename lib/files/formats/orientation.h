@@ -14,6 +14,8 @@ cp_orientation cp_orientation_by_barcodes(cp_arena *arena, const cp_words *barco
  * names, but not under the name of a gene or cell, nor if half of them are repeats. */
 bool cp_are_values(cp_arena *arena, const char *corner, const cp_words *rows);
 
+/* True if most of the names are ids of Ensembl, FlyBase, WormBase or TAIR. */
+bool cp_are_gene_ids(const char *const *names, int64_t count);
 /* True if every name reads like "chr1:100-200". */
 bool cp_are_peaks(const char *const *names, int64_t count);
 /* BD Rhapsody calls an antibody "CD3|CD3E|AHS0001|pAbO", and a gene of a panel

@@ -12,10 +12,10 @@ enum { GENE, CELL, COUNT, COLUMNS };
 static bool is_called(const char *name, int column)
 {
     /* The last of each are BD Rhapsody's. */
-    static const char *const names[COLUMNS][4] = {
-        {"gene", "feature", "gene_id", "bioproduct"},
-        {"cell", "barcode", "cell_id", "cell_index"},
-        {"count", "counts", "umi_count", "rsec_adjusted_molecules"}};
+    static const char *const names[COLUMNS][6] = {
+        {"gene", "feature", "gene_id", "gene_name", "feature_id", "bioproduct"},
+        {"cell", "barcode", "cell_id", "cell_barcode", "cb", "cell_index"},
+        {"count", "counts", "umi_count", "umis", "value", "rsec_adjusted_molecules"}};
     for (int i = 0; i < CP_LENGTH(names[column]); i++)
         if (strcasecmp(name, names[column][i]) == 0)
             return true;

@@ -95,7 +95,7 @@ static int standing(const char *name)
 {
     static const char *const usual[] = {"layers/counts", "X", "raw"};
     static const char *const likely[] = {"count", "raw", "umi", "log", "norm", "data"};
-    static const char *const partial[] = {"unspliced", "ambiguous", "nascent", "velocity"};
+    static const char *const partial[] = {"unspliced", "ambiguous", "nascent", "velocity", "binar"};
     for (int i = 0; i < CP_LENGTH(usual); i++)
         if (strcmp(name, usual[i]) == 0)
             return OF_COUNTS + i;
@@ -108,15 +108,17 @@ static int standing(const char *name)
     return OF_LAYER;
 }
 
-/* Counts come first, then log values of the most features, and scaled values last. */
+/* Counts come first, then log values of the most features, and scaled values last. Counts give way
+ * to others only if they were cut down to the variable genes, not if rare genes were removed. */
 static bool is_better(const choice *later, const choice *earlier)
 {
     if (standing(later->name) == OF_PART)
         return false;
     if (later->kind != earlier->kind)
         return later->kind < earlier->kind;
-    return later->kind != CP_H5_WHOLE && later->var.rows > earlier->var.rows &&
-           standing(earlier->name) != OF_COUNTS;
+    if (later->kind == CP_H5_WHOLE)
+        return later->var.rows > 3 * earlier->var.rows;
+    return later->var.rows > earlier->var.rows && standing(earlier->name) != OF_COUNTS;
 }
 
 /* A faulty matrix is an error only where it is the usual place for the counts. */
@@ -125,14 +127,17 @@ static cp_status choose_best(cp_arena *arena, cp_h5 root, const cp_words *offere
 {
     *out = (choice){.kind = CP_H5_EMPTY};
     for (int rank = 0; rank < STANDINGS; rank++) {
-        for (int64_t i = 0; i < offered->count && out->kind != CP_H5_WHOLE; i++) {
+        for (int64_t i = 0; i < offered->count; i++) {
+            const bool counted = out->kind == CP_H5_WHOLE;
             choice next;
-            if (standing(offered->item[i]) != rank)
+            if (standing(offered->item[i]) != rank || (counted && rank != OF_RAW))
                 continue;
             cp_status status = open_choice(arena, root, offered->item[i], cells, var, &next);
+            if (status == CP_OK && counted && next.var.rows == out->var.rows)
+                continue;
             if (status == CP_OK && offered->count > 1)
                 status = cp_h5_judge_values(&next.matrix, &next.kind);
-            if (status != CP_OK && (rank <= OF_RAW || !out->name))
+            if (status != CP_OK && !counted && (rank <= OF_RAW || !out->name))
                 return status;
             if (status == CP_OK && (!out->name || is_better(&next, out)))
                 *out = next;

@@ -48,8 +48,8 @@ static bool are_digits(const char *const *text, int64_t count)
 void cp_h5_name_features(cp_arena *arena, cp_h5_dataframe *var, cp_dataset *out)
 {
     const bool digits = are_digits(var->index, var->rows);
-    const bool numbered = digits && cp_are_row_numbers(var->index, var->rows);
-    const bool coded = digits || (var->rows > 0 && cp_starts_with(var->index[0], "ENS"));
+    const bool serial = cp_are_row_numbers(var->index, var->rows), numbered = serial && digits;
+    const bool coded = digits || serial || (var->rows > 0 && cp_starts_with(var->index[0], "ENS"));
     out->features = var->rows;
     out->id = TAKE_FILLED(arena, var, "gene_ids");
     out->name = TAKE_FILLED(arena, var, "feature_name");
@@ -59,6 +59,8 @@ void cp_h5_name_features(cp_arena *arena, cp_h5_dataframe *var, cp_dataset *out)
     if (coded && !out->name)
         out->name = TAKE_FILLED(arena, var, "gene_symbols", "gene_symbol", "gene_names",
                                 "gene_name", "symbol", "hgnc_symbol", "gene_short_name");
+    if (serial && !out->name)
+        out->name = TAKE_FILLED(arena, var, "gene", "name");
     if (numbered && !out->id)
         out->id =
             TAKE_FILLED(arena, var, "gene_id", "feature_id", "ensembl_id", "ensembl", "accession");

@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "formats/table.h"
+#include "load/plan.h"
 #include "load/revise.h"
 #include "stream/cells.h"
 #include "text/records.h"
@@ -64,6 +65,17 @@ static cp_status add_key(cp_annotation *self, const char *name, int64_t column)
     return CP_OK;
 }
 
+/* The cells.tsv of `save` also has each cell as BATCH_BARCODE. That name fits both the stream that
+ * was saved and the folder, loaded again. */
+static bool has_joined_names(const cp_table *table)
+{
+    const int64_t cell = cp_table_find(table, "cell"), batch = cp_table_find(table, "batch"),
+                  barcode = cp_table_find(table, "barcode");
+    return cell >= 0 && batch >= 0 && barcode >= 0 &&
+           cp_are_joined_names(table->field[cell], table->field[batch], table->field[barcode],
+                               table->rows);
+}
+
 static cp_status choose_keys(cp_annotation *self, const cp_words *on)
 {
     const cp_table *table = &self->table;
@@ -71,6 +83,8 @@ static cp_status choose_keys(cp_annotation *self, const cp_words *on)
         CP_TRY(add_key(self, on->item[k], cp_table_find(table, on->item[k])));
     if (on->count > 0)
         return CP_OK;
+    if (!self->features && has_joined_names(table))
+        return add_key(self, "barcode", cp_table_find(table, "cell"));
     if (cp_table_find(table, "batch") >= 0 &&
         (!self->features || cp_table_find(table, "modality") >= 0))
         CP_TRY(add_key(self, "batch", cp_table_find(table, "batch")));
@@ -267,6 +281,12 @@ static cp_status annotate_column(cp_annotation *self, cp_block *block, const cha
     if (reserved && reserved != old) { /* such as the names of features, which need no copy */
         cp_column trial = cp_column_take(block->scratch, &self->columns.item[c], row, count);
         CP_TRY(cp_revise_column(block, reserved, row, &trial, &changed));
+    }
+    if (!reserved && strcmp(place, "obs") == 0 && strcmp(column.name, "batch") == 0 &&
+        column.text) {
+        changed = 0; /* a block of one batch has only its name */
+        for (int64_t i = 0; i < count; i++)
+            changed += row[i] >= 0 && strcmp(column.text[i], block->name) != 0;
     }
     if (old && changed > 0)
         CP_TRY(cp_revise_column(block, old, row, &column, &changed));

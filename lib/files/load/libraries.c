@@ -26,7 +26,7 @@ static const cp_file *find_file(cp_arena *arena, const char *prefix, const cp_li
 
 /* The file lies in "outs", above the folders that Cell Ranger makes there, or on GEO beside the
  * matrix under the same prefix. */
-const cp_file *cp_find_aggregation(cp_arena *arena, const char *matrix, const cp_listing *archive)
+static const cp_file *find_near(cp_arena *arena, const char *matrix, const cp_listing *archive)
 {
     const cp_words parts = cp_path_components(arena, matrix);
     const char *folder = cp_folder_of(arena, matrix);
@@ -41,6 +41,16 @@ const cp_file *cp_find_aggregation(cp_arena *arena, const char *matrix, const cp
             archive ? cp_folder_of(arena, cp_format(arena, "%.*s", (int)strlen(folder) - 1, folder))
                     : cp_format(arena, "%s../", folder);
     }
+    return found;
+}
+
+const cp_file *cp_find_aggregation(cp_arena *arena, const char *matrix, const cp_listing *archive)
+{
+    const cp_file *found = find_near(arena, matrix, archive);
+    char *real = found || archive ? NULL : realpath(matrix, NULL); /* a link may lead into a run */
+    if (real)
+        found = find_near(arena, real, NULL);
+    free(real);
     return found;
 }
 

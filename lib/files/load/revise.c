@@ -7,13 +7,24 @@
 #include <string.h>
 
 /* A spreadsheet may keep only six digits of a fraction, and nobody edits a computed value in its
- * seventh. The user's own must agree to the 15 that `show` prints. */
+ * seventh. The user's own must agree to 12: of the 15 that `show` prints, pandas may read fewer.
+ * Whole numbers, which may be ids, must agree in all. */
 static bool is_same_number(const cp_frame *frame, double old, double given)
 {
     const bool own = frame->user_supplied && frame->type != CP_F32;
-    const double tolerance = old == trunc(old) && fabs(old) < 1e7 ? 0 : own ? 1e-14 : 1e-5;
+    const double tolerance = old == trunc(old) && fabs(old) < (own ? 1e15 : 1e7) ? 0
+                             : own                                               ? 1e-12
+                                                                                 : 1e-5;
     return old == given || fabs(old - given) <= tolerance * fabs(old) ||
            (!isfinite(old) && isnan(given));
+}
+
+/* A table drops the spaces around a field. */
+static bool is_padded(const char *text, const char *given)
+{
+    const size_t length = strlen(given);
+    text += strspn(text, " ");
+    return strncmp(text, given, length) == 0 && !text[length + strspn(text + length, " ")];
 }
 
 static bool is_same_value(const cp_frame *frame, const cp_array *old, const cp_column *column,
@@ -35,7 +46,7 @@ static bool is_same_value(const cp_frame *frame, const cp_array *old, const cp_c
     if (numeric && cp_parse_number(given, &value))
         return is_same_number(frame, number, value);
     const bool flag = strcmp(text, "true") == 0 || strcmp(text, "false") == 0;
-    return (flag || numeric ? strcasecmp : strcmp)(text, given) == 0 ||
+    return (flag || numeric ? strcasecmp : strcmp)(text, given) == 0 || is_padded(text, given) ||
            (cp_is_missing(text) && cp_is_missing(given));
 }
 
