@@ -78,7 +78,8 @@ def main() -> None:
     rng = np.random.default_rng(args.seed)
     drawn = [cut for name in present for cut in cuts.drawn(data / name, args.draw, rng)]
     stored = args.cuts is not None or folder.is_dir()
-    fixed = [c for c in cuts.listed(folder / "tasks.tsv") if c.data_set in present] if stored else []
+    listed = cuts.listed(folder / "tasks.tsv") if stored else iter([])
+    fixed = [cut for cut in listed if cut.data_set in present]
 
     use_built_programs()
     with tempfile.TemporaryDirectory() as scratch:
@@ -99,8 +100,8 @@ def main() -> None:
     parts = {"accuracy": markdown(table), "calibration": markdown(weights.calibration(unseen))}
     model = weights.fit(pairs)
     print(*parts.values(), sep="\n")
-    print(f"Fitted to {len(pairs)} pairs: intercept {model.intercept_[0]:.1f}",
-          *(f"{term} {weight:.1f}" for term, weight in zip(weights.TERMS, model.coef_[0])), sep=", ")
+    fitted = zip(["intercept", *weights.TERMS], [*model.intercept_, *model.coef_[0]])
+    print(f"Fitted to {len(pairs)} pairs:", ", ".join(f"{t} {w:.1f}" for t, w in fitted))
     for page in pages:
         for part, text in parts.items():
             if part == "accuracy" or f"<!-- {part} -->" in page.read_text(encoding="utf-8"):

@@ -42,8 +42,10 @@ def simulate(plan: Plan, scenario: str) -> None:
     run(f"simulate {scenario} {smaller} -o counts.cells")
 
 
-def score_scenario(scenario: str, method: str) -> dict[str, object]:
-    run(f"cat counts.cells | {pipeline(method)} | pick --drop matrix | snn | leiden -o out.cells")
+def score_scenario(plan: Plan, scenario: str, method: str) -> dict[str, object]:
+    # By default a trajectory of few cells is one cluster, and pseudotime needs several.
+    leiden = "leiden -r 1" if plan.quick and scenario == "trajectory" else "leiden"
+    run(f"cat counts.cells | {pipeline(method)} | pick --drop matrix | snn | {leiden} -o out.cells")
     if scenario == "trajectory":
         root = read("show cells out.cells").groupby("cluster")["time"].mean().idxmin()
         scores = measure(f"pseudotime --root {root} out.cells", "--label type --true-time time")
@@ -63,7 +65,7 @@ def scenarios(plan: Plan) -> Iterator[Result]:
     for scenario in SCENARIOS[1:4] if plan.quick else SCENARIOS:
         simulate(plan, scenario)
         for method in METHODS:
-            scores = score_scenario(scenario, method)
+            scores = score_scenario(plan, scenario, method)
             rows.append({"scenario": scenario, "method": method, **scores})
     table = pd.DataFrame(rows)
 

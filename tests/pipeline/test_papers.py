@@ -41,7 +41,8 @@ def test_the_real_parts_run():
     data = public_data("kang_ifnb_2k").parent
     printed = rerun("--only perturbed --only tables {}", data).stdout.decode()
     assert float(row(printed, "3, seven proteins", "default")[0]) > 0.9
-    assert 0 < float(row(printed, "B")[0]) <= 1
+    uncorrected, _, default = map(float, row(printed, "B"))
+    assert uncorrected < 0.9 < default
 
 
 @pytest.mark.parametrize("method, flag", [("default", ""), ("published", "--paper")])
