@@ -146,3 +146,10 @@ def test_spaces_and_last_digits_that_a_table_loses_are_no_edit():
     h5ad(np.ones((2, 3)), obs=obs).close()
     Path("t.csv").write_text("barcode,kind,score\nc0,B cell ,0.0001234567890123\nc1, T,0.5\n")
     assert "added 0 columns" in run("load a.h5ad | annotate t.csv").stderr
+
+
+def test_joined_names_under_a_header_in_capitals():
+    write_tenx("s", [[1], [2]])
+    Path("t.csv").write_text("CELL,BATCH,BARCODE,kind\ns_c0,s,c0,B\ns_c1,s,c1,T\n")
+    cells = table("load s | annotate t.csv | show cells")
+    assert cells.values.tolist() == [["s", "c0", "B"], ["s", "c1", "T"]]

@@ -77,7 +77,7 @@ def test_unlike_scales_that_cannot_be_told_are_refused():
 
 
 def test_an_absent_gene_is_zero_after_saving_but_not_after_picking():
-    Path("m.csv").write_text("cell_barcode,gene_name,umis\nAAAC,ACTB,5\nAAAC,GAPDH,3\n")
+    Path("m.csv").write_text("Cell Barcode,gene_name,umis\nAAAC,ACTB,5\nAAAC,GAPDH,3\n")
     Path("f.csv").write_text("gene,cell,value\nACTB,CCCA,1\nGAPDH,CCCA,2\nXIST,CCCA,9\n")
     sums = table("load m.csv | save m.h5ad && load m.h5ad f.csv | aggregate")
     assert sums.values.tolist() == [["ACTB", 5, 1], ["GAPDH", 3, 2], ["XIST", 0, 9]]

@@ -3,6 +3,7 @@
 import gzip
 import struct
 import zlib
+import itertools
 from pathlib import Path
 
 import h5py
@@ -180,9 +181,9 @@ def test_a_link_into_an_aggr_run():
     assert list(table("load link | show cells").batch) == ["z", "z", "m", "a"]
 
 
-@pytest.mark.parametrize("swapped", [False, True])
-def test_ids_and_names_in_either_order(swapped):
-    ids, symbols = ["ENSG00000167286", "ENSG00000289604"], ["CD3D", "ENSA"]
-    write_tenx("s", ONES, None, *((symbols, ids) if swapped else (ids, symbols)))
+@pytest.mark.parametrize("order", itertools.permutations(range(3)))
+def test_the_columns_of_features_in_any_order(order):
+    columns = ["ENSG00000167286", "ENSG00000289604"], ["CD3D", "ENSA"], ["Gene Expression"] * 2
+    write_tenx("s", ONES, None, *(columns[c] for c in order))
     features = table("load s | show features")
-    assert list(features.id) == ids and list(features.name) == symbols
+    assert (list(features.id), list(features.name), list(features.type)) == columns

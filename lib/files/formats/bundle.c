@@ -112,6 +112,18 @@ static bool has_types(const cp_list *features)
     return false;
 }
 
+/* A list that was rearranged may have its types before the third column. */
+static void move_types_last(cp_list *features)
+{
+    for (int c = 0; c < 2 && features->columns == 3 && features->count > 0; c++) {
+        const char **types = features->column[c];
+        if (strcmp(types[0], CP_GENES) == 0) {
+            features->column[c] = features->column[c + 1];
+            features->column[c + 1] = types;
+        }
+    }
+}
+
 /* Gives NULL unless every text is a number or empty. */
 static double *as_positions(cp_arena *arena, const char *const *text, int64_t count)
 {
@@ -160,7 +172,7 @@ static void name_features(cp_arena *arena, const cp_list *features, cp_dataset *
         out->source = "CITE-seq-Count";
     }
     if (out->name && cp_are_gene_ids(out->name, count) && !cp_are_gene_ids(out->id, count)) {
-        cp_note("%s: the second column holds the ids, and the first the names", features->path);
+        cp_note("%s: the names come before the ids", features->path);
         out->id = column[1];
         out->name = column[0];
     }
@@ -234,6 +246,7 @@ cp_status cp_read_bundle(cp_arena *arena, const cp_bundle *bundle, const cp_read
     cp_list_trim(&barcodes, out->cells);
     cp_list_trim(&features, out->features);
     out->barcode = barcodes.column[0];
+    move_types_last(&features);
     name_features(arena, &features, out);
     if (bundle->symbols)
         CP_TRY(read_symbols(arena, bundle->symbols, out));

@@ -5,7 +5,6 @@
 
 #include <float.h>
 #include <math.h>
-#include <strings.h>
 
 enum { GENE, CELL, COUNT, COLUMNS };
 
@@ -17,7 +16,7 @@ static bool is_called(const char *name, int column)
         {"cell", "barcode", "cell_id", "cell_barcode", "cb", "cell_index"},
         {"count", "counts", "umi_count", "umis", "value", "rsec_adjusted_molecules"}};
     for (int i = 0; i < CP_LENGTH(names[column]); i++)
-        if (strcasecmp(name, names[column][i]) == 0)
+        if (cp_are_same_words(name, names[column][i]))
             return true;
     return false;
 }

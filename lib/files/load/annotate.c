@@ -83,8 +83,11 @@ static cp_status choose_keys(cp_annotation *self, const cp_words *on)
         CP_TRY(add_key(self, on->item[k], cp_table_find(table, on->item[k])));
     if (on->count > 0)
         return CP_OK;
-    if (!self->features && has_joined_names(table))
+    if (!self->features && has_joined_names(table)) {
+        table->name[cp_table_find(table, "batch")] = "batch"; /* whatever their letter case */
+        table->name[cp_table_find(table, "barcode")] = "barcode";
         return add_key(self, "barcode", cp_table_find(table, "cell"));
+    }
     if (cp_table_find(table, "batch") >= 0 &&
         (!self->features || cp_table_find(table, "modality") >= 0))
         CP_TRY(add_key(self, "batch", cp_table_find(table, "batch")));
