@@ -29,7 +29,7 @@ typedef struct {
 
 typedef struct {
     cp_capture of;
-    int32_t kept, spared, rare, failed[CP_QUALITY_LIMITS];
+    int32_t kept, rare, failed[CP_QUALITY_LIMITS], spared[CP_QUALITY_LIMITS];
     double limit[CP_QUALITY_LIMITS];
     bool unfiltered;
 } batch;
@@ -122,7 +122,7 @@ typedef struct {
 
 /* Fills in the limits that were not given. --mads stands in for both. */
 static cp_status choose_limits(cp_arena *arena, const measures *all, const cp_quality *quality,
-                               batch *own, bool **small)
+                               batch *own, bool *spared[CP_QUALITY_LIMITS])
 {
     double *limit = own->limit;
     if (!all->automatic || limit[CP_MAX_MADS] > 0)
@@ -130,27 +130,32 @@ static cp_status choose_limits(cp_arena *arena, const measures *all, const cp_qu
     const cp_automatic_limits found =
         cp_find_limits(arena, quality, own->of.counts->cols, all->logs);
     own->unfiltered = found.unfiltered;
-    if (limit[CP_MAX_MITO] < 0)
-        limit[CP_MAX_MITO] = found.max_mito;
-    if (limit[CP_MIN_GENES] >= 0)
+    const bool by_genes = limit[CP_MIN_GENES] < 0;
+    const bool by_mito = limit[CP_MAX_MITO] < 0 && found.max_mito >= 0;
+    limit[CP_MIN_GENES] = by_genes ? found.min_genes : limit[CP_MIN_GENES];
+    limit[CP_MAX_MITO] = by_mito ? found.max_mito : limit[CP_MAX_MITO];
+    if (found.unfiltered) /* empty droplets in their thousands would pass for a type */
         return CP_OK;
-    limit[CP_MIN_GENES] = found.min_genes;
-    /* Empty droplets in their thousands would pass for a type. */
-    return found.unfiltered ? CP_OK
-                            : cp_find_small_cells(arena, own->of.counts, all->names, quality,
-                                                  found.min_genes, small);
+    if (by_genes)
+        CP_TRY(cp_find_small_cells(arena, own->of.counts, all->names, quality, found.min_genes,
+                                   &spared[CP_MIN_GENES]));
+    if (by_mito)
+        CP_TRY(cp_find_mito_rich_cells(arena, own->of.counts, all->names, quality, found.max_mito,
+                                       &spared[CP_MAX_MITO]));
+    return CP_OK;
 }
 
 static cp_status judge(cp_arena *arena, const measures *all, batch *own, bool *keep)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const cp_quality quality = cp_quality_take(scratch, &all->quality, own->of.cell, own->of.cells);
-    bool *small = NULL;
-    CP_TRY(choose_limits(scratch, all, &quality, own, &small));
-    const bool *passes = cp_judge_quality(scratch, &quality, small, own->limit, own->failed);
+    bool *spared[CP_QUALITY_LIMITS] = {0};
+    CP_TRY(choose_limits(scratch, all, &quality, own, spared));
+    const bool *passes = cp_judge_quality(scratch, &quality, spared, own->limit, own->failed);
     for (int32_t i = 0; i < own->of.cells; i++) {
         own->kept += keep[own->of.cell[i]] = passes[i];
-        own->spared += small && small[i] && passes[i];
+        for (int l = 0; l < CP_QUALITY_LIMITS; l++)
+            own->spared[l] += spared[l] && spared[l][i] && passes[i];
     }
     cp_arena_free(scratch);
     if (!own->kept)
@@ -160,8 +165,10 @@ static cp_status judge(cp_arena *arena, const measures *all, batch *own, bool *k
 
 static void report(cp_arena *arena, const batch *own, int min_cells)
 {
-    const char *spared =
-        own->spared ? cp_format(arena, "; spared %d of a small-celled type", own->spared) : "";
+    const int32_t small = own->spared[CP_MIN_GENES], rich = own->spared[CP_MAX_MITO];
+    const char *spared = small ? cp_format(arena, "; spared %d of a small-celled type", small) : "";
+    if (rich)
+        spared = cp_format(arena, "%s; spared %d of a type rich in mitochondria", spared, rich);
     cp_note("%s: kept %d of %d cells%s%s; flagged %d feature%s seen in under %d cells",
             own->of.name, own->kept, own->of.cells, causes(arena, own), spared, own->rare,
             cp_plural(own->rare), min_cells);
@@ -286,7 +293,8 @@ int main(int argc, char **argv)
             "qc drops the cells that have too few genes or too high a mitochondrial share for "
             "their batch. Both limits come from the batch's own cells, so they suit a gene panel "
             "or ATAC as well as whole transcriptomes. Small cells with genes of their own, such "
-            "as platelets and neutrophils, are kept. A limit that you give replaces the "
+            "as platelets and neutrophils, are kept, and so is a type rich in mitochondria. A "
+            "limit that you give replaces the "
             "automatic one, and holds for every cell.\n\n"
             "qc writes the cell columns total_counts, n_features and percent_mito. The table qc "
             "gives each batch's limits, and counts its dropped cells under the first that they "

@@ -22,4 +22,11 @@ cp_automatic_limits cp_find_limits(cp_arena *arena, const cp_quality *quality, i
 cp_status cp_find_small_cells(cp_arena *arena, const cp_rows *counts, const char *const *names,
                               const cp_quality *quality, double min_genes, bool **small);
 
+/* Flags the cells over `max_mito` that are of a type rich in mitochondria, such as enterocytes or
+ * heart muscle, and within that type's own limit. A dying cell has lost its cytoplasm, which leaves
+ * nuclear RNA to pass for genes of its own: so they must also have half the usual number of genes.
+ */
+cp_status cp_find_mito_rich_cells(cp_arena *arena, const cp_rows *counts, const char *const *names,
+                                  const cp_quality *quality, double max_mito, bool **rich);
+
 #endif

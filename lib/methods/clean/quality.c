@@ -90,8 +90,9 @@ static int32_t drop_outliers(cp_arena *arena, const cp_quality *quality, double 
     return dropped;
 }
 
-bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality, const bool *small,
-                       const double limit[CP_QUALITY_LIMITS], int32_t failed[CP_QUALITY_LIMITS])
+bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality,
+                       bool *const spared[CP_QUALITY_LIMITS], const double limit[CP_QUALITY_LIMITS],
+                       int32_t failed[CP_QUALITY_LIMITS])
 {
     bool *keep = CP_NEW(arena, bool, quality->cells);
     memset(failed, 0, CP_QUALITY_LIMITS * sizeof *failed);
@@ -102,7 +103,7 @@ bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality, const bool *s
         for (int l = 0; keep[i] && l < CP_MAX_MADS; l++) {
             const bool floor = l == CP_MIN_GENES || l == CP_MIN_COUNTS;
             const bool off = floor ? limit[l] <= 0 : limit[l] < 0;
-            keep[i] = off || (l == CP_MIN_GENES && small && small[i]) ||
+            keep[i] = off || (spared[l] && spared[l][i]) ||
                       (floor ? value[l] >= limit[l] : value[l] <= limit[l]);
             failed[l] += !keep[i];
         }

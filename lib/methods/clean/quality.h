@@ -38,12 +38,13 @@ typedef struct {
 /* Overwrites `values`; count > 0. */
 cp_spread cp_robust_spread(double *values, int64_t count);
 
-/* Flags the cells within every limit; a negative limit is none, and CP_MIN_GENES is none for the
- * cells that `small` flags, unless that is NULL. failed[] counts each other cell
+/* Flags the cells within every limit; a negative limit is none, and so is limit l for the
+ * cells that spared[l] flags, unless that is NULL. failed[] counts each other cell
  * under the first limit that it breaks. CP_MAX_MADS is applied last, among the cells left: their
  * log total and log number of genes may lie that many scaled median absolute deviations from the
  * median, and their mitochondrial share that many above it. */
-bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality, const bool *small,
-                       const double limit[CP_QUALITY_LIMITS], int32_t failed[CP_QUALITY_LIMITS]);
+bool *cp_judge_quality(cp_arena *arena, const cp_quality *quality,
+                       bool *const spared[CP_QUALITY_LIMITS], const double limit[CP_QUALITY_LIMITS],
+                       int32_t failed[CP_QUALITY_LIMITS]);
 
 #endif
