@@ -28,6 +28,18 @@ static const char *loosened(cp_arena *arena, const char *name)
     return key;
 }
 
+/* The symbol in GRCh38_CD3D, as Cell Ranger writes it for several genomes, or in
+ * CD3D_ENSG00000167286, as scater writes a repeated one. NULL for any other name. */
+static const char *bare_symbol(cp_arena *arena, const char *name)
+{
+    const char *mark = strrchr(name, '_');
+    if (!mark || !isalpha((unsigned char)mark[1]))
+        return NULL;
+    if (strncmp(mark, "_ENS", 4) == 0 && strpbrk(mark, "0123456789"))
+        return cp_format(arena, "%.*s", (int)(mark - name), name);
+    return name + strcspn(name, "0123456789") < mark ? mark + 1 : NULL;
+}
+
 /* An exact name that several features have stands for the first. */
 static void add_key(lookup *table, const char *key, int32_t feature, bool exact)
 {
@@ -47,7 +59,7 @@ static int32_t look_up(const lookup *table, const char *key)
 
 typedef struct {
     cp_arena *arena;
-    lookup exact, loose;
+    lookup exact, bare, loose;
     cp_index *seen;   /* the lists' genes */
     cp_words unknown; /* those of them that no feature is */
     int64_t by_case;
@@ -58,7 +70,8 @@ static matcher new_matcher(cp_arena *arena, const char *const *id, const char *c
 {
     matcher m = {.arena = arena,
                  .exact = {cp_index_new(arena), CP_NEW(arena, int32_t, 2 * features)},
-                 .loose = {cp_index_new(arena), CP_NEW(arena, int32_t, 2 * features)},
+                 .bare = {cp_index_new(arena), CP_NEW(arena, int32_t, features)},
+                 .loose = {cp_index_new(arena), CP_NEW(arena, int32_t, 3 * features)},
                  .seen = cp_index_new(arena)};
     for (int64_t i = 0; i < 2 * features; i++) {
         const int32_t f = (int32_t)(i % features);
@@ -67,13 +80,19 @@ static matcher new_matcher(cp_arena *arena, const char *const *id, const char *c
         add_key(&m.exact, key, f, true);
         if (!repeat)
             add_key(&m.loose, loosened(arena, key), f, false);
+        const char *symbol = i < features && !repeat ? bare_symbol(arena, key) : NULL;
+        if (symbol) {
+            add_key(&m.bare, symbol, f, false);
+            add_key(&m.loose, loosened(arena, symbol), f, false);
+        }
     }
     return m;
 }
 
 static int32_t find_gene(matcher *m, const char *gene)
 {
-    const int32_t exact = look_up(&m->exact, gene);
+    const int32_t whole = look_up(&m->exact, gene);
+    const int32_t exact = whole >= 0 ? whole : look_up(&m->bare, gene);
     const int32_t found = exact >= 0 ? exact : look_up(&m->loose, loosened(m->arena, gene));
     const int64_t known = cp_index_names(m->seen)->count;
     if (cp_index_add(m->seen, gene) == known) {
