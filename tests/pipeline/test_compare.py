@@ -269,7 +269,8 @@ def test_auto_pairs_donors_only_if_they_are_on_both_sides(donors, sample, pair, 
 @pytest.mark.parametrize("sheet", [{"condition": ["x", "x"]}, {"tissue": ["x", "y"]}])
 def test_auto_passes_on_what_has_no_conditions(sheet):
     write_cohort(pd.DataFrame(sheet), cells=10)
-    assert run("compare --auto -q in.cells > out.cells").stderr == ""
+    said = run("compare --auto -q in.cells > out.cells").stderr
+    assert "warning: not compared" in said if "condition" in sheet else said == ""
     assert run("show cells out.cells").stdout == run("show cells in.cells").stdout
     refusal("show compare out.cells")
 

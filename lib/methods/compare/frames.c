@@ -146,7 +146,10 @@ static const char *describe_findings(cp_arena *arena, const cp_comparison *c, do
             genes += c->genes_adjusted[tested++] <= fdr;
     }
     if (isnan(c->share->p))
-        return "too few samples for p-values";
+        return "too few samples for p-values, which take two a side";
+    if (tested == 0)
+        return cp_format(arena, "%lld share%s change at %g%% FDR, and no gene was tested",
+                         (long long)shares, cp_plural(shares), 100 * fdr);
     return cp_format(arena, "%lld share%s and %lld gene%s change at %g%% FDR", (long long)shares,
                      cp_plural(shares), (long long)genes, cp_plural(genes), 100 * fdr);
 }

@@ -22,6 +22,13 @@ static const char *find_column(const cp_block *block, const char *name)
     return NULL;
 }
 
+/* A column that the user named, as the cells spell it. */
+static const char *as_spelt(const cp_block *block, const char *name)
+{
+    const char *found = find_column(block, name);
+    return found ? found : name;
+}
+
 static const cp_frame *frame_of(const cp_block *block, const char *column)
 {
     return cp_block_find(block, CP_NAME(block, "obs/%s", column));
@@ -42,8 +49,8 @@ static double *level_numbers(cp_block *block, const cp_study_column *column)
 static cp_status get_column(cp_block *block, const cp_compare_request *request, const char *name,
                             cp_study_column *out)
 {
-    *out = (cp_study_column){.name = name};
-    CP_TRY(cp_get_groups(block, name, &out->labels));
+    *out = (cp_study_column){.name = as_spelt(block, name)};
+    CP_TRY(cp_get_groups(block, out->name, &out->labels));
     if (out->labels.levels > 2 && !cp_names_labels(name) &&
         cp_words_find(&request->categories, name) < 0)
         out->number = level_numbers(block, out);
@@ -58,6 +65,12 @@ static cp_status get_condition(cp_block *block, const cp_compare_request *reques
     if (out->labels.levels > MOST_CONDITIONS && !out->number)
         return cp_fail("column \"%s\" has %d values: the limit for conditions is %d", by,
                        out->labels.levels, MOST_CONDITIONS);
+    for (int32_t a = 0; !out->number && a < out->labels.levels; a++)
+        for (int32_t b = 0; b < a; b++)
+            if (strcasecmp(out->labels.name[a], out->labels.name[b]) == 0)
+                cp_warn("\"%s\" and \"%s\" are taken as two conditions; if they are one, spell "
+                        "them alike",
+                        out->labels.name[b], out->labels.name[a]);
     return CP_OK;
 }
 
@@ -73,7 +86,7 @@ static cp_status get_source(cp_block *block, const cp_compare_request *request,
     *donors = out->labels.levels > 1;
     if (*donors)
         return CP_OK;
-    out->name = named ? named : "batch";
+    out->name = named ? as_spelt(block, named) : "batch";
     return cp_get_groups(block, out->name, &out->labels);
 }
 
@@ -142,13 +155,14 @@ cp_status cp_plan_comparison(cp_block *block, const cp_compare_request *request,
     if (by)
         CP_TRY(get_condition(block, request, by, &study->condition));
     const int32_t levels = study->condition.labels.levels;
-    if (levels < 2 && request->automatic && !request->by) {
-        cp_note("nothing to compare: %s", by ? "there is one condition" : "no column condition");
+    if (!by) {
+        cp_note("nothing to compare: there is no column condition, and no --by");
         return CP_OK;
     }
     if (levels < 2)
-        return cp_fail("column \"%s\" of %s has fewer than two values%s", by, cp_block_title(block),
-                       block->pooled ? "" : ": integrate or pool the batches first");
+        return cp_fail(
+            "column \"%s\" of %s has fewer than two values%s", by, cp_block_title(block),
+            block->pooled || request->automatic ? "" : ": integrate or pool the batches first");
     bool donors;
     CP_TRY(get_source(block, request, &study->source, &donors));
     out->clusters = cp_cluster_column(block, request->clusters);
