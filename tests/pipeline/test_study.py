@@ -2,9 +2,10 @@
 
 from pathlib import Path
 
+import numpy as np
 import pytest
 
-from support import attempt, refusal, run, table, write_planted
+from support import attempt, refusal, run, table, write_planted, write_tenx
 
 
 def write_study(*rows, header="condition,donor"):
@@ -23,7 +24,7 @@ def test_the_sheet_gives_the_comparison():
     write_study("case,a,x", "case,b,y", "control,c,x", "control,d,y", header="condition,donor,site")
     assert sides() == {("control", "case")}
     assert sides("--reference case") == {("case", "control")}
-    assert sides("--by site") == {("x", "y")}
+    assert sides("--by site") == sides("--by Site") == {("x", "y")}
 
 
 def test_two_samples_without_a_condition_are_compared():
@@ -42,8 +43,61 @@ def test_the_log_is_short_and_in_order():
     write_study(*["case", "control"] * 3, header="condition")
     lines = run("scmc --sheet samples.csv -o r.h5ad").stderr.splitlines()
     speakers = [line.split(":")[0] for line in lines]
-    assert speakers == ["scmc"] * 3 + ["bipartite", "leiden", "umap", "markers", "compare", "save"]
-    assert lines[2] == "scmc: analysing 480 cells of 6 samples"
+    assert speakers == ["scmc"] * 4 + ["bipartite", "leiden", "markers", "compare", "save"]
+    assert lines[2].endswith("the raw counts of 100 cells, so 6 of 6 samples have none")
+    assert lines[3] == "scmc: analysing 480 cells of 6 samples"
+
+
+def test_like_warnings_are_one_line():
+    write_study(*["case", "control"] * 3, header="condition")
+    line = "scmc --sheet samples.csv --max-mito 5 -o r.cells"
+    (said,) = run(line + " -q").stderr.splitlines()
+    assert said.startswith("qc: warning: s0: no gene's name")
+    assert said.endswith("(likewise s1, s2, s3 and 2 more)")
+    assert run(line + " -v").stderr.count("qc: warning") == 6
+
+
+def test_a_tiny_sample_is_named_in_place_of_the_settings_that_it_lowers():
+    write_study("a", "b", header="donor")
+    write_planted("tiny", (6, 6))
+    said = run("scmc -q s0 s1 tiny -o r.cells").stderr
+    assert "too few to cluster well, in tiny" in said and "pca:" not in said
+    assert "pca: warning: tiny" in run("scmc -q s0 s1 tiny --with 'pca -n 30' -o r.cells").stderr
+
+
+def test_a_hashed_pool_takes_its_design_from_a_table_of_tags():
+    write_planted("pool", (100, 100))
+    tag = np.arange(200) % 4
+    counts = np.random.default_rng(0).poisson(3 + 300 * np.eye(4)[tag])
+    barcodes = Path("pool/barcodes.tsv").read_text().split()
+    write_tenx("tags", counts, barcodes, names=list("ABCD"))
+    Path("tags.csv").write_text("hashtag,condition\nA,case\nB,case\nC,control\nD,control\n")
+    said = run("scmc --batch hashtag --hashtags tags --annotate tags.csv pool -o r.cells").stderr
+    assert "cells with one hashtag: 200;" in said and "case vs control" in said
+    cells = table("show cells r.cells").set_index("barcode")
+    assert list(cells.condition[barcodes] == "case") == list(tag < 2)
+
+
+def test_one_sample_is_compared_by_a_cell_column():
+    write_study("a", header="donor")
+    cells = table("load s0 | show cells")
+    cells.assign(side=["ctrl", "stim"] * 40).to_csv("cells.csv", index=False)
+    found = table("scmc s0 --annotate cells.csv --by side | show compare")
+    assert set(found.contrast) == {"stim vs ctrl"}
+    assert "compare" not in run("scmc s0 -o r.cells").stderr
+
+
+def test_a_sheet_given_as_a_sample_is_recognised():
+    write_study("a", header="donor")
+    assert "--sheet samples.csv" in refusal("scmc samples.csv -o r.cells", status=2)
+
+
+@pytest.mark.parametrize("conditions, warning", [
+    (["case", "case"], "fewer than two values"),
+    (["Control", "control"], "spell them alike")])
+def test_conditions_that_look_mistaken_get_a_warning(conditions, warning):
+    write_study(*conditions, header="Condition")
+    assert warning in run("scmc -q --sheet samples.csv -o r.cells").stderr
 
 
 def test_options_reach_any_stage_as_text():
