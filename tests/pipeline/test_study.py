@@ -128,7 +128,8 @@ def test_no_output_replaces_an_input(words, file):
     Path("types.gmt").write_text("first\t\tg1\tg2\tg3\n")
     run("load s0 | save a.h5ad && load s0 | save saved/ && ln -s a.h5ad link.h5ad")
     before = Path(file).read_bytes()
-    assert "is an input" in refusal(f"scmc {words}")
+    cause = "is part of a 10x folder" if file == "s1/barcodes.tsv" else "is an input"
+    assert cause in refusal(f"scmc {words}")
     assert Path(file).read_bytes() == before
 
 
