@@ -33,7 +33,7 @@ def test_help_and_the_manual_page_list_every_option(name):
     ("hvg -n", "-n needs a value"),
     ("hvg -n 1.5", "--features needs a whole number"),
     ("hvg --span nan", "--span needs a number"),
-    ("hvg --method best", "one of vst, fano"),
+    ("hvg --method best", "one of auto, vst, fano"),
     ("qc --max-mito 101", "at most 100"),
     ("qc --threads 0", "at least 1"),
     ("qc --min 3", "--min could be --min-genes, --min-counts, --min-cells"),

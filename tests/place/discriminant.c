@@ -14,9 +14,9 @@ static cp_discriminant two_labels(cp_reference_groups *groups)
     static double cells[] = {1e6, 1e6};
     const cp_gene_space space = {3, NULL, mean, variance, {1, 3, factor}};
     *groups = (cp_reference_groups){
-        cp_labels_from_text(test_arena, (const char *[]){"a", "b"}, 2, CP_NATURAL_ORDER),
-        {2, 3, centres},
-        {.cells = cells}};
+        .labels = cp_labels_from_text(test_arena, (const char *[]){"a", "b"}, 2, CP_NATURAL_ORDER),
+        .mean = {2, 3, centres},
+        .profiles.cells = cells};
     const bool shared[] = {true, true, true};
     cp_discriminant model;
     ck_assert_ok(cp_fit_discriminant(test_arena, &space, groups, shared, &model));

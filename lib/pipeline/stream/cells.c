@@ -24,7 +24,7 @@ cp_status cp_get_batches(cp_block *block, cp_labels *out)
 
 cp_status cp_get_groups(cp_block *block, const char *column, cp_labels *out)
 {
-    if (!strcmp(column, "batch"))
+    if (!strcmp(column, "batch") && !cp_get_categories(block, column).ordered)
         return cp_get_batches(block, out);
     return cp_get_labels(block, CP_NAME(block, "obs/%s", column), out);
 }
