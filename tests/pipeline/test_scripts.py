@@ -120,4 +120,4 @@ def test_completion(typed, offered):
 def test_the_page_of_scmc_has_every_option():
     page = (ROOT / "man" / "scmc.1").read_text().replace("\\-", "-")
     options = run("scmc --complete").stdout.decode().split()
-    assert len(options) == 29 and all(option in page for option in options)
+    assert len(options) == 31 and all(option in page for option in options)
