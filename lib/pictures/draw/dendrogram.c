@@ -23,7 +23,7 @@ cp_axes cp_draw_dendrogram(const cp_canvas *model, const cp_tree_node *node, int
     const cp_axis_scale y = {CP_BARE_SCALE, NULL, 0.5 - leaves, 0.5, NULL};
     const cp_axes panel = cp_axes_new(model, width, (CP_NAME_PITCH + 1) * leaves, x, y);
     for (int n = 0; n < nodes; n++) {
-        const cp_paint paint = {.line = node[n].faint ? 0xffaaaaaa : CP_INK, .width = 0.9};
+        const cp_paint paint = {.line = node[n].faint ? CP_PALE : CP_INK, .width = 0.9};
         for (int side = 0; node[n].child[0] && side < 2; side++) {
             const int c = node[n].child[side];
             const cp_point branch[] = {{node[n].x, -row[n]},

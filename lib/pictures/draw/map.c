@@ -70,21 +70,26 @@ static void tag_groups(const cp_axes *panel, const cp_dense *points, const cp_la
     cp_arena_free(scratch);
 }
 
-/* Names that would cover too much of the map give way to numbers, which are then put before the
- * names in the legend. Returns the text for the map. */
+/* Names that would cover too much of the map give way to letters, which are then put before the
+ * names in the legend. Numbers would pass for those of clusters. Returns the text for the map. */
 static const char **choose_tags(const cp_canvas *model, cp_labels *groups, double side)
 {
+    enum { LETTERS = 26 };
     const double widest = cp_widest_text(model, CP_SMALL, groups->name, groups->levels);
-    if (widest < 20 || (widest < 0.35 * side && widest * groups->levels < 1.8 * side))
+    double length = 0;
+    for (int g = 0; g < groups->levels; g++)
+        length += cp_text_width(model, CP_SMALL, groups->name[g]);
+    if (widest < 20 || (widest < 0.45 * side && length < 2.5 * side))
         return groups->name;
-    const char **number = CP_NEW(model->arena, const char *, groups->levels);
+    const char **letter = CP_NEW(model->arena, const char *, groups->levels);
     const char **keyed = CP_NEW(model->arena, const char *, groups->levels);
     for (int g = 0; g < groups->levels; g++) {
-        number[g] = cp_format(model->arena, "%d", g + 1);
-        keyed[g] = cp_format(model->arena, "%d: %s", g + 1, groups->name[g]);
+        letter[g] = g < LETTERS ? cp_format(model->arena, "%c", 'a' + g)
+                                : cp_format(model->arena, "%c%c", 'a' + g / LETTERS - 1, 'a' + g % LETTERS);
+        keyed[g] = cp_format(model->arena, "%s: %s", letter[g], groups->name[g]);
     }
     groups->name = keyed;
-    return number;
+    return letter;
 }
 
 static void draw_arrowhead(cp_canvas *canvas, const cp_point *path, int64_t count)

@@ -60,7 +60,7 @@ typedef struct {
     const cp_labels *split; /* a panel for each group, or NULL */
     double side, radius;
     int columns; /* of panels; see cp_canvas_grid */
-    bool tagged; /* write each group's name, or its number in the legend, where it is densest */
+    bool tagged; /* write each group's name, or its letter in the legend, where it is densest */
     bool no_legend;
     bool ticks; /* the coordinates have units */
     const cp_arrow *arrow;

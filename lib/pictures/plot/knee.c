@@ -22,7 +22,7 @@ static cp_status get_ranks(const cp_plot *plot, rank_table *out)
 {
     static const char *names[] = {[CELLS] = "cells", [SOME] = "some are cells", [EMPTY] = "empty"};
     static const cp_colour colours[] = {
-        [CELLS] = CP_BLUE, [SOME] = 0xffe69f00, [EMPTY] = 0xffb8b8b8};
+        [CELLS] = CP_BLUE, [SOME] = 0xffe69f00, [EMPTY] = CP_PALE};
     cp_block *block = plot->block;
     const char **batch;
     const float *barcodes, *cells;

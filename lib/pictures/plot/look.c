@@ -153,6 +153,8 @@ static cp_colour *colour_groups(const cp_look *look, const cp_labels *groups, co
         const int64_t painted = cp_words_find(&look->painted, groups->name[g]);
         if (painted >= 0)
             colour[g] = look->paint[painted];
+        else if (!listed && !strcmp(groups->name[g], "unknown"))
+            colour[g] = CP_PALE;
         else if (look->ramp && !look->set && !listed)
             colour[g] = cp_ramp_colour(look->ramp, (g + 0.5) / groups->levels);
         else

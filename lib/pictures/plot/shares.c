@@ -20,12 +20,9 @@ typedef struct {
     const char *title, *x_title, *remark;
 } share_panel;
 
-static void draw_sample(const cp_axes *panel, const share_table *table, int32_t row, double x)
+static void draw_sample(const cp_axes *panel, double x, double share, cp_colour colour)
 {
-    const cp_variable *conditions = &table->conditions;
-    cp_draw_disc(
-        panel->canvas, cp_axes_at(panel, x, 100 * table->share[row]), 2.4,
-        (cp_paint){conditions->palette[conditions->groups.code[row]], CP_WHITE, .width = 0.4});
+    cp_draw_disc(panel->canvas, cp_axes_at(panel, x, 100 * share), 2.4, (cp_paint){colour, CP_WHITE, .width = 0.4});
 }
 
 /* Each condition's samples side by side, over a line at their mean. */
@@ -48,9 +45,10 @@ static cp_axes draw_by_group(const cp_plot *plot, const share_table *table, cons
             mean += 100 * table->share[part->row[member[m]]] / count;
         cp_axes_curve(&panel, (cp_point[]){{s - 0.32, mean}, {s + 0.32, mean}}, 2,
                       (cp_paint){.line = CP_INK, .width = 1});
-        for (int64_t m = 0; m < sides.size[s]; m++)
-            draw_sample(&panel, table, part->row[member[m]],
-                        s + spread * ((double)m / fmax(count - 1, 1) - 0.5));
+        for (int64_t m = 0; m < sides.size[s]; m++) {
+ const int32_t r = part->row[member[m]];
+ draw_sample(&panel, s + spread * ((double)m / fmax(count - 1, 1) - 0.5), table->share[r], table->conditions.palette[table->conditions.groups.code[r]]);
+}
     }
     return panel;
 }
@@ -67,7 +65,7 @@ static cp_axes draw_by_value(const cp_plot *plot, const share_table *table, cons
     for (int64_t i = 0; i < part->count; i++)
         if (table->conditions.groups.code[part->row[i]] >= 0 &&
             isfinite(table->value[part->row[i]]))
-            draw_sample(&panel, table, part->row[i], table->value[part->row[i]]);
+            draw_sample(&panel, table->value[part->row[i]], table->share[part->row[i]], CP_BLUE);
     return panel;
 }
 
@@ -189,5 +187,7 @@ cp_status cp_plot_shares(const cp_plot *plot, cp_canvas **out)
     for (int32_t p = 0; p < count; p++)
         part[p] = draw_panel(plot, &table, &panel[p]);
     *out = cp_canvas_grid(part, count, options->columns);
+    if (table.value && isfinite(table.value[panel->row[0]]))
+        cp_canvas_add_note(*out, CP_NAME(block, "Fold changes are %s.", panel->x_title));
     return CP_OK;
 }

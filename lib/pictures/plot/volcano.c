@@ -157,7 +157,7 @@ static cp_canvas *draw_panel(const cp_plot *plot, const gene_table *genes, int32
                              : cp_scale_over(CP_LOG_AXIS, "mean CPM (not tested)", height));
     const cp_shading shading = cp_shade(arena, &v.side, v.points.rows);
     for (int64_t i = 0; i < shading.count; i++)
-        shading.colour[i] = v.side.groups.code[i] < 0 ? 0xffb8b8b8 : shading.colour[i];
+        shading.colour[i] = v.side.groups.code[i] < 0 ? CP_PALE : shading.colour[i];
     cp_axes_scatter(&panel, &v.points, &shading, NULL,
                     options->dot_size > 0 ? options->dot_size : 1);
     cp_axes_level(&panel, v.limit);

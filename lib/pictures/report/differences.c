@@ -87,16 +87,18 @@ static void list_if_any(const cp_report *report, const char *what, const cp_word
         cp_html_text(report->page, "%s: %s.", what, cp_report_names(report, names));
 }
 
-static void tell_findings(const cp_report *report, const findings *found, cp_plot_contrast contrast)
+static void tell_findings(const cp_report *report, const findings *found, cp_plot_contrast contrast, const char *noun)
 {
     cp_arena *arena = report->arena;
+    if (!found->tested_genes && !found->tested_shares)
+        cp_html_text(report->page, "Fold changes are given below, without p-values.");
     list_if_any(report, "Significant genes", &found->with_genes);
     list_if_any(report, cp_format(arena, "A larger share in %s", contrast.condition),
                 &found->larger);
     list_if_any(report, cp_format(arena, "A smaller share in %s", contrast.condition),
                 &found->smaller);
     if (found->tested_shares && found->larger.count + found->smaller.count == 0)
-        cp_html_text(report->page, "None has a significantly different share of the cells.");
+        cp_html_text(report->page, "No %s’s share of the cells differs significantly.", noun);
     list_if_any(report, "On one side only", &found->specific);
     list_if_any(report, "One type that changed state", &found->shifted);
     list_if_any(report, "Undetermined", &found->undetermined);
@@ -109,13 +111,14 @@ cp_status cp_sum_up_differences(const cp_report *report, cp_block *block)
         return CP_OK;
     CP_TRY(get_clusters(report, block, &table));
     const cp_plot_design *design = &table.results.design;
+    const char *noun = cp_group_noun(report, design->clusters);
     for (int c = 0; c < CP_MIN(design->contrasts, MOST_SUMMED); c++) {
         const findings found = gather_findings(report->arena, &table, design->contrast[c].name);
         cp_html_close_card(report->page);
         cp_html_open_card(report->page, CP_PLAIN_CARD, "What differs?",
                           headline(report->arena, &found, design->contrast[c].name,
-                                   cp_group_noun(report, design->clusters)));
-        tell_findings(report, &found, design->contrast[c]);
+                                   noun));
+        tell_findings(report, &found, design->contrast[c], noun);
     }
     if (design->contrasts > MOST_SUMMED)
         cp_html_aside(report->page, "There are %d comparisons in all.", design->contrasts);
@@ -181,8 +184,7 @@ static cp_status show_genes(const cp_report *report, cp_block *block, const gene
                       results->design.fdr);
     if (untested.count > 0)
         cp_html_aside(report->page,
-                      "Chosen by fold change alone, since there were too few samples to test: %s.",
-                      untested.count < count ? cp_report_names(report, &untested) : "all rows");
+                      "With too few samples to test, genes were chosen by fold change alone%s%s.", untested.count < count ? " for " : "", untested.count < count ? cp_report_names(report, &untested) : "");
     return CP_OK;
 }
 
@@ -196,7 +198,7 @@ static cp_status show_shares(const cp_report *report, cp_block *block, const clu
     if (draw && count <= MOST_PANELS && cp_count_rows(block, CP_UNS_COMPARE_SHARES "/share") > 0)
         CP_TRY(cp_report_figure(
             report, block, cp_plot_shares,
-            (cp_plot_options){.contrast = contrast.name, .columns = count == 5 ? 5 : 4},
+            (cp_plot_options){.contrast = contrast.name, .columns = count == 6 ? 3 : 5},
             cp_format(arena,
                       "Each %s’s share of the cells; a dot is one sample. Above each panel is the "
                       "fold change, %s.",

@@ -4,6 +4,7 @@
 #include "report/parts.h"
 
 #include <math.h>
+#include <string.h>
 
 #define QUESTION "Did the integration work?"
 
@@ -184,10 +185,12 @@ static void advise(const cp_report *report)
     for (int s = 0; s < CP_STANDINGS; s++)
         if (STANDING[s].remedy && verdict->share[s] > 0)
             cp_html_text(report->page, "%s", STANDING[s].remedy);
-    if (verdict->cause == CP_BLURRED_CAUSE)
-        cp_html_text(report->page,
-                     "Blurring follows when one cluster is matched to two different types. Look "
-                     "for such a chain among the matches, and remove it with --matches.");
+    if (verdict->cause != CP_BLURRED_CAUSE)
+        return;
+    if (!strcmp(cp_step_setting(cp_last_step(&report->history, "eigcorrect"), "--method", ""), "paper"))
+        cp_html_text(report->page, "The published correction tends to blur cell types. Rerun without --paper.");
+    else
+        cp_html_text(report->page, "Blurring follows when one cluster is matched to two different types. Look for such a chain among the matches, and remove it with --matches.");
 }
 
 cp_status cp_report_integration(const cp_report *report, cp_block *block)

@@ -31,7 +31,7 @@ static void name_sets(const cp_report *report, const set_table *table, const cp_
     double *key = CP_NEW(report->arena, double, findings->levels);
     for (int64_t r = 0; r < findings->count; r++)
         if (findings->code[r] >= 0)
-            key[findings->code[r]] += table->p[r] / (double)findings->count - 1;
+            key[findings->code[r]] += fmin(table->p[r], 1) / (double)(findings->count + 1) - 1;
     const int32_t *order = cp_order(report->arena, key, findings->levels);
     for (int32_t i = 0; i < CP_MIN(findings->levels, MOST_SUMMED); i++)
         cp_html_text(report->page, "%s, in %s.", findings->name[order[i]],
@@ -39,6 +39,7 @@ static void name_sets(const cp_report *report, const set_table *table, const cp_
                                 cp_group_noun(report, table->results.clusters.name)));
 }
 
+/* Without p-values, the first set of each cluster stands for it. */
 cp_status cp_sum_up_pathways(const cp_report *report, cp_block *block)
 {
     cp_arena *arena = report->arena;
@@ -51,12 +52,14 @@ cp_status cp_sum_up_pathways(const cp_report *report, cp_block *block)
     const char **finding = CP_NEW(arena, const char *, rows);
     cp_index *sets = cp_index_new(arena);
     bool tested = false;
-    for (int64_t r = 0; r < rows; r++) {
+    for (int64_t r = 0; r < rows; r++)
         tested |= !isnan(table.p[r]);
+    for (int64_t r = 0; r < rows; r++) {
+        const int32_t part = results->parts.code[r];
         finding[r] = "";
-        if (results->parts.code[r] < 0 || !(table.p[r] <= results->design.fdr))
+        if (part < 0 || !(tested ? table.p[r] <= results->design.fdr : results->parts.first[part] == r))
             continue;
-        const cp_plot_contrast contrast = cp_part_contrast(results, results->parts.code[r]);
+        const cp_plot_contrast contrast = cp_part_contrast(results, part);
         cp_index_add(sets, table.set[r]);
         finding[r] = !strcmp(contrast.name, "markers")
                          ? table.set[r]
@@ -66,7 +69,7 @@ cp_status cp_sum_up_pathways(const cp_report *report, cp_block *block)
     }
     const int64_t count = cp_index_names(sets)->count;
     cp_html_open_card(report->page, CP_PLAIN_CARD, "Which pathways stand out?",
-                      !tested ? "Gene sets are ranked, but there are too few samples to test them."
+                      !tested ? "Too few samples to test. These rank first:"
                       : count == 0 ? "No gene set is significant."
                                    : cp_format(arena, "%s %s significant.",
                                                cp_counted(arena, count, "gene set"),
