@@ -20,7 +20,8 @@ def write_study(folder):
         write_tenx(folder / f"s{sample}", random.poisson(mean))
         sheet += f"s{sample},s{sample},{'case' if sample >= 3 else 'control'}\n"
     (folder / "sheet.csv").write_text(sheet)
-    write_sets(folder / "types.gmt", {name: range(40 * t, 40 * t + 5) for t, name in enumerate(TYPES)})
+    markers = {name: range(40 * t, 40 * t + 5) for t, name in enumerate(TYPES)}
+    write_sets(folder / "types.gmt", markers)
     sets = {"<b>induced": range(200, 240), "repressed": range(300, 320), "flat": range(400, 440)}
     write_sets(folder / "sets.gmt", sets)
     run(

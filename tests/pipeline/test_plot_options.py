@@ -61,7 +61,8 @@ def test_order_moves_groups_with_their_colours(typed):
 
 @pytest.mark.parametrize("call", ["", "violin -g g1", "dotplot -g g1", "composition", "shares"])
 def test_a_stored_order_holds_in_every_plot(typed, call):
-    Path("sheet.csv").write_text(f"sample,path,dose\nB,{typed.parent}/B,low\nA,{typed.parent}/A,high\n")
+    folder = typed.parent
+    Path("sheet.csv").write_text(f"sample,path,dose\nB,{folder}/B,low\nA,{folder}/A,high\n")
     line = f"load --sheet sheet.csv | normalize | pool | hvg | pca | plot {call} --by dose"
     written = texts(run(f"{line} --format svg").stdout)
     assert written.index("low") < written.index("high")

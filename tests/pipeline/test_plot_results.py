@@ -110,7 +110,8 @@ def test_the_knee_plot_has_the_calls_and_limits_of_droplets():
     knee, inflection, ambient = dashes(figure)[:, 1]
     logs = np.log(called[["knee", "inflection", "ambient_limit"]].to_numpy(float))
     share = (logs[1] - logs[0]) / (logs[2] - logs[0])
-    assert knee < ambient and (inflection - knee) / (ambient - knee) == pytest.approx(share, abs=0.01)
+    assert knee < ambient
+    assert (inflection - knee) / (ambient - knee) == pytest.approx(share, abs=0.01)
 
 
 def test_the_tree_has_the_clusters_of_every_cut():

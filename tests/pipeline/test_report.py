@@ -163,6 +163,30 @@ def test_a_failed_integration_is_called_so(result):
     assert "Matched, but not mixed: A:0" in page.text and "What to try" in page.lines
 
 
+def test_a_doubtful_match_is_named_with_its_probability(base):
+    run(f"load {{}} {{}} | {PREPARE} > prepared", *base)
+    matches = table("bipartite prepared | show matches", text=True)
+    matches["probability"] = ["0.55", "1", "1"]
+    matches.iloc[:, :6].to_csv("matches.tsv", sep="\t", index=False)
+    run("bipartite --matches matches.tsv prepared | eigcorrect | align > joint")
+    page = report("report joint")
+    assert page.answer[VERDICT] == "Partly: the batches mix, but some matches are doubtful."
+    assert re.search(r"Doubtful matches: \w:\d with \w:\d \(0.55\)\.", page.text)
+    assert "What to try" in page.lines and any("0.55" in figure for figure in page.figures)
+
+
+def test_shared_types_left_unmatched_are_called_so(base):
+    line = f"load {{}} {{}} | {PREPARE} | bipartite --threshold 1 | eigcorrect | align | report"
+    page = report(line, *base)
+    assert page.answer[VERDICT] == "No: nothing was matched, so nothing was corrected."
+    assert "Possibly missed matches: " in page.text and "--label" in page.text
+
+
+def test_the_verdict_counts_cells_outside_the_sample_that_is_drawn(result):
+    page = report("report --cells 30 {}", result)
+    assert "86% of the cells are in clusters that mix with other batches, and 14%" in page.text
+
+
 def test_batches_with_nothing_in_common_are_not_said_to_mix():
     a = write_planted("A", (100, 100, 0, 0))
     b = write_planted("B", (0, 0, 100, 100), shifted=True)

@@ -38,12 +38,13 @@ END_TEST
 
 START_TEST(a_missed_match_of_a_rare_type_counts_but_that_of_a_speck_does_not)
 {
-    const cp_integration_verdict found = judge(unmatched(25, 0.45, 0), 0);
+    const cp_integration_verdict found = judge(unmatched(40, 0.45, 0), 0);
     expect(found, CP_VERDICT_PARTLY, CP_MISSED_CLUSTER);
     ck_assert_int_eq(found.cause, CP_MISSED_CAUSE);
-    expect(judge(unmatched(10, 0.45, 0), 0), CP_VERDICT_YES, CP_MISSED_CLUSTER);
+    expect(judge(unmatched(40, 0.45, 0.6), 0), CP_VERDICT_YES, CP_MIXED_CLUSTER);
+    expect(judge(unmatched(8, 0.45, 0), 0), CP_VERDICT_YES, CP_MISSED_CLUSTER);
 
-    const cp_cluster_evidence large[] = {matched(50000, 0.99, 0.5, 0.5), unmatched(25, 0.45, 0)};
+    const cp_cluster_evidence large[] = {matched(50000, 0.99, 0.5, 0.5), unmatched(40, 0.45, 0)};
     ck_assert_int_eq(cp_reach_verdict(test_arena, large, 2, 0, &CP_VERDICT_LIMITS).answer,
                      CP_VERDICT_YES);
 }
@@ -61,7 +62,7 @@ END_TEST
 START_TEST(doubts_add_up_and_the_greatest_is_named)
 {
     const double alone = CP_VERDICT_LIMITS.most_doubt - 0.01;
-    expect(judge(unmatched(30, alone, 0), 0), CP_VERDICT_PARTLY, CP_MISSED_CLUSTER);
+    expect(judge(unmatched(200, alone, 0), 0), CP_VERDICT_PARTLY, CP_MISSED_CLUSTER);
 }
 END_TEST
 
@@ -75,11 +76,25 @@ START_TEST(sure_matches_must_also_mix_and_not_blur)
 }
 END_TEST
 
+START_TEST(poor_mixing_everywhere_is_no_yes)
+{
+    const double foreign[] = {0.15, 0.25, 0.35}; /* of an ideal 0.5 */
+    const cp_verdict_answer answers[] = {CP_VERDICT_NO, CP_VERDICT_PARTLY, CP_VERDICT_YES};
+    const cp_cluster_evidence both[] = {matched(200, 1, foreign[_i], 0),
+                                        matched(200, 1, foreign[_i], 0)};
+    const cp_integration_verdict found =
+        cp_reach_verdict(test_arena, both, 2, 0, &CP_VERDICT_LIMITS);
+    ck_assert_int_eq(found.answer, answers[_i]);
+    ck_assert_int_eq(found.standing[0], _i < 2 ? CP_UNMIXED_CLUSTER : CP_MIXED_CLUSTER);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, an_island_counts_against_it_unless_it_is_surely_a_type_apart);
     tcase_add_test(tests, a_missed_match_of_a_rare_type_counts_but_that_of_a_speck_does_not);
     tcase_add_test(tests, a_doubtful_match_counts_as_far_as_it_moved_cells);
     tcase_add_test(tests, doubts_add_up_and_the_greatest_is_named);
+    tcase_add_loop_test(tests, poor_mixing_everywhere_is_no_yes, 0, 3);
     tcase_add_test(tests, sure_matches_must_also_mix_and_not_blur);
 }

@@ -9,7 +9,7 @@ typedef uint32_t cp_colour;
 
 #define CP_WHITE 0xffffffffu
 #define CP_FAINT 0xffdededeu /* items with no value, and those in the background */
-#define CP_PALE 0xffb8b8b8u /* items of no interest */
+#define CP_PALE 0xffb8b8b8u  /* items of no interest */
 #define CP_GREY 0xff666666u
 #define CP_INK 0xff1a1a1au
 #define CP_BLUE 0xff0072b2u

@@ -84,8 +84,9 @@ static const char **choose_tags(const cp_canvas *model, cp_labels *groups, doubl
     const char **letter = CP_NEW(model->arena, const char *, groups->levels);
     const char **keyed = CP_NEW(model->arena, const char *, groups->levels);
     for (int g = 0; g < groups->levels; g++) {
-        letter[g] = g < LETTERS ? cp_format(model->arena, "%c", 'a' + g)
-                                : cp_format(model->arena, "%c%c", 'a' + g / LETTERS - 1, 'a' + g % LETTERS);
+        letter[g] = g < LETTERS
+                        ? cp_format(model->arena, "%c", 'a' + g)
+                        : cp_format(model->arena, "%c%c", 'a' + g / LETTERS - 1, 'a' + g % LETTERS);
         keyed[g] = cp_format(model->arena, "%s: %s", letter[g], groups->name[g]);
     }
     groups->name = keyed;

@@ -81,8 +81,11 @@ static cp_status draw_contrast(const cp_plot *plot, const set_table *table, int3
                                           (cp_colour_scale){&CP_DIVERGING, {-reach, reach}}),
                           NULL};
     *out = cp_draw_dot_grid(plot->model, &grid, &area, tested ? &TESTED : &UNTESTED);
-    cp_canvas_add_note(*out, !strcmp(contrast.name, "markers") ? "Gene sets among the markers. Above 0: more of a set’s genes than by chance."
-        : cp_format(arena, "Gene sets, %s. Above 0: higher in %s. Below 0: higher in %s.", contrast.name, contrast.condition, contrast.reference));
+    cp_canvas_add_note(
+        *out, !strcmp(contrast.name, "markers")
+                  ? "Gene sets among the markers. Above 0: more of a set’s genes than by chance."
+                  : cp_format(arena, "Gene sets, %s. Above 0: higher in %s. Below 0: higher in %s.",
+                              contrast.name, contrast.condition, contrast.reference));
     return CP_OK;
 }
 

@@ -21,8 +21,7 @@ typedef struct {
 static cp_status get_ranks(const cp_plot *plot, rank_table *out)
 {
     static const char *names[] = {[CELLS] = "cells", [SOME] = "some are cells", [EMPTY] = "empty"};
-    static const cp_colour colours[] = {
-        [CELLS] = CP_BLUE, [SOME] = 0xffe69f00, [EMPTY] = CP_PALE};
+    static const cp_colour colours[] = {[CELLS] = CP_BLUE, [SOME] = 0xffe69f00, [EMPTY] = CP_PALE};
     cp_block *block = plot->block;
     const char **batch;
     const float *barcodes, *cells;

@@ -152,7 +152,8 @@ static cp_canvas *draw_pair(const cp_plot *plot, const quality *q, int second,
                     scale_of(x, &q->by.groups), scale_of(y, &q->by.groups));
     /* Outliers matter here, so their dots must not shrink to nothing in a large data set. */
     const double radius = cells > 10000 ? 0.4 : 0;
-    cp_axes_scatter(&panel, &points, shading, NULL, plot->options->dot_size > 0 ? plot->options->dot_size : radius);
+    cp_axes_scatter(&panel, &points, shading, NULL,
+                    plot->options->dot_size > 0 ? plot->options->dot_size : radius);
     for (int side = 0; q->by.groups.levels == 1 && side < 2; side++) {
         cp_axes_upright(&panel, x->limit[side] ? x->limit[side][0] : NAN);
         cp_axes_level(&panel, y->limit[side] ? y->limit[side][0] : NAN);

@@ -22,7 +22,8 @@ typedef struct {
 
 static void draw_sample(const cp_axes *panel, double x, double share, cp_colour colour)
 {
-    cp_draw_disc(panel->canvas, cp_axes_at(panel, x, 100 * share), 2.4, (cp_paint){colour, CP_WHITE, .width = 0.4});
+    cp_draw_disc(panel->canvas, cp_axes_at(panel, x, 100 * share), 2.4,
+                 (cp_paint){colour, CP_WHITE, .width = 0.4});
 }
 
 /* Each condition's samples side by side, over a line at their mean. */
@@ -46,9 +47,11 @@ static cp_axes draw_by_group(const cp_plot *plot, const share_table *table, cons
         cp_axes_curve(&panel, (cp_point[]){{s - 0.32, mean}, {s + 0.32, mean}}, 2,
                       (cp_paint){.line = CP_INK, .width = 1});
         for (int64_t m = 0; m < sides.size[s]; m++) {
- const int32_t r = part->row[member[m]];
- draw_sample(&panel, s + spread * ((double)m / fmax(count - 1, 1) - 0.5), table->share[r], table->conditions.palette[table->conditions.groups.code[r]]);
-}
+            const int32_t r = part->row[member[m]];
+            draw_sample(&panel, s + spread * ((double)m / fmax(count - 1, 1) - 0.5),
+                        table->share[r],
+                        table->conditions.palette[table->conditions.groups.code[r]]);
+        }
     }
     return panel;
 }

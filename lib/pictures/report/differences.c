@@ -87,7 +87,8 @@ static void list_if_any(const cp_report *report, const char *what, const cp_word
         cp_html_text(report->page, "%s: %s.", what, cp_report_names(report, names));
 }
 
-static void tell_findings(const cp_report *report, const findings *found, cp_plot_contrast contrast, const char *noun)
+static void tell_findings(const cp_report *report, const findings *found, cp_plot_contrast contrast,
+                          const char *noun)
 {
     cp_arena *arena = report->arena;
     if (!found->tested_genes && !found->tested_shares)
@@ -116,8 +117,7 @@ cp_status cp_sum_up_differences(const cp_report *report, cp_block *block)
         const findings found = gather_findings(report->arena, &table, design->contrast[c].name);
         cp_html_close_card(report->page);
         cp_html_open_card(report->page, CP_PLAIN_CARD, "What differs?",
-                          headline(report->arena, &found, design->contrast[c].name,
-                                   noun));
+                          headline(report->arena, &found, design->contrast[c].name, noun));
         tell_findings(report, &found, design->contrast[c], noun);
     }
     if (design->contrasts > MOST_SUMMED)
@@ -184,7 +184,9 @@ static cp_status show_genes(const cp_report *report, cp_block *block, const gene
                       results->design.fdr);
     if (untested.count > 0)
         cp_html_aside(report->page,
-                      "With too few samples to test, genes were chosen by fold change alone%s%s.", untested.count < count ? " for " : "", untested.count < count ? cp_report_names(report, &untested) : "");
+                      "With too few samples to test, genes were chosen by fold change alone%s%s.",
+                      untested.count < count ? " for " : "",
+                      untested.count < count ? cp_report_names(report, &untested) : "");
     return CP_OK;
 }
 

@@ -91,6 +91,8 @@ static const char *answer(const cp_report *report)
         return cp_format(report->arena,
                          "Partly: %.0f%% of the cells lie apart, and perhaps should not.",
                          100 * verdict->apart);
+    case CP_UNMIXED_CAUSE:
+        return "Partly: the batches overlap, but are not well mixed.";
     case CP_BLURRED_CAUSE:
         return "Partly: the correction has blurred the batches’ own clusters.";
     case CP_MISSED_CAUSE:
@@ -187,10 +189,14 @@ static void advise(const cp_report *report)
             cp_html_text(report->page, "%s", STANDING[s].remedy);
     if (verdict->cause != CP_BLURRED_CAUSE)
         return;
-    if (!strcmp(cp_step_setting(cp_last_step(&report->history, "eigcorrect"), "--method", ""), "paper"))
-        cp_html_text(report->page, "The published correction tends to blur cell types. Rerun without --paper.");
+    if (!strcmp(cp_step_setting(cp_last_step(&report->history, "eigcorrect"), "--method", ""),
+                "paper"))
+        cp_html_text(report->page,
+                     "The published correction tends to blur cell types. Rerun without --paper.");
     else
-        cp_html_text(report->page, "Blurring follows when one cluster is matched to two different types. Look for such a chain among the matches, and remove it with --matches.");
+        cp_html_text(report->page,
+                     "Blurring follows when one cluster is matched to two different types. Look "
+                     "for such a chain among the matches, and remove it with --matches.");
 }
 
 cp_status cp_report_integration(const cp_report *report, cp_block *block)

@@ -96,8 +96,9 @@ static void write_prose(writer *w)
     for (const cp_words *step = history->step; step < history->step + history->count; step++)
         for (const cp_method_sentence *s = cp_method_sentences; s->stage; s++) {
             const char *text = applies(w, step, s) ? fill_in(w, step, s->text) : NULL;
-            if (text && cp_words_find(&said, text) >= 0)
-                text = !strcmp(said.item[said.count - 1], text) ? NULL : s->again;
+            const int64_t earlier = text ? cp_words_find(&said, text) : -1;
+            if (earlier >= 0)
+                text = earlier == said.count - 1 ? NULL : s->again;
             if (!text)
                 continue;
             if (s->topic > topic) {

@@ -57,7 +57,8 @@ cp_status cp_sum_up_pathways(const cp_report *report, cp_block *block)
     for (int64_t r = 0; r < rows; r++) {
         const int32_t part = results->parts.code[r];
         finding[r] = "";
-        if (part < 0 || !(tested ? table.p[r] <= results->design.fdr : results->parts.first[part] == r))
+        if (part < 0 ||
+            !(tested ? table.p[r] <= results->design.fdr : results->parts.first[part] == r))
             continue;
         const cp_plot_contrast contrast = cp_part_contrast(results, part);
         cp_index_add(sets, table.set[r]);
@@ -69,7 +70,7 @@ cp_status cp_sum_up_pathways(const cp_report *report, cp_block *block)
     }
     const int64_t count = cp_index_names(sets)->count;
     cp_html_open_card(report->page, CP_PLAIN_CARD, "Which pathways stand out?",
-                      !tested ? "Too few samples to test. These rank first:"
+                      !tested      ? "Too few samples to test. These rank first:"
                       : count == 0 ? "No gene set is significant."
                                    : cp_format(arena, "%s %s significant.",
                                                cp_counted(arena, count, "gene set"),

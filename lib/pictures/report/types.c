@@ -152,7 +152,8 @@ cp_status cp_report_clusters(const cp_report *report, cp_block *block)
             cp_report_figure(report, block, cp_plot_composition,
                              (cp_plot_options){.by = types ? types : clusters, .split = "batch"},
                              "The batches that the cells come from. The last bar is all cells."));
-    if (!clusters || !cp_has_tree(block) || cp_count_rows(block, CP_UNS_SPLITS "/split") == 0)
+    const int64_t splits = cp_count_rows(block, CP_UNS_SPLITS "/split");
+    if (!clusters || !cp_has_tree(block) || splits == 0 || splits >= CP_MOST_GROUPS)
         return CP_OK;
     cp_html_open_fold(report->page, "How the clusters are related");
     CP_TRY(cp_report_figure(report, block, cp_plot_tree,

@@ -3,9 +3,10 @@
  * Mixing alone cannot tell: a wrong match mixes as well as a right one, and a missed match looks
  * like a type that one batch has. So the answer also rests on the doubt that the matching leaves,
  *     doubt = missed + weight * misplaced,
- * where `missed` is the highest probability among the refused pairs of unmatched clusters, and
+ * Each cluster counts by its size, as n / (n + n0). With p its probability and f the share of its
+ * neighbours from other batches, `missed` is the greatest p (1 - f) among unmatched clusters. And
  * `misplaced` is the share of neighbours that the correction is expected to have brought in from a
- * wrong type: the mean, over clusters, of (1 - probability) * the rise in foreign neighbours. */
+ * wrong type: the mean over clusters of (1 - p) times the rise in f, or 0 for an unmatched one. */
 #ifndef CP_REPORT_VERDICT_H
 #define CP_REPORT_VERDICT_H
 
@@ -16,10 +17,15 @@
 typedef struct {
     /* These two were chosen on cuts of labelled data: see plots.md. */
     double most_doubt, weight;
-    /* A smaller cluster adds no doubt. Its probabilities are noisy, and a large study has many. */
-    double least_cells, least_share;
-    /* A cluster with under this share of the foreign neighbours that it should have lies apart. */
-    double least_mixing;
+    /* n0 is the larger of these. Small clusters have noisy probabilities, and a large study has
+     * many of them. */
+    double half_cells, half_share;
+    /* A cluster's mixing is f over what it should be. Under the first it lies apart. The mean
+     * over all cells must reach the second for a yes. */
+    double apart_mixing, least_mixing;
+    double failed_mixing; /* a mean under this is a no */
+    /* An unmatched cluster that lies apart counts below if its refused pair is this probable. */
+    double likely_missed;
     /* The share of all cells that may lie apart for a yes, and for a partly. */
     double most_apart[2];
     /* The greatest fall in cp_faithful_share. Sound corrections stay under 0.08. */
@@ -27,12 +33,15 @@ typedef struct {
 } cp_verdict_limits;
 
 #define CP_VERDICT_LIMITS                                                                          \
-    ((cp_verdict_limits){.most_doubt = 0.27,                                                       \
-                         .weight = 10,                                                             \
-                         .least_cells = 20,                                                        \
-                         .least_share = 0.005,                                                     \
-                         .least_mixing = 0.25,                                                     \
-                         .most_apart = {0.05, 0.5},                                                \
+    ((cp_verdict_limits){.most_doubt = 0.24,                                                       \
+                         .weight = 12,                                                             \
+                         .half_cells = 20,                                                         \
+                         .half_share = 0.005,                                                      \
+                         .apart_mixing = 0.25,                                                     \
+                         .least_mixing = 0.6,                                                      \
+                         .failed_mixing = 0.35,                                                    \
+                         .likely_missed = 0.33,                                                    \
+                         .most_apart = {0.15, 0.5},                                                \
                          .most_blurring = 0.1})
 
 typedef struct {
@@ -54,6 +63,7 @@ typedef enum {
 typedef enum { CP_VERDICT_YES, CP_VERDICT_PARTLY, CP_VERDICT_NO } cp_verdict_answer;
 typedef enum {
     CP_APART_CAUSE,
+    CP_UNMIXED_CAUSE,
     CP_BLURRED_CAUSE,
     CP_MISSED_CAUSE,
     CP_DOUBTFUL_CAUSE
