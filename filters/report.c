@@ -25,7 +25,7 @@ int main(int argc, char **argv)
         {"order", 0, CP_LIST(&report.look.order, "GROUP"), "put these groups first, in this order"},
         {"palette", 0, CP_LIST(&report.look.palette, "COLOURS"), "the colours, as for plot"},
         {"embedding", 0, CP_TEXT(&report.plot.embedding, "NAME"),
-         "the corrected embedding (default the newest)"},
+         "the corrected embedding (default that of align or eigcorrect)"},
         {"top", 0, CP_INT(&report.top, 1, 1000), "genes to list for each cluster"},
         {"cells", 0, CP_COUNT(&report.plot.sample),
          "the most cells to draw before and after correction"},

@@ -65,6 +65,24 @@ def test_each_sample_is_a_dot_at_its_share(study, call):
     assert dots["fill"].nunique() == 2 and dots["x"][:3].max() < dots["x"][3:].min()
 
 
+def test_the_reference_comes_first_and_pairs_are_joined(study):
+    Path("donors.csv").write_text("batch,donor\ns0,x\ns1,y\ns2,z\ns3,z\ns4,y\ns5,x\n")
+    line = "annotate --on batch donors.csv {} | compare --by condition --clusters type"
+    line += " --reference case --pair donor | plot shares --only B --format svg"
+    figure = run(line, study).stdout
+    at, dots = places(figure), discs(figure)
+    assert at["case"][0] < at["control"][0]
+    cells = table("show cells {}", study)
+    ranks = (cells["type"] == "B").groupby(cells["batch"]).mean().rank()
+    heights = np.sort(dots["y"])[::-1]
+    joined = {
+        frozenset(1 + np.abs(heights[:, None] - ends[:, 1]).argmin(axis=0))
+        for ends in lines(figure)
+        if len(ends) == 2 and (np.abs(ends[0] - ends[1]) > 0.1).all()
+    }
+    assert joined == {frozenset(ranks[[f"s{i}", f"s{5 - i}"]]) for i in range(3)}
+
+
 def test_an_enriched_set_is_large_and_red_and_a_depleted_one_blue(study):
     figure = svg("enrichment --only T", study)
     at, dots = places(figure), discs(figure)
@@ -73,8 +91,8 @@ def test_an_enriched_set_is_large_and_red_and_a_depleted_one_blue(study):
         found = dots.iloc[(dots["y"][:3] - at[name][1]).abs().argmin()]
         return found["radius"], int(found["fill"][1:3], 16) - int(found["fill"][5:], 16)
 
-    (up, warmth), (_, chill), (flat, _) = map(dot, ["<b>induced", "repressed", "flat"])
-    assert warmth > 0 > chill and up > 2 * flat
+    (up, warmth), (_, chill), (flat, tint) = map(dot, ["<b>induced", "repressed", "flat"])
+    assert warmth > 0 > chill and up > 2 * flat and tint == 0
 
 
 def test_scatter_puts_each_name_on_its_axis():

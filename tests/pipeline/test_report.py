@@ -77,14 +77,21 @@ def test_it_leads_with_the_answers(result, page):
         f"{ODD} vs A: too few samples to test.",
     ]
     assert f"cluster {fourth['cluster']} is specific to {ODD}" in page.text
-    assert f"one batch only: {fourth['batch_cluster']} (cluster {fourth['cluster']})" in page.text
+    assert f"one batch only: cluster {fourth['cluster']} in {ODD}." in page.text
+    assert [fourth["batch_cluster"], f"cluster {fourth['cluster']}", "100"] in [
+        row[:3] for row in page.rows
+    ]
     after, before = map(int, re.search(r"(\d+)% of a cell’s.*?(\d+)% before", page.text).groups())
     assert before < 10 and 40 < after * 7 / 6 < 60  # a seventh of the cells have no partner
 
 
-def test_a_study_has_its_findings_and_its_methods(tmp_path):
-    path = write_study(tmp_path)
-    page = report("report {}", path)
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    return write_study(tmp_path_factory.mktemp("study"))
+
+
+def test_a_study_has_its_findings_and_its_methods(study):
+    page = report("report {}", study)
     assert page.sections == [
         "Samples and quality",
         "Clusters and cell types",
@@ -99,7 +106,7 @@ def test_a_study_has_its_findings_and_its_methods(tmp_path):
     assert "repressed is lower in case than in control, in 3 cell types." in page.lines
     assert "b" not in page.tags
     assert ["s3", "case", "126"] in [row[:3] for row in page.rows]
-    for row in table("show compare {}", path).itertuples():
+    for row in table("show compare {}", study).itertuples():
         shares = [f"{share:.1%}" for share in (row.share_reference, row.share_condition)]
         found = next(found for found in page.rows if found[:3] == [row.cluster, *shares])
         assert found[4:6] == [f"{row.genes_up:.0f}", f"{row.genes_down:.0f}"]
@@ -110,7 +117,18 @@ def test_a_study_has_its_findings_and_its_methods(tmp_path):
         number = int(re.search(name + r"[\w -]* \[(\d+)\]", methods)[1])
         assert name.lower() in references[number - 1].lower()
     assert "case vs control" in methods
-    assert not re.search("[{}]|paired|adjusted for|Doublets|droplets|hashtags", methods)
+    assert not re.search("[{}]|paired|adjusted for|Doublets|droplets|hashtags|mitoch", methods)
+
+
+def test_a_comparison_that_finds_nothing_shows_no_finding(study):
+    Path("split.csv").write_text("batch,side\ns0,a\ns1,b\ns2,a\ns3,b\ns4,a\ns5,b\n")
+    line = "annotate --on batch split.csv {} | compare --by side --adjust condition"
+    page = report(f"{line} | enrich --sets {{}} | report", study, study.parent / "sets.gmt")
+    assert page.answer["What differs?"] == "b vs a: no gene differs significantly."
+    assert page.answer["Which pathways stand out?"] == "No gene set is significant."
+    assert "No gene differs significantly." in page.lines
+    assert "The tests were adjusted for condition." in page.text
+    assert not any("repressed" in figure for figure in page.figures)
 
 
 def test_the_methods_follow_the_settings(base):
@@ -160,7 +178,7 @@ def test_names_stay_text_and_nothing_is_fetched(page):
 def test_a_failed_integration_is_called_so(result):
     page = report("report --embedding uncorrected {}", result)
     assert page.answer[VERDICT] == "No: the batches still lie apart."
-    assert "Matched, but not mixed: A:0" in page.text and "What to try" in page.lines
+    assert "Matched, but not mixed: cluster " in page.text and "What to try" in page.lines
 
 
 def test_a_doubtful_match_is_named_with_its_probability(base):
@@ -171,7 +189,7 @@ def test_a_doubtful_match_is_named_with_its_probability(base):
     run("bipartite --matches matches.tsv prepared | eigcorrect | align > joint")
     page = report("report joint")
     assert page.answer[VERDICT] == "Partly: the batches mix, but some matches are doubtful."
-    assert re.search(r"Doubtful matches: \w:\d with \w:\d \(0.55\)\.", page.text)
+    assert re.search(r"Doubtful matches: \w:\d \(probability 0.55\)", page.text)
     assert "What to try" in page.lines and any("0.55" in figure for figure in page.figures)
 
 

@@ -41,8 +41,8 @@ START_TEST(a_missed_match_of_a_rare_type_counts_but_that_of_a_speck_does_not)
     const cp_integration_verdict found = judge(unmatched(40, 0.45, 0), 0);
     expect(found, CP_VERDICT_PARTLY, CP_MISSED_CLUSTER);
     ck_assert_int_eq(found.cause, CP_MISSED_CAUSE);
-    expect(judge(unmatched(40, 0.45, 0.6), 0), CP_VERDICT_YES, CP_MIXED_CLUSTER);
-    expect(judge(unmatched(8, 0.45, 0), 0), CP_VERDICT_YES, CP_MISSED_CLUSTER);
+    expect(judge(unmatched(40, 0.45, 0.8), 0), CP_VERDICT_YES, CP_MIXED_CLUSTER);
+    expect(judge(unmatched(5, 0.45, 0), 0), CP_VERDICT_YES, CP_MISSED_CLUSTER);
 
     const cp_cluster_evidence large[] = {matched(50000, 0.99, 0.5, 0.5), unmatched(40, 0.45, 0)};
     ck_assert_int_eq(cp_reach_verdict(test_arena, large, 2, 0, &CP_VERDICT_LIMITS).answer,

@@ -139,7 +139,7 @@ void cp_axes_tags(const cp_axes *panel, const cp_tag *tags, int count)
     }
     for (int i = 0; i < count; i++) {
         const cp_point home = cp_axes_at(panel, tags[i].at.x, tags[i].at.y);
-        const cp_point half = {cp_text_width(canvas, CP_SMALL, tags[i].text) / 2 + 1.2,
+        const cp_point half = {cp_text_width(canvas, CP_SMALL, tags[i].text) / 2 + 1.6,
                                CP_SMALL.size * CP_LINE_HEIGHT / 2 + 0.2};
         cp_box box;
         if (!find_room(panel, home, half, taken, placed, &box))
@@ -149,7 +149,7 @@ void cp_axes_tags(const cp_axes *panel, const cp_tag *tags, int count)
                                   fmin(fmax(home.y, box.top), box.bottom)};
         if (hypot(nearest.x - home.x, nearest.y - home.y) > tags[i].clearance + 3)
             cp_draw_line(canvas, home, nearest, (cp_paint){.line = CP_GREY, .width = 0.4});
-        cp_draw_box(lettering, box, (cp_paint){.fill = CP_WHITE & 0xc0ffffff});
+        cp_draw_box(lettering, box, (cp_paint){.fill = CP_WHITE & 0xe8ffffff});
         cp_draw_text(lettering, (cp_point){box.left + half.x, box.top + half.y}, tags[i].text,
                      (cp_lettering){CP_SMALL, .across = 0.5, .down = 0.5});
     }

@@ -46,6 +46,7 @@ static float area_of(double p)
     return TESTED.step[step].area;
 }
 
+/* A set that was tested and is not significant gets no colour, which would read as a finding. */
 static cp_status draw_contrast(const cp_plot *plot, const set_table *table, int32_t first,
                                int32_t last, cp_canvas **out)
 {
@@ -68,7 +69,9 @@ static cp_status draw_contrast(const cp_plot *plot, const set_table *table, int3
         cluster[part - first] = cp_part_cluster(results, part);
         if (set < 0 || !isfinite(table->statistic[r]))
             continue;
-        cp_row(&value, set)[part - first] = (float)table->statistic[r];
+        cp_row(&value, set)[part - first] =
+            tested && !(table->p[r] <= LEVELS[CP_LENGTH(LEVELS) - 1]) ? 0
+                                                                      : (float)table->statistic[r];
         cp_row(&area, set)[part - first] = tested ? area_of(table->p[r]) : UNTESTED.step->area;
         reach = fmax(reach, fabs(table->statistic[r]));
     }

@@ -14,7 +14,12 @@ cp_status cp_get_before_after(const cp_plot *plot, cp_before_after *out)
     if (!cp_block_find(block, CP_OBSM_X_UNCORRECTED))
         return cp_fail("no correction in %s: run eigcorrect first", cp_block_title(block));
     *out = (cp_before_after){.frame = {CP_OBSM_X_UNCORRECTED}};
-    CP_TRY(cp_find_embedding(block, plot->options->embedding, &out->frame[CP_AFTER]));
+    const char *wanted_after = plot->options->embedding;
+    if (!wanted_after && cp_block_find(block, CP_OBSM_X_ALIGN))
+        wanted_after = "align";
+    else if (!wanted_after && cp_block_find(block, CP_OBSM_X_EIGCORRECT))
+        wanted_after = "eigcorrect";
+    CP_TRY(cp_find_embedding(block, wanted_after, &out->frame[CP_AFTER]));
 
     /* Selection sampling: each cell is taken with the chance that fills the remaining places. */
     const int64_t wanted = CP_MIN(plot->options->sample, block->cells);

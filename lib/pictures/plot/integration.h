@@ -15,7 +15,7 @@ typedef struct cp_before_after {
     cp_neighbours near[2];
 } cp_before_after;
 
-/* "After" is the embedding that the options name, or else the newest. */
+/* "After" is the embedding that the options name, or else that of align or eigcorrect. */
 cp_status cp_get_before_after(const cp_plot *plot, cp_before_after *out);
 
 #endif

@@ -2,6 +2,7 @@
 
 #include "base/number.h"
 #include "base/order.h"
+#include "graph/sets.h"
 #include "plot/levels.h"
 
 #include <math.h>
@@ -163,7 +164,7 @@ static cp_colour *colour_groups(const cp_look *look, const cp_labels *groups, co
     return colour;
 }
 
-cp_status cp_arrange_groups(cp_look *look, const char *column, cp_variable *variable)
+static cp_status arrange(cp_look *look, const char *column, bool keep_order, cp_variable *variable)
 {
     cp_arena *arena = look->arena;
     const cp_labels old = variable->groups;
@@ -172,7 +173,8 @@ cp_status cp_arrange_groups(cp_look *look, const char *column, cp_variable *vari
     CP_TRY(cp_place_levels(&look->book, column, &old, &usual));
     for (int32_t g = 0; g < old.levels; g++)
         cp_index_add(look->seen, old.name[g]);
-    const int32_t *level = choose_levels(look, &old, usual, &groups->levels);
+    const int32_t *level = choose_levels(
+        look, &old, keep_order ? cp_identity(arena, old.levels) : usual, &groups->levels);
 
     int32_t *code = CP_NEW(arena, int32_t, old.levels), *place = CP_NEW(arena, int32_t, old.levels);
     groups->name = CP_NEW(arena, const char *, old.levels);
@@ -189,6 +191,16 @@ cp_status cp_arrange_groups(cp_look *look, const char *column, cp_variable *vari
         variable->rest = "other";
     variable->palette = colour_groups(look, groups, place);
     return CP_OK;
+}
+
+cp_status cp_arrange_groups(cp_look *look, const char *column, cp_variable *variable)
+{
+    return arrange(look, column, false, variable);
+}
+
+cp_status cp_colour_groups(cp_look *look, const char *column, cp_variable *variable)
+{
+    return arrange(look, column, true, variable);
 }
 
 /* Percentiles leave out zeros, which would otherwise be most of a gene's values. */

@@ -23,6 +23,8 @@ void cp_look_set_blocks(cp_look *look, cp_block *const *blocks, int64_t count);
  * none if that is NULL. A group's usual colour follows its place among all the values that the
  * column has had, so it outlasts the removal of others. */
 cp_status cp_arrange_groups(cp_look *look, const char *column, cp_variable *variable);
+/* The same, but the groups keep their present order unless the user chose another. */
+cp_status cp_colour_groups(cp_look *look, const char *column, cp_variable *variable);
 /* `usual`, with the ramp and limits that the user chose. */
 cp_colour_scale cp_choose_scale(cp_look *look, const float *values, int64_t count,
                                 cp_colour_scale usual);

@@ -172,7 +172,7 @@ static cp_canvas *draw_pairs(const cp_plot *plot, const quality *q)
         count[removed[i] = !q->kept[i]] += q->by.groups.code[i] >= 0;
     const char *name[] = {cp_format(arena, "kept (%s)", cp_grouped(arena, count[0], 0)),
                           cp_format(arena, "removed (%s)", cp_grouped(arena, count[1], 0))};
-    const cp_variable fate = {"cells", .groups = {cells, 2, removed, name, NULL},
+    const cp_variable fate = {"cells", .groups = {cells, count[1] > 0 ? 2 : 1, removed, name, NULL},
                               .palette = colours};
     const cp_shading shading = cp_shade(arena, &fate, cells);
     cp_canvas *part[MEASURES];

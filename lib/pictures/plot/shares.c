@@ -11,7 +11,8 @@
 typedef struct {
     cp_variable conditions;
     double *share;
-    double *value; /* of a condition that is a number; NaN or NULL otherwise */
+    double *value;     /* of a condition that is a number; NaN or NULL otherwise */
+    const char **pair; /* the same for the two samples of a pair; or NULL */
 } share_table;
 
 typedef struct {
@@ -26,6 +27,18 @@ static void draw_sample(const cp_axes *panel, double x, double share, cp_colour 
                  (cp_paint){colour, CP_WHITE, .width = 0.4});
 }
 
+static void join_pairs(const cp_axes *panel, const share_table *table, const share_panel *part,
+                       const double *x)
+{
+    for (int64_t i = 0; table->pair && i < part->count; i++)
+        for (int64_t j = 0; j < i; j++) {
+            const int32_t a = part->row[i], b = part->row[j];
+            const cp_point ends[] = {{x[i], 100 * table->share[a]}, {x[j], 100 * table->share[b]}};
+            if (!strcmp(table->pair[a], table->pair[b]))
+                cp_axes_curve(panel, ends, 2, (cp_paint){.line = CP_PALE, .width = 0.5});
+        }
+}
+
 /* Each condition's samples side by side, over a line at their mean. */
 static cp_axes draw_by_group(const cp_plot *plot, const share_table *table, const share_panel *part,
                              cp_axis_scale y)
@@ -38,20 +51,25 @@ static cp_axes draw_by_group(const cp_plot *plot, const share_table *table, cons
     const cp_axes panel =
         cp_axes_new(plot->model, fmax(pitch * sides.levels, 84), 0.4 * plot->options->size,
                     cp_scale_of_names(part->x_title, sides.name, sides.levels), y);
+    double *x = CP_NEW(arena, double, part->count), *mean = CP_NEW(arena, double, sides.levels);
+    for (int64_t i = 0; i < part->count; i++)
+        x[i] = NAN;
     for (int32_t s = 0; s < sides.levels; s++) {
         const int32_t *member = members.item + members.start[s];
         const double count = (double)sides.size[s], spread = fmin(0.12 * (count - 1), 0.5);
-        double mean = 0;
-        for (int64_t m = 0; m < sides.size[s]; m++)
-            mean += 100 * table->share[part->row[member[m]]] / count;
-        cp_axes_curve(&panel, (cp_point[]){{s - 0.32, mean}, {s + 0.32, mean}}, 2,
-                      (cp_paint){.line = CP_INK, .width = 1});
         for (int64_t m = 0; m < sides.size[s]; m++) {
-            const int32_t r = part->row[member[m]];
-            draw_sample(&panel, s + spread * ((double)m / fmax(count - 1, 1) - 0.5),
-                        table->share[r],
-                        table->conditions.palette[table->conditions.groups.code[r]]);
+            mean[s] += 100 * table->share[part->row[member[m]]] / count;
+            x[member[m]] = s + spread * ((double)m / fmax(count - 1, 1) - 0.5);
         }
+    }
+    join_pairs(&panel, table, part, x);
+    for (int32_t s = 0; s < sides.levels; s++)
+        cp_axes_curve(&panel, (cp_point[]){{s - 0.32, mean[s]}, {s + 0.32, mean[s]}}, 2,
+                      (cp_paint){.line = CP_INK, .width = 1});
+    for (int64_t m = 0; m < members.start[sides.levels]; m++) {
+        const int32_t r = part->row[members.item[m]];
+        draw_sample(&panel, x[members.item[m]], table->share[r],
+                    table->conditions.palette[table->conditions.groups.code[r]]);
     }
     return panel;
 }
@@ -126,7 +144,13 @@ static cp_status get_compared(const cp_plot *plot, share_table *table, share_pan
         results.design.by, .groups = cp_labels_from_text(block->scratch, condition,
                                                          results.contrasts.count, CP_FIRST_SEEN)};
     const bool slope = results.contrasts.count > 0 && isfinite(table->value[0]);
-    CP_TRY(cp_arrange_groups(plot->look, slope ? NULL : results.design.by, &table->conditions));
+    /* The table has the reference first. An ordered category has an order of its own. */
+    CP_TRY((cp_get_categories(block, results.design.by).ordered ? cp_arrange_groups
+                                                                : cp_colour_groups)(
+        plot->look, slope ? NULL : results.design.by, &table->conditions));
+    table->pair = NULL;
+    if (*results.design.pair)
+        CP_TRY(cp_get_text(block, CP_UNS_COMPARE_SHARES "/sample", &table->pair));
     *count = results.parts.groups;
     *panel = CP_NEW(block->scratch, share_panel, *count);
     for (int32_t p = 0; p < *count; p++)
@@ -151,7 +175,7 @@ static cp_status count_cells(const cp_plot *plot, const char *split, share_table
     CP_TRY(cp_get_batches(block, &batches));
     const cp_crossing samples = cp_cross(arena, (cp_labels[]){conditions.groups, batches}, 2);
     const int64_t rows = (int64_t)by.groups.levels * samples.groups;
-    *table = (share_table){conditions, CP_NEW(arena, double, rows), NULL};
+    *table = (share_table){conditions, CP_NEW(arena, double, rows), NULL, NULL};
     table->conditions.groups.code = CP_NEW(arena, int32_t, rows);
     table->conditions.groups.count = rows;
     for (int64_t r = 0; r < rows; r++)

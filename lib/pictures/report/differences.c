@@ -148,6 +148,49 @@ static cp_status get_genes(const cp_report *report, cp_block *block, gene_table 
     return CP_OK;
 }
 
+/* Clusters with no significant gene get no row. */
+static void list_genes(const cp_report *report, const gene_table *genes, cp_plot_contrast contrast,
+                       int32_t first, int32_t count)
+{
+    cp_arena *arena = report->arena;
+    const cp_plot_results *results = &genes->results;
+    const cp_members *rows = &results->rows;
+    int32_t *listed = CP_NEW(arena, int32_t, count), shown = 0, tested = 0;
+    for (int32_t part = first; part < first + count; part++) {
+        int64_t m = rows->start[part];
+        while (m < rows->start[part + 1] && genes->change[rows->item[m]] == 0)
+            m++;
+        if (m < rows->start[part + 1])
+            listed[shown++] = part;
+    }
+    if (shown == 0) {
+        cp_html_text(report->page, "No gene differs significantly.");
+        return;
+    }
+    cp_report_open_table(report, NULL, shown,
+                         CP_HEADINGS(results->clusters.name,
+                                     cp_format(arena, "genes higher in %s", contrast.condition),
+                                     cp_format(arena, "genes higher in %s", contrast.reference)));
+    for (int32_t i = 0; i < CP_MIN(shown, CP_MOST_TABLE_ROWS); i++) {
+        const bool has_p = !isnan(genes->p[results->parts.first[listed[i]]]);
+        tested += has_p;
+        cp_html_row(report->page);
+        cp_html_cell(report->page, cp_format(arena, "%s%s", cp_part_cluster(results, listed[i]),
+                                             has_p ? "" : " (not tested)"));
+        cp_report_genes(report, rows, listed[i], genes->name, genes->change, 1);
+        cp_report_genes(report, rows, listed[i], genes->name, genes->change, -1);
+    }
+    cp_html_close_table(report->page);
+    if (tested > 0)
+        cp_html_aside(report->page,
+                      "These are the most significant genes, with an adjusted p of at most %g.",
+                      results->design.fdr);
+    if (tested < shown)
+        cp_html_aside(
+            report->page,
+            "Where there were too few samples to test, genes were chosen by fold change alone.");
+}
+
 static cp_status show_genes(const cp_report *report, cp_block *block, const gene_table *genes,
                             cp_plot_contrast contrast, bool draw)
 {
@@ -164,29 +207,7 @@ static cp_status show_genes(const cp_report *report, cp_block *block, const gene
             cp_format(arena, "The genes of each %s, %s. Those to the right are higher in %s.",
                       cp_group_noun(report, results->clusters.name), contrast.name,
                       contrast.condition)));
-    cp_report_open_table(report, NULL, count,
-                         CP_HEADINGS(results->clusters.name,
-                                     cp_format(arena, "genes higher in %s", contrast.condition),
-                                     cp_format(arena, "genes higher in %s", contrast.reference)));
-    cp_words untested = {0};
-    for (int32_t part = first; part < first + CP_MIN(count, CP_MOST_TABLE_ROWS); part++) {
-        cp_html_row(report->page);
-        cp_html_cell(report->page, cp_part_cluster(results, part));
-        cp_report_genes(report, &results->rows, part, genes->name, genes->change, 1);
-        cp_report_genes(report, &results->rows, part, genes->name, genes->change, -1);
-        if (isnan(genes->p[results->parts.first[part]]))
-            cp_words_add(arena, &untested, cp_part_cluster(results, part));
-    }
-    cp_html_close_table(report->page);
-    if (untested.count < count)
-        cp_html_aside(report->page,
-                      "The table has the most significant genes, with an adjusted p of at most %g.",
-                      results->design.fdr);
-    if (untested.count > 0)
-        cp_html_aside(report->page,
-                      "With too few samples to test, genes were chosen by fold change alone%s%s.",
-                      untested.count < count ? " for " : "",
-                      untested.count < count ? cp_report_names(report, &untested) : "");
+    list_genes(report, genes, contrast, first, count);
     return CP_OK;
 }
 

@@ -44,36 +44,30 @@ static bool stands(const cp_judgement *found, int32_t cluster, cp_cluster_standi
     return found->verdict.standing[cluster] == standing && found->cluster[cluster].mixing.cells > 0;
 }
 
+/* By cell type where that is known; the section's table has each cluster's own number. */
 static void name_clusters(const cp_report *report, cp_cluster_standing standing)
 {
     enum { MOST_NAMED = 4 };
     const cp_judgement *found = report->judgement;
+    const cp_labels *batches = &report->graph.batches;
     const int32_t *order = order_clusters(report);
-    cp_words names = {0};
-    bool *named = CP_NEW(report->arena, bool, report->graph.batches.count);
-    for (int64_t i = 0; i < report->graph.batches.count; i++) {
+    cp_index *names = cp_index_new(report->arena);
+    for (int64_t i = 0; i < batches->count; i++) {
         const int32_t c = order[i];
-        const char *name = cp_index_names(report->graph.names)->item[c];
-        /* A pair is named once. */
-        const int32_t other =
-            found->partner[c] ? cp_index_find(report->graph.names, found->partner[c]) : -1;
-        const bool paired =
-            other >= 0 && (standing == CP_DOUBTFUL_CLUSTER || standing == CP_MISSED_CLUSTER);
-        if (!stands(found, c, standing) ||
-            (paired && named[other] &&
-             found->cluster[other].probability == found->cluster[c].probability))
+        if (!stands(found, c, standing))
             continue;
-        named[c] = true;
-        if (paired)
-            name = cp_format(report->arena, "%s with %s (%.2f)", name, found->partner[c],
+        const char *name = cp_index_names(report->graph.names)->item[c];
+        if (found->type[c] && strcmp(found->type[c], "unknown") != 0)
+            name = cp_format(report->arena, "%s in %s", found->type[c],
+                             batches->name[batches->code[c]]);
+        if ((standing == CP_DOUBTFUL_CLUSTER || standing == CP_MISSED_CLUSTER) && found->partner[c])
+            name = cp_format(report->arena, "%s (probability %.2f)", name,
                              found->cluster[c].probability);
-        else if (found->type[c])
-            name = cp_format(report->arena, "%s (%s)", name, found->type[c]);
-        cp_words_add(report->arena, &names, name);
+        cp_index_add(names, name);
     }
-    if (names.count > 0)
+    if (cp_index_names(names)->count > 0)
         cp_html_text(report->page, "%s: %s.", STANDING[standing].heading,
-                     cp_words_summary(report->arena, &names, MOST_NAMED));
+                     cp_words_summary(report->arena, cp_index_names(names), MOST_NAMED));
 }
 
 static const char *answer(const cp_report *report)
@@ -123,7 +117,8 @@ cp_status cp_sum_up_integration(const cp_report *report, cp_block *block)
                          : cp_format(report->arena, ", and %.0f%% in clusters of one batch alone",
                                      100 * share[CP_OWN_CLUSTER]));
     for (cp_cluster_standing s = CP_UNMIXED_CLUSTER; s < CP_STANDINGS; s++)
-        name_clusters(report, s);
+        if (found->verdict.answer != CP_VERDICT_YES || s == CP_UNMIXED_CLUSTER)
+            name_clusters(report, s);
     name_clusters(report, CP_OWN_CLUSTER);
     if (found->verdict.answer != CP_VERDICT_YES)
         cp_html_aside(report->page, "The section on integration says what to try.");

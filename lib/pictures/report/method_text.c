@@ -17,9 +17,12 @@ const cp_method_sentence cp_method_sentences[] = {
      "Cells were assigned to samples by their hashtags [stoeckius], with a model of each tag’s "
      "ambient counts and signal.",
      NULL},
-    {"qc", CP_CLEANING_TOPIC, "!no-auto !paper",
-     "Cells of low quality were removed, with limits on detected features and mitochondrial share "
-     "that were set from each batch’s own cells.",
+    {"qc", CP_CLEANING_TOPIC, "!no-auto !min-genes",
+     "Cells with few detected features were removed, by a limit set from each batch’s own cells.",
+     NULL},
+    {"qc", CP_CLEANING_TOPIC, "!no-auto !max-mito mito",
+     "Cells with a high mitochondrial share were removed, by a limit set from each batch’s own "
+     "cells.",
      NULL},
     {"qc", CP_CLEANING_TOPIC, "min-genes", "Cells needed at least {min-genes} detected features.",
      NULL},

@@ -14,7 +14,8 @@ typedef struct {
     const char *stage; /* NULL ends the list */
     cp_method_topic topic;
     /* Conditions between spaces, which must all hold: OPTION is set; OPTION=VALUE; a pattern of
-     * frames, which has a slash, matches one with rows; "batches", that there are several. A
+     * frames, which has a slash, matches one with rows; "batches", that there are several;
+     * "mito", that qc limited the mitochondrial share. A
      * leading ! turns one round. */
     const char *when;
     /* {OPTION} stands for its value, and [KEY] for the number of a reference. */

@@ -3,12 +3,14 @@
 #include "report/method_text.h"
 #include "report/parts.h"
 
+#include <math.h>
 #include <string.h>
 
 typedef struct {
     const cp_report *report;
     cp_block *block;
     cp_plot_design design;
+    bool mito;      /* qc had a limit on the mitochondrial share */
     cp_words cited; /* references, in the order of their numbers */
 } writer;
 
@@ -16,6 +18,7 @@ typedef struct {
 static const char *setting(const writer *w, const cp_words *step, const char *name)
 {
     const cp_plot_design *d = &w->design;
+    const cp_words covariates = cp_split_text(w->block->scratch, (cp_words){0}, d->adjust, ",");
     cp_words contrasts = {0};
     for (int c = 0; c < d->contrasts; c++)
         cp_words_add(w->block->scratch, &contrasts, d->contrast[c].name);
@@ -25,7 +28,9 @@ static const char *setting(const writer *w, const cp_words *step, const char *na
         {"clusters", d->clusters},
         {"sample", d->sample},
         {"pair", d->pair},
-        {"adjust", d->adjust}};
+        {"adjust", covariates.count
+                       ? cp_words_summary(w->block->scratch, &covariates, (int)covariates.count)
+                       : ""}};
     for (int i = 0; !strcmp(step->item[0], "compare") && i < CP_LENGTH(design); i++)
         if (!strcmp(design[i][0], name))
             return *design[i][1] ? design[i][1] : NULL;
@@ -42,6 +47,8 @@ static bool holds(const writer *w, const cp_words *step, const char *condition)
 {
     if (*condition == '!')
         return !holds(w, step, condition + 1);
+    if (!strcmp(condition, "mito"))
+        return w->mito;
     if (!strcmp(condition, "batches"))
         return w->report->batches.levels > 1;
     if (strchr(condition, '/'))
@@ -137,6 +144,12 @@ cp_status cp_report_methods(const cp_report *report, cp_block *block)
 {
     writer w = {report, block, .cited = {0}};
     CP_TRY(cp_get_plot_design(block, &w.design));
+    const int64_t limits = cp_count_rows(block, CP_UNS_QC "/max_mito");
+    double *limit = NULL;
+    if (limits > 0)
+        CP_TRY(cp_get_doubles(block, CP_UNS_QC "/max_mito", &limit));
+    for (int64_t b = 0; b < limits; b++)
+        w.mito |= isfinite(limit[b]) != 0;
     write_prose(&w);
     if (w.cited.count > 0) {
         cp_html_element(report->page, "h3", "References");

@@ -89,7 +89,14 @@ static cp_status show_contrast(const cp_report *report, cp_block *block, const s
     if (count == 0)
         return CP_OK;
     const cp_plot_contrast contrast = cp_part_contrast(results, first);
-    if (c < MOST_DRAWN && count <= MOST_COLUMNS)
+    bool tested = false, found = false;
+    for (int64_t m = results->rows.start[first]; m < results->rows.start[first + count]; m++) {
+        tested |= !isnan(table->p[results->rows.item[m]]);
+        found |= table->p[results->rows.item[m]] <= results->design.fdr;
+    }
+    if (tested && !found)
+        cp_html_text(report->page, "No gene set is significant (%s).", contrast.name);
+    else if (c < MOST_DRAWN && count <= MOST_COLUMNS)
         CP_TRY(cp_report_figure(
             report, block, cp_plot_enrichment, (cp_plot_options){.contrast = contrast.name},
             CP_NAME(block, "The best gene sets of each %s. Larger dots are more significant.",

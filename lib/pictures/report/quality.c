@@ -144,8 +144,8 @@ cp_status cp_sum_up_quality(const cp_report *report, cp_block *block)
     const int32_t last = report->batches.levels;
     if (genes && counts && isfinite(genes[last] + counts[last]))
         cp_html_text(report->page, "The median cell has %s and %s.",
-                     cp_counted(arena, llround(genes[last]), feature_noun(block)),
-                     cp_counted(arena, llround(counts[last]), "count"));
+                     cp_counted(arena, llrint(genes[last]), feature_noun(block)),
+                     cp_counted(arena, llrint(counts[last]), "count"));
     return CP_OK;
 }
 

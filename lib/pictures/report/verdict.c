@@ -76,8 +76,8 @@ cp_integration_verdict cp_reach_verdict(cp_arena *arena, const cp_cluster_eviden
     term missed = {0}, misplaced = {0};
     weigh_doubt(cluster, clusters, fmax(limits->half_cells, limits->half_share * cells), &missed,
                 &misplaced);
-    const bool doubted = missed.value + limits->weight * misplaced.value > limits->most_doubt;
-    const bool by_missed = missed.value > limits->weight * misplaced.value;
+    const bool doubted = missed.value + limits->weight * sqrt(misplaced.value) > limits->most_doubt;
+    const bool by_missed = missed.value > limits->weight * sqrt(misplaced.value);
     /* The cluster behind the doubt is always named, even if alone it would pass. */
     if (doubted && by_missed)
         verdict.standing[missed.cluster] = CP_MISSED_CLUSTER;

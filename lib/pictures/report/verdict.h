@@ -2,7 +2,7 @@
  *
  * Mixing alone cannot tell: a wrong match mixes as well as a right one, and a missed match looks
  * like a type that one batch has. So the answer also rests on the doubt that the matching leaves,
- *     doubt = missed + weight * misplaced,
+ *     doubt = missed + weight * sqrt(misplaced),
  * Each cluster counts by its size, as n / (n + n0). With p its probability and f the share of its
  * neighbours from other batches, `missed` is the greatest p (1 - f) among unmatched clusters. And
  * `misplaced` is the share of neighbours that the correction is expected to have brought in from a
@@ -33,14 +33,14 @@ typedef struct {
 } cp_verdict_limits;
 
 #define CP_VERDICT_LIMITS                                                                          \
-    ((cp_verdict_limits){.most_doubt = 0.24,                                                       \
-                         .weight = 12,                                                             \
-                         .half_cells = 20,                                                         \
-                         .half_share = 0.005,                                                      \
+    ((cp_verdict_limits){.most_doubt = 0.325,                                                      \
+                         .weight = 2,                                                              \
+                         .half_cells = 10,                                                         \
+                         .half_share = 0.0025,                                                     \
                          .apart_mixing = 0.25,                                                     \
                          .least_mixing = 0.6,                                                      \
                          .failed_mixing = 0.35,                                                    \
-                         .likely_missed = 0.33,                                                    \
+                         .likely_missed = 0.4,                                                     \
                          .most_apart = {0.15, 0.5},                                                \
                          .most_blurring = 0.1})
 
