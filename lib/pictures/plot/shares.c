@@ -7,6 +7,9 @@
 #include <math.h>
 #include <string.h>
 
+/* The column of a sample sheet. */
+#define USUAL_SPLIT "condition"
+
 /* A row for each cluster and sample. */
 typedef struct {
     cp_variable conditions;
@@ -199,9 +202,9 @@ cp_status cp_plot_shares(const cp_plot *plot, cp_canvas **out)
 {
     cp_block *block = plot->block;
     const cp_plot_options *options = plot->options;
-    const char *split = options->split                          ? options->split
-                        : cp_block_find(block, "obs/condition") ? "condition"
-                                                                : "batch";
+    const char *split = options->split ? options->split
+                        : cp_block_find(block, CP_NAME(block, "obs/%s", USUAL_SPLIT)) ? USUAL_SPLIT
+                                                                                      : "batch";
     share_table table;
     share_panel *panel;
     int32_t count;

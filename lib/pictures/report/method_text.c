@@ -1,6 +1,6 @@
 #include "report/method_text.h"
 
-#include "base/compiler.h"
+#include "clean/frames.h"
 
 #include <string.h>
 
@@ -9,11 +9,11 @@
     "allowance for correlation between genes."
 
 const cp_method_sentence cp_method_sentences[] = {
-    {"droplets", CP_CLEANING_TOPIC, "uns/droplets/*",
+    {"droplets", CP_CLEANING_TOPIC, CP_UNS_DROPLETS "/*",
      "Cells were told from empty droplets by the barcode rank plot and a test against the ambient "
      "RNA, after EmptyDrops [lun], at a false discovery rate of {fdr}.",
      NULL},
-    {"hashtags", CP_CLEANING_TOPIC, "uns/hashtags/*",
+    {"hashtags", CP_CLEANING_TOPIC, CP_UNS_HASHTAGS "/*",
      "Cells were assigned to samples by their hashtags [stoeckius], with a model of each tag’s "
      "ambient counts and signal.",
      NULL},
@@ -34,11 +34,11 @@ const cp_method_sentence cp_method_sentences[] = {
      NULL},
     {"qc", CP_CLEANING_TOPIC, "max-mito",
      "Cells with over {max-mito}% mitochondrial counts were removed.", NULL},
-    {"normalize", CP_CLEANING_TOPIC, "obs/size_rna",
+    {"normalize", CP_CLEANING_TOPIC, CP_OBS_SIZE("rna"),
      "RNA counts were scaled to a total of {target} in each cell and log-transformed.", NULL},
-    {"normalize", CP_CLEANING_TOPIC, "obs/size_peaks",
+    {"normalize", CP_CLEANING_TOPIC, CP_OBS_SIZE("peaks"),
      "Peak counts were scaled to a total of {target} in each cell and log-transformed.", NULL},
-    {"normalize", CP_CLEANING_TOPIC, "obs/size_protein",
+    {"normalize", CP_CLEANING_TOPIC, CP_OBS_SIZE("protein"),
      "Antibody counts were transformed to centred log ratios.", NULL},
     {"doublets", CP_CLEANING_TOPIC, "",
      "Doublets were detected within each batch by a classifier trained on artificial doublets, "
@@ -47,21 +47,21 @@ const cp_method_sentence cp_method_sentences[] = {
     {"pick", CP_ANY_TOPIC, "where=doublet=false", "Doublets were removed.", NULL},
     {"unpool", CP_ANY_TOPIC, "", "The cells were then divided into batches by {by}.", NULL},
     {"pool", CP_ANY_TOPIC, "", "The batches were then merged without correction.", NULL},
-    {"hvg", CP_CLUSTERING_TOPIC, "batches uns/clusters/*", "Each batch was first analysed alone.",
-     NULL},
+    {"hvg", CP_CLUSTERING_TOPIC, "batches " CP_UNS_CLUSTERS "/*",
+     "Each batch was first analysed alone.", NULL},
     {"kmers", CP_CLUSTERING_TOPIC, "",
      "Accessibility was summarised as bias-corrected k-mer deviations, after chromVAR [schep].",
      NULL},
     {"hvg", CP_CLUSTERING_TOPIC, "method=fano",
      "Variable features were chosen by their Fano factor.", NULL},
-    {"hvg", CP_CLUSTERING_TOPIC, "!method=fano var/rna/id",
+    {"hvg", CP_CLUSTERING_TOPIC, "!method=fano " CP_VAR_ID("rna"),
      "Variable genes were chosen by their variance relative to the mean-variance trend [stuart].",
      NULL},
     {"ignore", CP_CLUSTERING_TOPIC, "", "Genes that followed {columns} were left out of these.",
      NULL},
-    {"pca", CP_CLUSTERING_TOPIC, "!varm/peaks/PCs",
+    {"pca", CP_CLUSTERING_TOPIC, "!" CP_VARM_PCS("peaks"),
      "The data were reduced to {components} principal components.", NULL},
-    {"pca", CP_CLUSTERING_TOPIC, "varm/peaks/PCs !method=pca",
+    {"pca", CP_CLUSTERING_TOPIC, CP_VARM_PCS("peaks") " !method=pca",
      "Peaks were weighted by TF-IDF and reduced to {components} components, without the effect of "
      "depth, after Signac [signac].",
      NULL},
@@ -79,21 +79,21 @@ const cp_method_sentence cp_method_sentences[] = {
      "The cells were then clustered again in the same way."},
     {"leiden", CP_CLUSTERING_TOPIC, "clusters",
      "The tree of joins was cut into {clusters} clusters.", NULL},
-    {"bipartite", CP_CLUSTERING_TOPIC, "uns/matches/*",
+    {"bipartite", CP_CLUSTERING_TOPIC, CP_UNS_MATCHES "/*",
      "Clusters of the same cell type were matched between batches.", NULL},
     {"bipartite", CP_CLUSTERING_TOPIC, "label",
      "Known labels ({label}) decided the matches where cells had them.", NULL},
-    {"eigcorrect", CP_CLUSTERING_TOPIC, "uns/matches/* method=paper",
+    {"eigcorrect", CP_CLUSTERING_TOPIC, CP_UNS_MATCHES "/* method=paper",
      "The batches were integrated by scMC [zhang], in {dimensions} dimensions.", NULL},
-    {"eigcorrect", CP_CLUSTERING_TOPIC, "uns/matches/* !method=paper",
+    {"eigcorrect", CP_CLUSTERING_TOPIC, CP_UNS_MATCHES "/* !method=paper",
      "The batches were integrated by a method based on scMC [zhang]: the differences between "
      "matched clusters were taken as technical, and removed from a joint space of {dimensions} "
      "dimensions.",
      NULL},
-    {"eigcorrect", CP_CLUSTERING_TOPIC, "batches uns/clusters/* !uns/matches/*",
+    {"eigcorrect", CP_CLUSTERING_TOPIC, "batches " CP_UNS_CLUSTERS "/* !" CP_UNS_MATCHES "/*",
      "No cluster matched one of another batch, so the batches were merged without correction.",
      NULL},
-    {"align", CP_CLUSTERING_TOPIC, "uns/matches/*",
+    {"align", CP_CLUSTERING_TOPIC, CP_UNS_MATCHES "/*",
      "The remaining batch effect was corrected locally, guided by matched clusters only.", NULL},
     {"brem", CP_CLUSTERING_TOPIC, "",
      "Cells were clustered on all modalities jointly by a Dirichlet-multinomial mixture model with "
@@ -117,23 +117,24 @@ const cp_method_sentence cp_method_sentences[] = {
      NULL},
     {"score", CP_TESTING_TOPIC, "",
      "Gene sets were scored in each cell against control genes of like expression [tirosh].", NULL},
-    {"compare", CP_TESTING_TOPIC, "uns/compare/*",
+    {"compare", CP_TESTING_TOPIC, CP_UNS_COMPARE "/*",
      "For the comparison by {by} ({contrasts}), raw counts were summed over each sample’s cells "
      "within each {clusters}. Genes and shares of cells were tested by quasi-likelihood F-tests "
      "[lund], with samples as the replicates.",
      NULL},
-    {"compare", CP_TESTING_TOPIC, "uns/compare/*", "Samples were paired by {pair}.", NULL},
-    {"compare", CP_TESTING_TOPIC, "uns/compare/*", "The tests were adjusted for {adjust}.", NULL},
-    {"compare", CP_TESTING_TOPIC, "uns/compare/*",
+    {"compare", CP_TESTING_TOPIC, CP_UNS_COMPARE "/*", "Samples were paired by {pair}.", NULL},
+    {"compare", CP_TESTING_TOPIC, CP_UNS_COMPARE "/*", "The tests were adjusted for {adjust}.",
+     NULL},
+    {"compare", CP_TESTING_TOPIC, CP_UNS_COMPARE "/*",
      "P-values were adjusted by the method of Benjamini and Hochberg [benjamini], and called "
      "significant at {fdr}.",
      NULL},
-    {"enrich", CP_TESTING_TOPIC, "!from=markers uns/compare/*",
+    {"enrich", CP_TESTING_TOPIC, "!from=markers " CP_UNS_COMPARE "/*",
      "Gene sets were tested against the other tested genes, with an allowance for correlation "
      "between genes, after camera [wu].",
      NULL},
     {"enrich", CP_TESTING_TOPIC, "from=markers", OVER_REPRESENTED, NULL},
-    {"enrich", CP_TESTING_TOPIC, "!uns/compare/*", OVER_REPRESENTED, NULL},
+    {"enrich", CP_TESTING_TOPIC, "!" CP_UNS_COMPARE "/*", OVER_REPRESENTED, NULL},
     {"pseudotime", CP_TESTING_TOPIC, "",
      "Lineages from {root} and pseudotime were inferred from a tree of clusters and principal "
      "curves, after Slingshot [street].",
