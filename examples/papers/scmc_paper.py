@@ -48,7 +48,10 @@ def score_scenario(plan: Plan, scenario: str, method: str) -> dict[str, object]:
     run(f"cat counts.cells | {pipeline(method)} | pick --drop matrix | snn | {leiden} -o out.cells")
     if scenario == "trajectory":
         root = read("show cells out.cells").groupby("cluster")["time"].mean().idxmin()
-        scores = measure(f"pseudotime --root {root} out.cells", "--label type --true-time time")
+        # So few cells are also too sparse to show that they form a continuum.
+        links = "--min-density 0" if plan.quick else ""
+        scores = measure(f"pseudotime --root {root} {links} out.cells",
+                         "--label type --true-time time")
         return {"kBET": scores["kbet"], "batch ASW": scores["batch_asw"], "tau": scores["kendall"]}
     scores = measure("cat out.cells", "--label type")
     return {
