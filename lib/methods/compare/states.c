@@ -66,16 +66,18 @@ static cp_labels name_groups(cp_arena *arena, const cp_labels *clusters, const i
 }
 
 /* Counts need not have been through normalize. */
-static void normalize_chunk(cp_chunk *chunk, const void *context)
+CP_VECTORISED static void normalize_chunk(cp_chunk *chunk, const void *context)
 {
     const cp_sparse *x = &chunk->x;
     const float scaled_total = *(const float *)context;
     for (int64_t r = 0; r < x->rows; r++) {
-        float total = 1e-20f;
-        for (int64_t e = x->start[r]; e < x->start[r + 1]; e++)
-            total += fabsf(x->value[e]);
-        for (int64_t e = x->start[r]; e < x->start[r + 1]; e++)
-            x->value[e] = cp_logf(1 + scaled_total * (fabsf(x->value[e]) / total));
+        float *restrict value = x->value + x->start[r], total = 1e-20f;
+        const int64_t count = x->start[r + 1] - x->start[r];
+#pragma omp simd reduction(+ : total)
+        for (int64_t e = 0; e < count; e++)
+            total += fabsf(value[e]);
+        for (int64_t e = 0; e < count; e++)
+            value[e] = cp_logf(1 + scaled_total * (fabsf(value[e]) / total));
     }
 }
 
