@@ -38,7 +38,7 @@ def test_scores_worked_by_hand():
     assert found["runner_up"][3] == "T"
     assert found["runner_up_score"][3] == pytest.approx(2 * level / 2.5 * (1 - 0.7 * level), 1e-3)
     odds = np.exp(np.array([found["score"][3], found["runner_up_score"][3], 0.25]) / 0.06)
-    assert found["confidence"][3] == pytest.approx(odds[0] / odds.sum())
+    assert found["confidence"][3] == pytest.approx(odds[0] / odds.sum() / 3)  # 1 of 2 markers
     assert list(found["genes"][:2]) == ["a, b, c-", "c"] and found["against"][1] == "d-"
 
 
@@ -66,6 +66,17 @@ def test_a_lacking_marker_counts_as_far_as_the_data_have_the_others():
     whole = labels("type\tgenes\nT\ta, b\n")["score"][0]
     assert labels("type\tgenes\nT\ta, b, a\n")["score"][0] == pytest.approx(whole)
     assert labels("type\tgenes\nT\ta, b, x, y\n")["score"][0] == pytest.approx(whole * 2.5 / 3.5)
+
+
+@pytest.mark.parametrize("genes, confidence", [
+    ("a", 1 / 2), ("a, b", 1 - (1 / 3) ** 2), ("a, b, c", 1 - (1 / 4) ** 3),
+    ("a, b, d", 1 - (2 / 4) ** 2), ("a, b, x", 1 - (2 / 4) ** 2), ("a, x, y", 1 / 4),
+    ("a, a, d-, x-", 1 / 2)])
+def test_confidence_grows_with_the_markers_that_agree(genes, confidence):
+    write_clusters([(100, 100, 100, 0), (0, 0, 0, 0), (0, 0, 0, 0)])
+    found = labels(f"type\tgenes\nT\t{genes}\n")
+    assert list(found["type"]) == ["T", "unknown", "unknown"]
+    assert found["confidence"][0] == pytest.approx(confidence, abs=0.02)
 
 
 def test_cells_get_their_clusters_names():
@@ -119,6 +130,11 @@ def test_blood_gets_its_major_types(data, least):
         cells = named(data, markers)
         truth = major_type(cells["label"])
         assert ((major_type(cells["type"]) == truth) & (truth != "other")).mean() >= least
+
+
+def test_a_panel_with_one_marker_of_a_type_gives_no_confident_name():
+    cells = named("airway_pig_cf", STARTER / "human_tissue.tsv")
+    assert cells["type_confidence"].max() < 0.3
 
 
 def test_endocrine_cells_are_unknown_to_an_immune_list_and_known_to_a_tissue_list():

@@ -129,20 +129,22 @@ cp_status cp_put_cluster_names(cp_block *block, const cp_naming_request *request
         cp_name_clusters(arena, &levels, &request->markers, &types, &request->options);
     label_row *rows = CP_RAW(arena, label_row, clusters.levels);
     cp_index *given = cp_index_new(arena);
-    int32_t named = 0;
+    int32_t named = 0, doubtful = 0;
     for (int32_t c = 0; c < clusters.levels; c++) {
-
         rows[c] = describe(arena, &names[c], &types, cp_row(&levels, c), &features);
         rows[c].cluster = clusters.name[c];
         rows[c].cells = (int32_t)clusters.size[c];
         named += names[c].known;
+        doubtful += names[c].known && names[c].confidence < 0.5;
         if (names[c].known)
             cp_index_add(given, rows[c].type);
     }
     put_columns(block, request->column, &clusters, rows);
     cp_put_structs(block, CP_UNS_LABELS, columns, rows, clusters.levels);
     const int64_t kinds = cp_index_names(given)->count;
-    cp_note("%s: named %d of %d cluster%s, as %lld type%s; %s", block->name, named, clusters.levels,
-            cp_plural(clusters.levels), (long long)kinds, cp_plural(kinds), types.summary);
+    cp_note("%s: named %d of %d cluster%s, as %lld type%s%s; %s", block->name, named,
+            clusters.levels, cp_plural(clusters.levels), (long long)kinds, cp_plural(kinds),
+            doubtful ? cp_format(arena, ", %d with a confidence below 0.5", doubtful) : "",
+            types.summary);
     return CP_OK;
 }

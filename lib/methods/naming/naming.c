@@ -90,8 +90,24 @@ static double score_type(const float *level, const cp_gene_set *type, double ful
     return full > 0 ? kept * on / full : 0;
 }
 
-static cp_cluster_name name_cluster(const float *level, const cp_gene_sets *types,
-                                    const double *full, const cp_naming_options *options)
+/* How far the markers that are on bear a name out, from 0 to 1. */
+static double corroboration(const float *level, const cp_gene_list *list, const cp_gene_set *type)
+{
+    double sum = 0, squares = 0, listed = (double)type->listed;
+    for (const cp_set_member *m = type->member; m < type->member + type->count; m++) {
+        const double part = m->negative ? 0 : m->weight * level[m->feature];
+        sum += part;
+        squares += part * part;
+    }
+    for (const cp_listed_gene *gene = list->gene; gene < list->gene + list->count; gene++)
+        listed -= gene->negative;
+    const double agreeing = sum * sum / squares;
+    return 1 - pow(1 - agreeing / (fmax(listed, agreeing) + 1), agreeing);
+}
+
+static cp_cluster_name name_cluster(const float *level, const cp_gene_lists *lists,
+                                    const cp_gene_sets *types, const double *full,
+                                    const cp_naming_options *options)
 {
     cp_cluster_name name = {.best = -1, .second = -1};
     double total = exp(options->least_score / options->temperature);
@@ -106,7 +122,9 @@ static cp_cluster_name name_cluster(const float *level, const cp_gene_sets *type
         }
     }
     name.known = name.best >= 0 && name.score >= options->least_score;
-    name.confidence = name.known ? exp(name.score / options->temperature) / total : 0;
+    if (name.known)
+        name.confidence = exp(name.score / options->temperature) / total *
+                          corroboration(level, &lists->item[name.best], &types->item[name.best]);
     return name;
 }
 
@@ -117,6 +135,6 @@ cp_cluster_name *cp_name_clusters(cp_arena *arena, const cp_dense *levels,
     const double *full = full_marks(arena, lists, types);
     cp_cluster_name *names = CP_RAW(arena, cp_cluster_name, levels->rows);
     for (int64_t c = 0; c < levels->rows; c++)
-        names[c] = name_cluster(cp_row(levels, c), types, full, options);
+        names[c] = name_cluster(cp_row(levels, c), lists, types, full, options);
     return names;
 }

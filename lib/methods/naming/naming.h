@@ -36,7 +36,7 @@ typedef struct {
     int32_t best, second; /* types; -1 if no more have a score above 0 */
     double score, second_score;
     bool known;        /* the best reaches least_score */
-    double confidence; /* the best's share among all types and "none of them"; 0 if unknown */
+    double confidence; /* 0 if unknown */
 } cp_cluster_name;
 
 /* A name for each row of `levels`, which come from cp_marker_levels. `lists` is what `types` was
@@ -45,7 +45,13 @@ typedef struct {
  * A type's score is the weighted mean level of its markers, lowered by its negative markers. Half
  * a marker that is off is added to each, so that a longer list wins a tie. A marker that the data
  * lack counts as off, times the share of all markers that they have: from a whole transcriptome it
- * was dropped for want of counts, but its absence from a panel says little. */
+ * was dropped for want of counts, but its absence from a panel says little.
+ *
+ * The confidence is the best type's share among all types and "none of them", times
+ *     1 - (1 - k / (n + 1))^k
+ * where the type lists n markers, measured or not, and k of them are on. k is the effective number
+ * (Kish's), so a trace of a second marker adds little. Few genes belong to one type alone, so one
+ * marker gives at most a half, and less the more its list asks for. */
 cp_cluster_name *cp_name_clusters(cp_arena *arena, const cp_dense *levels,
                                   const cp_gene_lists *lists, const cp_gene_sets *types,
                                   const cp_naming_options *options);
