@@ -216,3 +216,19 @@ def test_a_reference_of_monocytes_knows_no_lymphocytes():
                   " show cells", blood / "CTRL", blood / "cells.tsv")
     unknown = cells.groupby("label_input")["unknown"].mean()
     assert unknown["CD14 Mono"] < 0.1 and unknown[["B", "CD4 Naive T", "NK"]].min() > 0.9
+
+
+def test_sorted_b_cells_are_not_t_cells_though_they_share_the_naive_markers():
+    folder = public_data("kang_muscat_4samples")
+    run("load {} {} {} | annotate {} | normalize > ref.cells",
+        *(folder / name for name in ["ctrl101", "ctrl107", "stim107", "cells.tsv"]))
+    run("load {} | annotate {} | normalize > new.cells", folder / "stim101", folder / "cells.tsv")
+
+    def place(kind, reference):
+        return table(f"pick --where 'label={kind}' new.cells | place --label label"
+                     f" --onto <({reference} ref.cells) | show cells")["label"]
+
+    without = "pick --where 'label!=B cells'"
+    assert (place("B cells", without) == "unknown").mean() > 0.9
+    assert (place("CD4 T cells", without) == "CD4 T cells").mean() > 0.9
+    assert (place("B cells", "cat") == "B cells").mean() > 0.9

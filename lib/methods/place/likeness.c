@@ -9,15 +9,21 @@ enum { GENES = 4000, OWN_MARKERS = 10, FOREIGN_MARKERS = 30, SURPRISES = 10, LEA
 static const double pseudocount = 0.25;
 /* A gain counts beyond this many standard errors. */
 static const double sure = 1.5;
-/* Markers within the batch count half if their squared rises sum to this: the clusters of one type
- * differ by less. */
+/* Markers are judged with this share of the pseudocount. Many that define a lineage, such as CD3D,
+ * are faint, and only so is one that is off told from one that is halved. */
+static const double marker_floor = 0.1;
+/* A batch effect weakens many markers, but seldom turns one off. So the share of its rise that a
+ * marker has lost is raised to this power. */
+static const double loss_power = 3;
+/* Markers count half if their squared rises sum to this: the clusters of one type differ by
+ * less. */
 static const double faint_markers = 3;
 
 /* Logistic regression on labelled data gave these, with a known type four times as likely as a
  * new one beforehand: see placing.md. */
 static const struct {
     double intercept, log_odds, similarity, lost, foreign, gained;
-} weight = {3.4, 0.36, 0.86, -3.48, -5.34, -1.91};
+} weight = {2.94, 0.31, 0.63, -6.93, -3.45, -1.79};
 
 /* Over the best expressed genes, in units of the pseudocount. */
 typedef struct {
@@ -45,10 +51,21 @@ static rates take_rates(cp_arena *arena, const cp_group_profiles *all, const int
     return (rates){own.sum, own.squares, all->cells};
 }
 
-/* Each gene's log rate in the other labels: their upper quartile, or of two the lower, and the
- * highest. */
+static double marker_level(double rate)
+{
+    return log(marker_floor + rate);
+}
+
+static double marker_error(double rate, double noise)
+{
+    return sqrt(noise) / (marker_floor + rate);
+}
+
+/* Each gene's marker level in the other labels. The usual one is their upper quartile, or of two
+ * the lower. The highest is a log rate. */
 typedef struct {
-    float *usual, *highest;
+    float *lowest, *usual, *highest;
+    bool any;
 } others;
 
 /* The labels other than that of `group`. If there are none, all is 0. */
@@ -71,14 +88,16 @@ static others others_than(cp_arena *arena, const rates *reference, const cp_labe
             cp_row(&other, k)[g] += (float)(reference->cells[p] / cells[k]) *
                                     (cp_row(&reference->mean, p)[g] - cp_row(&other, k)[g]);
     }
-    const others found = {CP_NEW(arena, float, genes), CP_NEW(arena, float, genes)};
+    const others found = {CP_NEW(arena, float, genes), CP_NEW(arena, float, genes),
+                          CP_NEW(arena, float, genes), most > 0};
     for (int64_t g = 0; g < genes && most > 0; g++) {
         int64_t used = 0;
         for (int64_t k = 0; k < count; k++)
             if (cells[k] >= fmin(LEAST_CELLS, most))
-                value[used++] = cp_row(&other, k)[g];
-        found.usual[g] = log1pf((float)cp_quantile(value, used, used > 2 ? 0.75 : 0));
-        found.highest[g] = log1pf((float)value[used - 1]);
+                value[used++] = marker_level(cp_row(&other, k)[g]);
+        found.usual[g] = (float)cp_quantile(value, used, used > 2 ? 0.75 : 0);
+        found.lowest[g] = (float)value[0];
+        found.highest[g] = (float)log1p(exp(value[used - 1]) - marker_floor);
     }
     cp_arena_free(scratch);
     return found;
@@ -88,23 +107,24 @@ typedef struct {
     double lost, foreign, gained;
 } departure;
 
-/* Of the `count` genes with the greatest way to go, the share that `sign` times the gap has gone.
- * A gene weighs as the square of its way. `behind` is minus the way, and `padding` is added to the
- * sum of the weights. */
-static double share_gone(cp_arena *arena, const double *behind, const double *gap, double sign,
-                         int64_t genes, int64_t count, double padding)
+/* Of the `count` genes with the greatest way to go, the mean of the share that each has gone, to
+ * the given power. A gene weighs as the square of its way. `behind` is minus the way, and `padding`
+ * is added to the sum of the weights. */
+static double share_gone(cp_arena *arena, const double *behind, const double *gone, int64_t genes,
+                         int64_t count, double power, double padding)
 {
     const int32_t *order = cp_order(arena, behind, genes);
-    double gone = 0, total = padding + 1e-30;
-    for (int64_t i = 0; i < CP_MIN(genes, count); i++) {
-        const double way = fmax(0, -behind[order[i]]);
+    double sum = 0, total = padding + 1e-30;
+    for (int64_t i = 0; i < CP_MIN(genes, count) && behind[order[i]] < 0; i++) {
+        const double way = -behind[order[i]];
         total += way * way;
-        gone += way * fmin(way, fmax(0, sign * gap[order[i]]));
+        sum += way * way * pow(fmin(1, fmax(0, gone[order[i]] / way)), power);
     }
-    return gone / total;
+    return sum / total;
 }
 
-/* Each gene's log rate in the batch's lowest and highest cluster, drawn in by a standard error. */
+/* Each gene's marker level in the batch's lowest and highest cluster, drawn in by a standard
+ * error. */
 typedef struct {
     double *low, *high;
 } batch_range;
@@ -115,26 +135,44 @@ static batch_range range_of(cp_arena *arena, const rates *clusters)
     const batch_range range = {CP_RAW(arena, double, genes), CP_RAW(arena, double, genes)};
     for (int64_t c = 0; c < clusters->mean.rows; c++)
         for (int64_t g = 0; g < genes; g++) {
-            const float rate = cp_row(&clusters->mean, c)[g], level = log1pf(rate);
-            const float error = sqrtf(cp_row(&clusters->noise, c)[g]) / (1 + rate);
+            const double rate = cp_row(&clusters->mean, c)[g], level = marker_level(rate);
+            const double error = marker_error(rate, cp_row(&clusters->noise, c)[g]);
             range.low[g] = c ? fmin(range.low[g], level + error) : level + error;
             range.high[g] = c ? fmax(range.high[g], level - error) : level - error;
         }
     return range;
 }
 
-/* A reference of one lineage has no other labels to show that lineage's markers. The batch shows
- * them: they are the expected genes that some of its clusters reach and others do not. */
-static double lost_within_batch(cp_arena *arena, const float *found, const double *expected,
-                                const batch_range *range, int64_t genes)
+/* The mean over two sets of markers. The label's own rise over most other labels. Its lineage's,
+ * which related labels share, rise over the lowest label; or over the batch's lowest cluster, if
+ * that shows more, as it does when the reference holds one lineage. */
+static double markers_lost(cp_arena *arena, const rates *clusters, int64_t c,
+                           const double *expected, const double *noise, const others *other,
+                           const batch_range *range)
 {
-    double *fall = CP_RAW(arena, double, genes), *gap = CP_RAW(arena, double, genes);
+    const int64_t genes = clusters->mean.cols;
+    double *own = CP_RAW(arena, double, genes), *own_drop = CP_RAW(arena, double, genes);
+    double *lineage = CP_RAW(arena, double, genes), *lineage_drop = CP_RAW(arena, double, genes);
     for (int64_t g = 0; g < genes; g++) {
-        const double reached = fmin(log1p(expected[g]), range->high[g]);
-        fall[g] = range->low[g] - reached;
-        gap[g] = log1pf(found[g]) - reached;
+        const double rate = cp_row(&clusters->mean, c)[g];
+        const double found =
+            marker_level(rate) + marker_error(rate, cp_row(&clusters->noise, c)[g]);
+        const double level = marker_level(expected[g]), reached = fmin(level, range->high[g]);
+        const double least = level - marker_error(expected[g], noise[g]);
+        const double in_reference = other->any ? other->lowest[g] - least : 0;
+        const double in_batch = range->low[g] - reached;
+        own[g] = other->usual[g] - least;
+        own_drop[g] = level - found;
+        lineage[g] = fmin(in_reference, in_batch);
+        lineage_drop[g] = (in_batch < in_reference ? reached : level) - found;
     }
-    return share_gone(arena, fall, gap, -1, genes, OWN_MARKERS, faint_markers);
+    const double of_lineage =
+        share_gone(arena, lineage, lineage_drop, genes, OWN_MARKERS, loss_power, faint_markers);
+    if (!other->any)
+        return of_lineage;
+    const double of_label =
+        share_gone(arena, own, own_drop, genes, OWN_MARKERS, loss_power, faint_markers);
+    return (of_label + of_lineage) / 2;
 }
 
 static departure compare_cluster(cp_arena *arena, const rates *clusters, int64_t c,
@@ -149,21 +187,18 @@ static departure compare_cluster(cp_arena *arena, const rates *clusters, int64_t
             expected[g] += share[p] * cp_row(&reference->mean, p)[g];
             noise[g] += share[p] * share[p] * cp_row(&reference->noise, p)[g];
         }
-    double *gap = CP_RAW(scratch, double, genes), *fall = CP_RAW(scratch, double, genes);
+    double *gap = CP_RAW(scratch, double, genes);
     double *gain = CP_RAW(scratch, double, genes), *below = CP_RAW(scratch, double, genes);
     for (int64_t g = 0; g < genes; g++) {
         const double found = cp_row(&clusters->mean, c)[g];
         const double doubt = noise[g] / pow(1 + expected[g], 2);
         gap[g] = log((1 + found) / (1 + expected[g]));
-        fall[g] = other->usual[g] + sqrt(doubt) - log1p(expected[g]);
         below[g] = log1p(expected[g]) - other->highest[g];
         gain[g] = fmax(
             0, gap[g] - sure * sqrt(doubt + cp_row(&clusters->noise, c)[g] / pow(1 + found, 2)));
     }
-    const double lost =
-        fmax(share_gone(scratch, fall, gap, -1, genes, OWN_MARKERS, 0),
-             lost_within_batch(scratch, cp_row(&clusters->mean, c), expected, range, genes));
-    const double foreign = share_gone(scratch, below, gap, 1, genes, FOREIGN_MARKERS, 0);
+    const double lost = markers_lost(scratch, clusters, c, expected, noise, other, range);
+    const double foreign = share_gone(scratch, below, gap, genes, FOREIGN_MARKERS, 1, 0);
     double gained = 0;
     cp_sort(gain, genes);
     for (int64_t g = CP_MAX(0, genes - SURPRISES); g < genes; g++)

@@ -6,8 +6,7 @@
  * the cluster should express. Three more terms compare it with that expectation, in logs of mean
  * counts:
  *
- *   lost     the share of the expected markers' rise that it lacks: their rise over the other
- *            labels, or if that shows more, over the batch's lowest cluster
+ *   lost     how far the markers of the label, and of its lineage, are off
  *   foreign  the share of the other labels' markers that it has
  *   gained   how far its most surprising genes exceed the expectation, beyond what the batch's
  *            median cell shows, which is batch effect */
