@@ -27,6 +27,15 @@ def test_the_sheet_gives_the_comparison():
     assert sides("--by site") == sides("--by Site") == {("x", "y")}
 
 
+def test_clusters_without_a_name_are_compared_apart():
+    for number, name in enumerate(["a", "b"]):
+        write_planted(name, (60, 50, 40), seed=number)
+    Path("types.gmt").write_text("first\t\t" + "\t".join(f"g{g}" for g in range(8)) + "\n")
+    found = table("scmc a b --markers types.gmt | show compare")
+    assert dict(zip(found["cluster"], found["cells_reference"])) == {
+        "first": 60, "unknown 1": 50, "unknown 2": 40}
+
+
 def test_two_samples_without_a_condition_are_compared():
     write_study("a", "b", header="donor")
     assert sides() == {("s0", "s1")}

@@ -6,6 +6,7 @@
 #include "graph/frames.h"
 #include "stream/cells.h"
 
+#include <string.h>
 #include <strings.h>
 
 enum { MOST_CONDITIONS = 200 };
@@ -90,10 +91,33 @@ static cp_status get_source(cp_block *block, const cp_compare_request *request,
     return cp_get_groups(block, out->name, &out->labels);
 }
 
+/* Clusters that label could not name are not one type, so each is compared by itself. */
+static cp_status part_unknown(cp_block *block, const char *column, cp_labels *types)
+{
+    const char *clusters = cp_cluster_column(block, NULL), **cluster;
+    cp_words order = {CP_COPY(block->scratch, const char *, types->name, types->levels),
+                      types->levels, types->levels};
+    const int64_t unknown = cp_words_find(&order, "unknown");
+    if (unknown < 0 || !cp_block_find(block, CP_NAME(block, "obs/%s_confidence", column)) ||
+        !frame_of(block, clusters) || !strcmp(clusters, column))
+        return CP_OK;
+    CP_TRY(cp_get_text(block, CP_NAME(block, "obs/%s", clusters), &cluster));
+    const char **name = CP_RAW(block->scratch, const char *, types->count);
+    for (int64_t i = 0; i < types->count; i++) {
+        const int32_t code = types->code[i];
+        name[i] = code == unknown ? CP_NAME(block, "unknown %s", cluster[i])
+                  : code >= 0     ? types->name[code]
+                                  : "";
+    }
+    *types = cp_labels_in_order(block->scratch, name, types->count, &order);
+    return CP_OK;
+}
+
 static cp_status get_groupings(cp_block *block, const cp_compare_request *request,
                                const char *clusters, cp_study *study)
 {
     CP_TRY(cp_get_groups(block, clusters, &study->clusters));
+    CP_TRY(part_unknown(block, clusters, &study->clusters));
     study->named = frame_of(block, clusters) && frame_of(block, clusters)->user_supplied;
     study->covariates = request->adjust.count;
     study->covariate = CP_NEW(block->scratch, cp_study_column, study->covariates);
