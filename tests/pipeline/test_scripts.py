@@ -23,7 +23,8 @@ def test_scmc_is_the_plain_pipeline(base):
 
 def test_options_reach_their_stages(base):
     history = run("scmc --paper --no-qc --seed 7 {} {} | show history", *base).stdout.decode()
-    for setting in ["--method fano", "--min-share 0.01", "--match all", "--method paper", "--seed 7"]:
+    published = ["--method fano", "--min-share 0.01", "--match all", "--method paper"]
+    for setting in published + ["--seed 7"]:
         assert setting in history
     for absent in ["align", "qc", "--seed 0"]:
         assert absent not in history

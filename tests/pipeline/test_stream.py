@@ -182,7 +182,8 @@ def test_running_a_stage_again_leaves_nothing_stale(matched, before, stage):
 
 def test_what_the_user_brought_is_never_dropped(matched):
     Path("names.csv").write_text("cluster,name\n0,T\n")
-    run("annotate --on cluster names.csv {} | leiden -r 0 --as type | pca -n 5 -o again.cells", matched)
+    run("annotate --on cluster names.csv {} | leiden -r 0 --as type | pca -n 5 -o again.cells",
+        matched)
     before, after = table("show cells {}", matched), table("show cells again.cells")
     assert list(after.name == "T") == list(before.cluster == 0)
     assert after.type_input.equals(before.type) and "type" not in after
