@@ -33,10 +33,13 @@ static cp_status align_block(cp_job *job, cp_block *block, void *context)
         cp_share_spread(block->scratch, &points, &batches, &clusters, matched);
     }
     cp_align_options options = s->align;
-    cp_dense probability = {0};
+    cp_dense probability = {0}, weight = {0};
     if (cp_block_find(block, CP_OBS_MATCH_PROBABILITY))
         CP_TRY(cp_get_dense(block, CP_OBS_MATCH_PROBABILITY, &probability));
+    if (cp_block_find(block, CP_OBS_GUIDE_WEIGHT))
+        CP_TRY(cp_get_dense(block, CP_OBS_GUIDE_WEIGHT, &weight));
     options.probability = probability.value;
+    options.weight = weight.value;
     cp_dense aligned = cp_align(block->scratch, &points, &batches, matched, &options,
                                 cp_random_seed((uint64_t)job->seed, ""));
     cp_release(points.value);
@@ -88,8 +91,9 @@ int main(int argc, char **argv)
         .example = "eigcorrect < matched.cells | align | show embedding",
         .options = options,
         .uses_seed = true,
-        .reads = CP_FRAMES(CP_OBS_BATCH, CP_OBS_BATCH_CLUSTER, CP_OBS_MATCHED,
-                           CP_OBS_MATCH_PROBABILITY, CP_OBSM_X_EIGCORRECT, CP_UNS_CORRECTION "/*"),
+        .reads =
+            CP_FRAMES(CP_OBS_BATCH, CP_OBS_BATCH_CLUSTER, CP_OBS_MATCHED, CP_OBS_MATCH_PROBABILITY,
+                      CP_OBS_GUIDE_WEIGHT, CP_OBSM_X_EIGCORRECT, CP_UNS_CORRECTION "/*"),
         .writes = CP_FRAMES(CP_OBSM_X_ALIGN, CP_UNS_LENS "/*"),
         .each_block = align_block,
         .context = &s,

@@ -97,11 +97,13 @@ int main(int argc, char **argv)
             "for less. A cell type that only one batch has is in no match, so it stays apart.\n\n"
             "eigcorrect finds the directions in gene space that keep the most variation once "
             "lambda times the technical variation is subtracted, and projects every cell onto "
-            "them. The technical variation is the gap between the two clusters' centres, and what "
+            "them. The technical variation is the gap between the two clusters where they overlap, "
+            "and what "
             "sequencing depth explains within clusters. Under --paper it is the differences "
             "between randomly paired cells.\n\n"
             "The result is one merged block, as from pool, with the embeddings X_uncorrected and "
-            "X_eigcorrect, the cell columns matched and match_probability, the loadings "
+            "X_eigcorrect, the cell columns matched, match_probability and guide_weight, the "
+            "loadings "
             "correction, the table correction, "
             "and bipartite's tables.",
         .example = "cat ctrl.cells stim.cells | bipartite | eigcorrect | show embedding",

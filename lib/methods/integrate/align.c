@@ -130,14 +130,16 @@ static void sum_matched_cells(alignment *state)
         const cp_dense weight = weights_of(scratch, state, some),
                        local = local_of(state, some->batch);
         const cp_dense cells = cp_dense_new(scratch, some->count, local.cols);
-        const float *probability = state->options->probability;
+        const float *probability = state->options->probability, *guide = state->options->weight;
         for (int64_t i = 0; i < some->count; i++)
             if (state->matched[some->cell[i]]) {
-                memcpy(cp_row(&cells, i), cp_row(state->start, some->cell[i]),
-                       (size_t)dims * sizeof(float));
-                cp_row(&cells, i)[dims] = 1;
-                cp_row(&cells, i)[dims + 1] =
-                    probability ? fminf(probability[some->cell[i]] / SURE_MATCH, 1) : 1;
+                const float *start = cp_row(state->start, some->cell[i]);
+                float *own = cp_row(&cells, i), counts = guide ? guide[some->cell[i]] : 1;
+                for (int64_t d = 0; d < dims; d++)
+                    own[d] = counts * start[d];
+                own[dims] = counts;
+                own[dims + 1] =
+                    counts * (probability ? fminf(probability[some->cell[i]] / SURE_MATCH, 1) : 1);
             }
         cp_dense part = cp_dense_new(scratch, local.rows, local.cols);
         cp_gemm(CP_ATB, 1, &weight, &cells, 0, &part);

@@ -12,6 +12,7 @@ typedef struct {
     double shrinkage;         /* an offset from this many cells is halved */
     bool anchored;            /* the first batch stays where it is, and the others move to it */
     const float *probability; /* of each matched cell's match; NULL if all are certain */
+    const float *weight;      /* of each matched cell in the offsets; NULL for 1 */
 } cp_align_options;
 
 /* Several centres for each type, sharp enough that related types share none. The second round

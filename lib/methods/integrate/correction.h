@@ -40,6 +40,7 @@ typedef struct {
     cp_dense vectors;        /* genes by dimensions */
     cp_dense embedding;      /* the scaled values times the vectors */
     cp_dense uncorrected;    /* as many plain principal components */
+    cp_dense guide_weight;   /* each cell's, see cp_guide_weights; empty as published */
     double *variation;       /* for each dimension: the total variation that it keeps */
     double *signal;          /* the share of that above the noise; NULL as published */
     double *technical_ratio; /* for each dimension: technical over technical plus total variation */
@@ -49,9 +50,10 @@ typedef struct {
 
 /* The default. Z holds the principal components of all cells. A cluster's centre is midway between
  * the mean of its confident cells and that of all. For a matched pair, g is the gap between their
- * centres, and w is its probability times the lesser of each cluster's size over its number of
- * matches. With S the scatter of Z once each batch has lost its shift, and D that of depth.h, the
- * vectors are the top eigenvectors of S - lambda (sum(w g g') + depth D). */
+ * centres, less what overlap.h lays to their make-up, and w is its probability times the lesser of
+ * each cluster's size over its number of matches. With S the scatter of Z once each batch has lost
+ * its shift, and D that of depth.h, the vectors are the top eigenvectors of S - lambda (sum(w g g')
+ * + depth D). */
 cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
                           const cp_correction_options *options, const cp_matching *matching,
                           cp_correction *out);

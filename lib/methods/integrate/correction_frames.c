@@ -43,6 +43,8 @@ void cp_put_correction(cp_block *block, const char *modality, const bool *used,
     cp_put_loadings(block, modality, "scaling", used, &table);
     cp_put_loadings(block, modality, "correction", used, &correction->vectors);
 
+    if (correction->guide_weight.rows)
+        cp_put_dense(block, CP_OBS_GUIDE_WEIGHT, &correction->guide_weight);
     const cp_dense *embedding = &correction->embedding;
     cp_put_dense(block, CP_OBSM_X_UNCORRECTED, &correction->uncorrected)->role = CP_ROLE_EMBEDDING;
     cp_put_dense(block, CP_OBSM_X_EIGCORRECT, embedding)->role = CP_ROLE_EMBEDDING;

@@ -6,9 +6,10 @@
 #include "integrate/rescale.h"
 #include "stream/cells.h"
 
+#define CP_OBS_GUIDE_WEIGHT "obs/guide_weight"
 #define CP_CORRECTION_FRAMES                                                                       \
     CP_OBSM_X_UNCORRECTED, CP_OBSM_X_EIGCORRECT, CP_VARM_SCALING("*"), CP_VARM_CORRECTION("*"),    \
-        CP_UNS_CORRECTION "/*"
+        CP_OBS_GUIDE_WEIGHT, CP_UNS_CORRECTION "/*"
 
 /* Flags the `most` best-ranked of the variable features that every batch measured. If none is
  * variable, it warns and takes those that were measured. */

@@ -3,6 +3,7 @@
 
 #include "expression/lsi.h"
 #include "integrate/depth.h"
+#include "integrate/overlap.h"
 #include "linalg/blas.h"
 #include "linalg/signal.h"
 
@@ -75,9 +76,8 @@ static gaps measure_gaps(cp_arena *arena, const cp_dense *centres, const cp_matc
     }
     /* For each cluster: the weighted sum of its partners' centres, and then their weight. */
     const cp_dense partners = cp_dense_new(arena, centres->rows, dims + 1);
-    for (int64_t first = 0, end = 0; first < count; first = end) {
-        while (end < count && !memcmp(all.batch[end], all.batch[first], sizeof *all.batch))
-            end++;
+    for (int64_t first = 0, end; first < count; first = end) {
+        end = cp_end_of_batch_pair(matching, first);
         for (const cp_match *m = matching->match + first; m < matching->match + end; m++)
             for (int s = 0; s < 2; s++) {
                 const int32_t other = s ? m->a : m->b;
@@ -128,35 +128,74 @@ CP_VECTORISED static cp_dense batch_shifts(cp_arena *arena, const gaps *all, int
     return shift;
 }
 
-/* sum(w g g'), with what the shifts leave of each gap damped along the directions in which cells
- * vary within batches. A gap along those is more likely a difference in the make-up of the two
- * clusters than a batch effect. */
-static cp_status scatter_of_gaps(cp_arena *arena, const space *all, gaps *found, double caution,
-                                 cp_dense *out)
+/* The axes of the variation within batches, and its scatter along each, over that of noise. */
+typedef struct {
+    cp_dense axes;
+    float *excess;
+} variation;
+
+static cp_status find_variation(cp_arena *arena, const space *all, variation *out)
+{
+    const cp_dense within = scatter_of_cells(arena, all, NULL);
+    const double noise = all->noise * (double)(all->pca.scores.rows - 1);
+    CP_TRY(cp_eigen(arena, &within, within.rows, &out->excess, &out->axes));
+    for (int64_t d = 0; d < within.rows; d++)
+        out->excess[d] = noise > 0 ? (float)fmax(0, out->excess[d] / noise - 1) : 0;
+    return CP_OK;
+}
+
+/* Takes from each gap as much of its row of `suspect` as lies along that variation. There a gap is
+ * more likely a difference in the make-up of the two clusters than a batch effect. */
+static void discount(cp_arena *arena, const variation *within, const cp_dense *suspect,
+                     double caution, cp_dense *gap)
+{
+    const cp_dense along = cp_multiply(arena, CP_ABT, suspect, &within->axes);
+    for (int64_t i = 0; i < along.rows * along.cols; i++) {
+        const double biology = caution * within->excess[i % along.cols];
+        along.value[i] *= (float)(biology / (biology + 1));
+    }
+    cp_gemm(CP_AB, -1, &along, &within->axes, 1, gap);
+}
+
+/* Sets the shifts, and adds sum(w g g') to `out`. A gap is discounted twice: in what it has beyond
+ * the gap between the parts that overlap, and in what the shifts leave of it. */
+static cp_status scatter_of_gaps(cp_arena *arena, space *all, gaps *found, const cp_dense *overlap,
+                                 double caution, cp_dense *out)
 {
     cp_dense *gap = &found->gap;
     const int64_t dims = gap->cols;
-    const cp_dense within = scatter_of_cells(arena, all, NULL);
-    const double noise = all->noise * (double)(all->pca.scores.rows - 1);
-    float *scatter;
-    cp_dense axes;
-    CP_TRY(cp_eigen(arena, &within, dims, &scatter, &axes));
-    *out = cp_dense_new(arena, dims, dims);
-    if (!gap->rows)
-        return CP_OK;
-    const cp_dense rest = cp_dense_new(arena, gap->rows, dims);
+    const cp_dense suspect = cp_dense_new(arena, gap->rows, dims);
+    variation within;
+    CP_TRY(find_variation(arena, all, &within));
     for (int64_t i = 0; i < gap->rows * dims; i++)
-        rest.value[i] = rest_of(found, &all->shift, i / dims, i % dims);
-    const cp_dense along = cp_multiply(arena, CP_ABT, &rest, &axes);
-    for (int64_t i = 0; i < gap->rows * dims; i++) {
-        const double biology = caution * fmax(0, scatter[i % dims] - noise);
-        along.value[i] *= noise > 0 ? (float)(biology / (biology + noise)) : 0;
-    }
-    cp_gemm(CP_AB, -1, &along, &axes, 1, gap);
+        suspect.value[i] = gap->value[i] - overlap->value[i];
+    discount(arena, &within, &suspect, 1, gap);
+    all->shift = batch_shifts(arena, found, all->batch_mean.rows);
+    for (int64_t i = 0; i < gap->rows * dims; i++)
+        suspect.value[i] = rest_of(found, &all->shift, i / dims, i % dims);
+    discount(arena, &within, &suspect, caution, gap);
     for (int64_t i = 0; i < gap->rows * dims; i++)
         gap->value[i] *= sqrtf(found->weight[i / dims]);
-    cp_gemm(CP_ATB, 1, gap, gap, 0, out);
+    cp_gemm(CP_ATB, 1, gap, gap, 1, out);
     return CP_OK;
+}
+
+/* For each cell. Takes the shifts from the gaps. */
+static cp_dense weigh_guides(cp_arena *arena, const space *all, const cp_correction_input *input,
+                             const cp_matching *matching, const cp_dense *means, gaps *found)
+{
+    const cp_dense weight = cp_dense_new(arena, all->pca.scores.rows, 1);
+    for (int64_t i = 0; i < found->gap.rows * means->cols; i++)
+        found->gap.value[i] = rest_of(found, &all->shift, i / means->cols, i % means->cols);
+    const float *depth = NULL;
+    if (input->size) {
+        const cp_dense size = {weight.rows, 1, CP_COPY(arena, float, input->size, weight.rows)};
+        depth = cp_group_means(arena, &size, input->cluster, (int32_t)means->rows).value;
+    }
+    const float *own = cp_guide_weights(arena, means, &found->gap, depth, all->noise, matching);
+    for (int64_t i = 0; i < weight.rows; i++)
+        weight.value[i] = input->cluster[i] < 0 ? 0 : own[input->cluster[i]];
+    return weight;
 }
 
 static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *input,
@@ -164,14 +203,18 @@ static cp_status solve(cp_arena *arena, space *all, const cp_correction_input *i
                        cp_correction *out)
 {
     const cp_dense *z = &all->pca.scores;
-    cp_dense centres = cp_group_means(arena, z, input->cluster, (int32_t)matching->clusters);
-    const cp_dense cores = cp_group_means(arena, z, input->core, (int32_t)matching->clusters);
+    const cp_dense means = cp_group_means(arena, z, input->cluster, (int32_t)matching->clusters);
+    const cp_dense centres = cp_group_means(arena, z, input->core, (int32_t)matching->clusters);
     for (int64_t i = 0; i < centres.rows * centres.cols; i++)
-        centres.value[i] = (centres.value[i] + cores.value[i]) / 2;
+        centres.value[i] = (centres.value[i] + means.value[i]) / 2;
     gaps found = measure_gaps(arena, &centres, matching);
-    all->shift = batch_shifts(arena, &found, matching->batches.count);
-    cp_dense technical;
-    CP_TRY(scatter_of_gaps(arena, all, &found, options->caution, &technical));
+    const cp_dense overlap = cp_overlap_gaps(arena, z, input->cluster, matching, input->random);
+    cp_dense technical = cp_dense_new(arena, z->cols, z->cols);
+    all->shift = cp_dense_new(arena, matching->batches.count, z->cols);
+    if (matching->matches)
+        CP_TRY(scatter_of_gaps(arena, all, &found, &overlap, options->caution, &technical));
+    found.gap = overlap;
+    out->guide_weight = weigh_guides(arena, all, input, matching, &means, &found);
 
     const cp_dense moved = cp_dense_new(arena, all->shift.rows, z->cols);
     for (int64_t i = 0; i < moved.rows * moved.cols; i++)

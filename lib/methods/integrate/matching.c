@@ -55,6 +55,18 @@ void cp_sort_matches(cp_matching *matching)
     matching->matches = kept;
 }
 
+int64_t cp_end_of_batch_pair(const cp_matching *matching, int64_t first)
+{
+    const cp_batch_cluster *cluster = matching->cluster;
+    const cp_match *match = matching->match;
+    int64_t end = first;
+    while (end < matching->matches &&
+           cluster[match[end].a].batch == cluster[match[first].a].batch &&
+           cluster[match[end].b].batch == cluster[match[first].b].batch)
+        end++;
+    return end;
+}
+
 int32_t *cp_first_clusters(cp_arena *arena, const cp_matching *matching)
 {
     int32_t *first = CP_NEW(arena, int32_t, matching->batches.count + 1);

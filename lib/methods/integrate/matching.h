@@ -61,6 +61,8 @@ void cp_add_match(cp_arena *arena, cp_matching *matching, cp_match match);
 cp_matching cp_without_matches(const cp_matching *matching);
 /* By batches, then by clusters; of several matches of one pair, the most probable stays. */
 void cp_sort_matches(cp_matching *matching);
+/* Once sorted, where the matches end that are between the same two batches as match `first`. */
+int64_t cp_end_of_batch_pair(const cp_matching *matching, int64_t first);
 
 /* Batch b's clusters are first[b] .. first[b + 1]. */
 int32_t *cp_first_clusters(cp_arena *arena, const cp_matching *matching);
