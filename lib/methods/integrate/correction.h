@@ -16,13 +16,15 @@ typedef struct {
 
 /* A lambda of 3 removes a gap that is a third as large as the variation along it. The power of one
  * half keeps the markers of rare types without giving noisy genes their full weight. With no number
- * of components, there are CP_SPARE_COMPONENTS more than dimensions, since the gaps use some up. */
+ * of components, there are CP_SPARE_COMPONENTS more than dimensions, since the gaps use some up.
+ * More weight on depth blurs related types that differ in size, and less leaves a type drawn out.
+ */
 #define CP_CORRECTION_DEFAULTS                                                                     \
     ((cp_correction_options){.dimensions = 40,                                                     \
                              .strength = 3,                                                        \
                              .pca = {.power = 0.5, .cap = 10, .effort = 1},                        \
                              .caution = 0.1,                                                       \
-                             .depth = 0.5})
+                             .depth = 0.3})
 
 enum { CP_SPARE_COMPONENTS = 24, CP_PUBLISHED_STRENGTH = 10, CP_PUBLISHED_FEATURES = 2000 };
 
