@@ -97,3 +97,13 @@ def test_related_types_are_not_matched(name, kept):
 def test_a_sorted_batch_joins_its_kind():
     assert wrong_matches(real_cells("kang_ifnb_2k", {"CTRL": ["CD14 Mono"], "STIM": None})).empty
     assert judge("joint.cells")["mixing"]["CD14 Mono"] > 0.7
+
+
+def test_neighbouring_mixtures_stay_apart_though_they_are_matched():
+    shared = ["0.33_0.33_0.33", "0.68_0.16_0.16", "0_0_1"]
+    cells = real_cells("mixology_rnamix", {
+        "celseq2": [*shared, "0_1_0", "1_0_0"],
+        "sortseq": [*shared, "0.16_0.16_0.68", "0.16_0.68_0.16"]})
+    run(f"{cells} | {INTEGRATE} > joint.cells")
+    scores = judge("joint.cells")
+    assert scores["purity"].mean() > 0.8 and scores["mixing"][shared].min() > 0.8
