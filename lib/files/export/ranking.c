@@ -95,7 +95,7 @@ static void put_names(const ranking *r, const cp_export_view *view, const int32_
 /* Leaves *out as it is for a stream from before `markers` recorded its settings. */
 static cp_status get_setting(cp_block *block, const char *name, const char **out)
 {
-    const cp_frame *frame = cp_block_find(block, CP_NAME(block, "uns/markers_test/%s", name));
+    const cp_frame *frame = cp_block_find(block, CP_NAME(block, CP_UNS_MARKERS_TEST "/%s", name));
     const char **text;
     if (frame && frame->rows > 0) {
         CP_TRY(cp_get_text(block, frame->name, &text));

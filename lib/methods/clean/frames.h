@@ -5,26 +5,6 @@
 
 #include "stream/cells.h"
 
-/* droplets */
-#define CP_UNS_DROPLETS "uns/droplets"
-#define CP_UNS_BARCODE_RANKS "uns/barcode_ranks"
-
-/* hashtags */
-#define CP_OBS_HASHTAG "obs/hashtag"
-#define CP_OBS_HASHTAG_PROBABILITY "obs/hashtag_probability"
-#define CP_UNS_HASHTAGS "uns/hashtags"
-
-/* qc */
-#define CP_UNS_QC_CELLS "uns/qc_cells"
-
-/* doublets */
-#define CP_OBS_DOUBLET "obs/doublet"
-#define CP_OBS_DOUBLET_SCORE "obs/doublet_score"
-#define CP_UNS_DOUBLETS "uns/doublets"
-
-/* droplets, qc and pick */
-#define CP_UNS_REMOVED "uns/removed"
-
 typedef struct {
     const char *name;
     int32_t cells;

@@ -5,10 +5,6 @@
 #include "compare/plan_frames.h"
 #include "stream/schema.h"
 
-#define CP_UNS_COMPARE_SHARES "uns/compare_shares"
-#define CP_UNS_COMPARE_DESIGN "uns/compare_design"
-#define CP_UNS_COMPARE_RESIDUALS "uns/compare_residuals"
-
 cp_status cp_put_comparison(cp_block *block, const cp_compare_request *request);
 
 #endif

@@ -5,8 +5,6 @@
 #include "genesets/enrich.h"
 #include "stream/block.h"
 
-#define CP_UNS_ENRICHMENT "uns/enrichment"
-
 enum { CP_ENRICH_EITHER, CP_ENRICH_COMPARISON, CP_ENRICH_MARKERS };
 
 typedef struct {

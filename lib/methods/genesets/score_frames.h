@@ -5,8 +5,6 @@
 #include "genesets/scores.h"
 #include "stream/block.h"
 
-#define CP_OBS_PHASE "obs/phase"
-
 typedef struct {
     cp_gene_lists lists;
     const char *prefix, *modality;

@@ -5,8 +5,6 @@
 #include "graph/joins.h"
 #include "stream/values.h"
 
-#define CP_UNS_SPLITS "uns/splits"
-#define CP_UNS_SUBCLUSTERS "uns/subclusters"
 #define CP_TREE_FRAMES CP_UNS_SPLITS "/*", CP_UNS_SUBCLUSTERS
 
 /* Stores the tree, as that of the cell column `column`, which holds its cut into `clusters`. */

@@ -6,7 +6,6 @@
 #include "integrate/rescale.h"
 #include "stream/cells.h"
 
-#define CP_OBS_GUIDE_WEIGHT "obs/guide_weight"
 #define CP_CORRECTION_FRAMES                                                                       \
     CP_OBSM_X_UNCORRECTED, CP_OBSM_X_EIGCORRECT, CP_VARM_SCALING("*"), CP_VARM_CORRECTION("*"),    \
         CP_OBS_GUIDE_WEIGHT, CP_UNS_CORRECTION "/*"

@@ -6,8 +6,6 @@
 #include "integrate/matching.h"
 #include "stream/cells.h"
 
-#define CP_OBS_MATCH_PROBABILITY "obs/match_probability"
-#define CP_UNS_REFUSED "uns/refused"
 #define CP_MATCH_FRAMES                                                                            \
     CP_UNS_REFUSED "/*", CP_UNS_CLUSTERS "/*", CP_UNS_MATCHES "/*", CP_UNS_MATCHED_ON "/*"
 

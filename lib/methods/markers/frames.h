@@ -5,11 +5,6 @@
 #include "markers/markers.h"
 #include "stream/block.h"
 
-/* One row that says what was compared, and how. */
-#define CP_UNS_MARKERS_TEST "uns/markers_test"
-/* Flags the features that could have been listed. */
-#define CP_VAR_MARKER_TESTED(modality) "var/" modality "/marker_tested"
-
 typedef struct {
     const char *by;      /* the cell column of the groups, or NULL for the clusters */
     cp_words groups;     /* to test; none means all */

@@ -5,8 +5,6 @@
 #include "naming/naming.h"
 #include "stream/cells.h"
 
-#define CP_UNS_LABELS "uns/labels"
-
 typedef struct {
     const char *by, *column;
     const char *modality; /* NULL for RNA, or without it the one in use */

@@ -5,15 +5,6 @@
 #include "place/reference.h"
 #include "stream/cells.h"
 
-/* For each feature: its gene of the space or -1, its rate and its square. */
-#define CP_VARM_REFERENCE(modality) "varm/" modality "/reference"
-/* A column for each gene of the space: the mean, the variance, and then the factors. */
-#define CP_UNS_REFERENCE_SPACE "uns/reference_space"
-/* A row for each group of a cell column: its cells, then its mean, sum and squares over the space's
- * genes. For the column "", all cells have one label. */
-#define CP_UNS_REFERENCE_GROUPS(column) "uns/reference_groups_" column
-#define CP_UNS_REFERENCE_LABELS(column) "uns/reference_labels_" column
-
 typedef struct {
     cp_block *block;
     const char *modality;

@@ -5,8 +5,6 @@
 #include "stream/values.h"
 #include "trajectory/lineages.h"
 
-#define CP_UNS_TRENDS "uns/trends"
-
 /* Writes obs/COLUMN, obs/COLUMN_1 and so on for the lineages, and the table uns/lineages. */
 void cp_put_trajectory(cp_block *block, const char *column, const cp_trajectory *trajectory,
                        const cp_labels *clusters);

@@ -24,8 +24,6 @@ typedef enum { CP_CELL_AXIS, CP_FEATURE_AXIS, CP_NO_AXIS } cp_axis;
 #define CP_ROLE_CLR "clr"             /* obs/size_MOD: for ln(1 + x) - size */
 #define CP_ROLE_DETECTED "detected"   /* var/MOD/id: a feature that is not listed counted 0 */
 
-/* Begins the name of all that an h5ad file kept in uns. Each key on its path follows a bar. */
-#define CP_UNS_INPUT "uns/input|"
 /* The role of such a frame gives its form there. With none it is an array. */
 #define CP_ROLE_SCALAR "scalar"
 #define CP_ROLE_COLUMN                                                                             \

@@ -16,6 +16,8 @@
 #define CP_VAR_TYPE(modality) "var/" modality "/type"
 #define CP_VAR_MEASURED(modality) "var/" modality "/measured"
 #define CP_UNS_HISTORY "uns/history"
+/* Begins the name of all that an h5ad file kept in uns. Each key on its path follows a bar. */
+#define CP_UNS_INPUT "uns/input|"
 
 /* simulate */
 #define CP_OBS_TYPE "obs/type"
@@ -29,12 +31,30 @@
 #define CP_VAR_P(modality) "var/" modality "/p"
 #define CP_VAR_P_ADJUSTED(modality) "var/" modality "/p_adjusted"
 
+/* droplets */
+#define CP_UNS_DROPLETS "uns/droplets"
+#define CP_UNS_BARCODE_RANKS "uns/barcode_ranks"
+
+/* hashtags */
+#define CP_OBS_HASHTAG "obs/hashtag"
+#define CP_OBS_HASHTAG_PROBABILITY "obs/hashtag_probability"
+#define CP_UNS_HASHTAGS "uns/hashtags"
+
+/* doublets */
+#define CP_OBS_DOUBLET "obs/doublet"
+#define CP_OBS_DOUBLET_SCORE "obs/doublet_score"
+#define CP_UNS_DOUBLETS "uns/doublets"
+
+/* droplets, qc and pick */
+#define CP_UNS_REMOVED "uns/removed"
+
 /* qc */
 #define CP_OBS_TOTAL_COUNTS "obs/total_counts"
 #define CP_OBS_N_FEATURES "obs/n_features"
 #define CP_OBS_PERCENT_MITO "obs/percent_mito"
 #define CP_VAR_RARE(modality) "var/" modality "/rare"
 #define CP_UNS_QC "uns/qc"
+#define CP_UNS_QC_CELLS "uns/qc_cells"
 
 /* normalize */
 #define CP_OBS_SIZE(modality) "obs/size_" modality
@@ -60,6 +80,8 @@
 #define CP_OBS_CLUSTER "obs/cluster"
 #define CP_UNS_CONSENSUS "uns/consensus"
 #define CP_UNS_RESOLUTIONS "uns/resolutions"
+#define CP_UNS_SPLITS "uns/splits"
+#define CP_UNS_SUBCLUSTERS "uns/subclusters"
 
 /* confident */
 #define CP_OBS_COHESION "obs/cohesion"
@@ -69,6 +91,7 @@
 #define CP_UNS_CLUSTERS "uns/clusters"
 #define CP_UNS_MATCHES "uns/matches"
 #define CP_UNS_MATCHED_ON "uns/matched_on"
+#define CP_UNS_REFUSED "uns/refused"
 
 /* eigcorrect */
 #define CP_OBS_MATCHED "obs/matched"
@@ -77,11 +100,23 @@
 #define CP_VARM_SCALING(modality) "varm/" modality "/scaling"
 #define CP_VARM_CORRECTION(modality) "varm/" modality "/correction"
 #define CP_UNS_CORRECTION "uns/correction"
+#define CP_OBS_MATCH_PROBABILITY "obs/match_probability"
+#define CP_OBS_GUIDE_WEIGHT "obs/guide_weight"
 
 /* align */
 #define CP_OBSM_X_ALIGN "obsm/X_align"
 #define CP_UNS_LENS "uns/lens"
 #define CP_ALIGN_FRAMES CP_OBSM_X_ALIGN, CP_UNS_LENS "/*"
+
+/* pick, when it drops the matrix: the summary that place needs */
+/* For each feature: its gene of the space or -1, its rate and its square. */
+#define CP_VARM_REFERENCE(modality) "varm/" modality "/reference"
+/* A column for each gene of the space: the mean, the variance, and then the factors. */
+#define CP_UNS_REFERENCE_SPACE "uns/reference_space"
+/* A row for each group of a cell column: its cells, then its mean, sum and squares over the space's
+ * genes. For the column "", all cells have one label. */
+#define CP_UNS_REFERENCE_GROUPS(column) "uns/reference_groups_" column
+#define CP_UNS_REFERENCE_LABELS(column) "uns/reference_labels_" column
 
 /* place */
 #define CP_OBS_LIKENESS "obs/likeness"
@@ -92,6 +127,19 @@
 
 /* markers */
 #define CP_UNS_MARKERS "uns/markers"
+/* One row that says what was compared, and how. */
+#define CP_UNS_MARKERS_TEST "uns/markers_test"
+/* Flags the features that could have been listed. */
+#define CP_VAR_MARKER_TESTED(modality) "var/" modality "/marker_tested"
+
+/* label, beside CP_OBS_TYPE */
+#define CP_UNS_LABELS "uns/labels"
+
+/* score */
+#define CP_OBS_PHASE "obs/phase"
+
+/* enrich */
+#define CP_UNS_ENRICHMENT "uns/enrichment"
 
 /* metrics */
 #define CP_OBS_ILISI "obs/ilisi"
@@ -102,10 +150,14 @@
 /* compare */
 #define CP_UNS_COMPARE "uns/compare"
 #define CP_UNS_COMPARE_GENES "uns/compare_genes"
+#define CP_UNS_COMPARE_SHARES "uns/compare_shares"
+#define CP_UNS_COMPARE_DESIGN "uns/compare_design"
+#define CP_UNS_COMPARE_RESIDUALS "uns/compare_residuals"
 
 /* pseudotime */
 #define CP_OBS_PSEUDOTIME "obs/pseudotime"
 #define CP_UNS_LINEAGES "uns/lineages"
+#define CP_UNS_TRENDS "uns/trends"
 
 /* brem */
 #define CP_OBS_PROBABILITY "obs/probability"
@@ -121,7 +173,6 @@
 #define CP_UNS_SOURCES "uns/sources"
 #define CP_UNS_PROFILES "uns/profiles"
 #define CP_UNS_FACTORS "uns/factors"
-#define CP_UNS_JOINS "uns/joins"
 #define CP_UNS_SELECTION "uns/selection"
 #define CP_UNS_CHAINS "uns/chains"
 #define CP_UNS_TRACE "uns/trace"

@@ -70,9 +70,9 @@ static cp_status keep_matrix_rows(cp_block *block, const cp_frame *frame, const 
 
 bool cp_is_batch_table(const char *frame)
 {
-    static const char *const tables[] = {CP_UNS_QC "/",        "uns/qc_cells/", "uns/droplets/",
-                                         "uns/barcode_ranks/", "uns/doublets/", "uns/hashtags/",
-                                         "uns/removed/"};
+    static const char *const tables[] = {
+        CP_UNS_QC "/",       CP_UNS_QC_CELLS "/", CP_UNS_DROPLETS "/", CP_UNS_BARCODE_RANKS "/",
+        CP_UNS_DOUBLETS "/", CP_UNS_HASHTAGS "/", CP_UNS_REMOVED "/"};
     for (int i = 0; i < CP_LENGTH(tables); i++)
         if (cp_starts_with(frame, tables[i]))
             return true;
