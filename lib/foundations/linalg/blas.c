@@ -187,12 +187,16 @@ cp_status cp_eigen(cp_arena *arena, const cp_dense *symmetric, int64_t count, fl
     /* Divide and conquer finds all the vectors sooner than bisection finds a large share. */
     const bool all = !vectors || 8 * wanted > n;
     const cp_dense a = cp_dense_copy(scratch, symmetric);
-    const cp_dense z = all ? a : cp_dense_new(scratch, wanted, n);
+    cp_dense z = all ? a : cp_dense_new(scratch, wanted, n);
     float *rising = CP_NEW(scratch, float, n);
     bool finite = true;
     for (int64_t i = 0; i < a.rows * a.cols; i++)
         finite &= isfinite(a.value[i]) != 0;
-    const int found = wanted > 0 && finite ? decompose(scratch, &a, &z, vectors, rising) : 0;
+    int found = wanted > 0 && finite ? decompose(scratch, &a, &z, vectors, rising) : 0;
+    if (found < wanted && finite && !all) { /* bisection can fail among many equal eigenvalues */
+        z = cp_dense_copy(scratch, symmetric);
+        found = decompose(scratch, &z, &z, vectors, rising);
+    }
     if (found < wanted)
         return cp_fail("LAPACK could not find the eigenvalues of a matrix");
 
