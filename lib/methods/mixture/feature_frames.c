@@ -44,11 +44,11 @@ static void put_long_table(cp_block *block, const long_table *table, const char 
                            const char *group, const char *value)
 {
     const int64_t rows = table->id.count;
-    cp_put_text(block, CP_NAME(block, "uns/%s/%s", title, group), table->group.item, rows);
-    cp_put_text(block, CP_NAME(block, "uns/%s/modality", title), table->modality.item, rows);
-    cp_put_text(block, CP_NAME(block, "uns/%s/id", title), table->id.item, rows);
-    cp_put_text(block, CP_NAME(block, "uns/%s/name", title), table->name.item, rows);
-    cp_put_doubles(block, CP_NAME(block, "uns/%s/%s", title, value), table->value, rows, 1);
+    cp_put_text(block, CP_NAME(block, "%s/%s", title, group), table->group.item, rows);
+    cp_put_text(block, CP_NAME(block, "%s/modality", title), table->modality.item, rows);
+    cp_put_text(block, CP_NAME(block, "%s/id", title), table->id.item, rows);
+    cp_put_text(block, CP_NAME(block, "%s/name", title), table->name.item, rows);
+    cp_put_doubles(block, CP_NAME(block, "%s/%s", title, value), table->value, rows, 1);
 }
 
 /* Features that were not fitted get 0. */
@@ -76,9 +76,9 @@ cp_status cp_put_profiles(cp_block *block, const cp_sources *sources, const cp_b
         if (data->batches > 1)
             CP_TRY(add_source(block, &factors, origin, &sources->batches, &own.factor, NULL));
     }
-    put_long_table(block, &shares, "profiles", "cluster", "share");
+    put_long_table(block, &shares, CP_UNS_PROFILES, "cluster", "share");
     cp_put_doubles(block, CP_UNS_PROFILES "/alpha", shares.scaled, shares.id.count, 1);
     if (data->batches > 1)
-        put_long_table(block, &factors, "factors", "batch", "factor");
+        put_long_table(block, &factors, CP_UNS_FACTORS, "batch", "factor");
     return CP_OK;
 }

@@ -66,7 +66,7 @@ static void add_row(cp_block *block, table *to, const double *row)
         to->value[c * to->rows + to->filled] = row[c];
     to->filled++;
     for (int c = 0; c < to->columns && to->filled == to->rows; c++)
-        cp_put_doubles(block, CP_NAME(block, "uns/%s/%s", to->name, to->heading[c]),
+        cp_put_doubles(block, CP_NAME(block, "%s/%s", to->name, to->heading[c]),
                        to->value + c * to->rows, to->rows, 1);
 }
 
@@ -74,7 +74,7 @@ static void put_summary(cp_block *block, const cp_brem_result *result)
 {
     static const char *const heading[] = {"clusters", "components", "loglik", "sigma2"};
     const cp_fit *fit = &result->fit;
-    table summary = new_table(block, "mixture", heading, CP_LENGTH(heading), 1);
+    table summary = new_table(block, CP_UNS_MIXTURE, heading, CP_LENGTH(heading), 1);
     add_row(block, &summary,
             (const double[]){result->cells.clusters.levels, fit->model.components, fit->loglik,
                              fit->model.sigma2});
@@ -89,7 +89,7 @@ static void put_sources(cp_block *block, const cp_sources *sources, const cp_bre
     for (int s = 0; s < count; s++)
         modality[s] = sources->origin[s].modality;
     cp_put_text(block, CP_UNS_SOURCES "/modality", modality, count);
-    table rest = new_table(block, "sources", heading, CP_LENGTH(heading), count);
+    table rest = new_table(block, CP_UNS_SOURCES, heading, CP_LENGTH(heading), count);
     for (int s = 0; s < count; s++)
         add_row(block, &rest,
                 (const double[]){(double)sources->data.source[s].x.cols,
@@ -100,7 +100,7 @@ static void put_sources(cp_block *block, const cp_sources *sources, const cp_bre
 static void put_selection(cp_block *block, const cp_selection *all)
 {
     static const char *const heading[] = {"k", "loglik", "aic", "bic", "parameters"};
-    table selection = new_table(block, "selection", heading, CP_LENGTH(heading), all->count);
+    table selection = new_table(block, CP_UNS_SELECTION, heading, CP_LENGTH(heading), all->count);
     for (int r = 0; r < all->count; r++)
         add_row(block, &selection,
                 (const double[]){all->k[r], all->loglik[r], all->aic[r], all->bic[r],
@@ -130,8 +130,8 @@ static void put_trace(cp_block *block, const cp_trace *all, bool mcmc)
     int64_t rows = 0;
     for (int r = 0; r < all->runs; r++)
         rows += all->run[r].steps;
-    table steps = new_table(block, "trace", of_step, CP_LENGTH(of_step) - mcmc, rows);
-    table runs = new_table(block, "chains", of_run, mcmc ? CP_LENGTH(of_run) : 3, all->runs);
+    table steps = new_table(block, CP_UNS_TRACE, of_step, CP_LENGTH(of_step) - mcmc, rows);
+    table runs = new_table(block, CP_UNS_CHAINS, of_run, mcmc ? CP_LENGTH(of_run) : 3, all->runs);
     for (int r = 0; r < all->runs; r++) {
         const cp_mixture_run *run = &all->run[r];
         for (int t = 0; t < run->steps; t++)
