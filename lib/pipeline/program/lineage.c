@@ -77,11 +77,11 @@ void cp_lineage_received(cp_job *job, cp_block *block)
 }
 
 /* A new frame without a role, as annotate writes it, says no less than the old one did. */
-static bool says_the_same(const cp_frame *new, const cp_frame *old)
+static bool says_the_same(const cp_frame *remade, const cp_frame *old)
 {
-    return new->kind == old->kind &&new->type == old->type &&new->cols ==
-               old->cols &&cp_frame_digest(new) == cp_frame_digest(old) &&
-           (!*new->role || cp_frame_has_role(new, old->role));
+    return remade->kind == old->kind && remade->type == old->type && remade->cols == old->cols &&
+           cp_frame_digest(remade) == cp_frame_digest(old) &&
+           (!*remade->role || cp_frame_has_role(remade, old->role));
 }
 
 /* Later stages take the newest of these, so one that is made again must move to the end. */
@@ -98,25 +98,25 @@ void cp_lineage_settle(cp_job *job, cp_block *block)
     cp_words changed = {0};
     bool as_received = true;
     for (int64_t f = 0; f < block->received_frames; f++) {
-        cp_frame *old = block->received[f], *new = cp_block_find(block, old->name);
-        if (new == old || cp_words_find(&removed, old->name) < 0) {
-            as_received &= new == old; /* else it is the same thing in another shape */
+        cp_frame *old = block->received[f], *remade = cp_block_find(block, old->name);
+        if (remade == old || cp_words_find(&removed, old->name) < 0) {
+            as_received &= remade == old; /* else it is the same thing in another shape */
             continue;
         }
         const bool replaced = is_replaced(job, old->name);
         const bool stale = !replaced && cp_words_find(&block->stale, old->name) >= 0;
-        if (new &&same_cells && says_the_same(new, old)) {
-            as_received &= !is_chosen_by_age(new);
+        if (remade && same_cells && says_the_same(remade, old)) {
+            as_received &= !is_chosen_by_age(remade);
             /* Clusters made anew in each batch are no longer parts of one joint result. */
-            if (!is_chosen_by_age(new))
-                new->origin = old->origin;
-            new->role = old->role;
-        } else if (!new &&stale && same_cells && !cp_made_from_any(old, &changed)) {
+            if (!is_chosen_by_age(remade))
+                remade->origin = old->origin;
+            remade->role = old->role;
+        } else if (!remade && stale && same_cells && !cp_made_from_any(old, &changed)) {
             cp_block_add(block, old);
         } else {
             cp_words_add(block->arena, &changed, old->name);
             cp_index_add(job->driver->dropped, old->name);
-            if (!new && (stale || replaced || (!same_cells && cp_summarises_cells(old))))
+            if (!remade && (stale || replaced || (!same_cells && cp_summarises_cells(old))))
                 cp_index_add(job->driver->stale, old->name);
         }
     }
@@ -180,8 +180,7 @@ void cp_lineage_prune_common(cp_job *job)
         const bool stale =
             driver->cells_changed || cp_made_from_any(frame, cp_index_names(driver->dropped));
         /* A filter that gathers its input may read the old frames that it replaces. */
-        const bool replaced =
-            !driver->filter->all_blocks && cp_name_matches_any(&job->writes, frame->name);
+        const bool replaced = !driver->filter->all_blocks && is_replaced(job, frame->name);
         if (!frame->by || !(stale || replaced))
             continue;
         if (!replaced)
