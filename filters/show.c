@@ -54,6 +54,7 @@ static const char *take_word(cp_job *job, bool known)
 static cp_status choose_view(cp_job *job, void *context)
 {
     settings *chosen = context;
+    cp_store_set_budget(8 << 20); /* what waits is read only once or twice, or never */
     for (int v = 0; job->operands.count && v < CP_LENGTH(views); v++)
         if (!strcmp(job->operands.item[0], views[v].word)) {
             take_word(job, true);

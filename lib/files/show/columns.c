@@ -163,8 +163,28 @@ cp_status cp_show_table(const cp_show_view *view)
 typedef cp_status (*frame_finder)(const cp_show_view *view, const cp_block *block,
                                   const char **name);
 
-/* A frame with numbered columns. Blocks with fewer than the widest are padded with zeros, which
- * is where their cells lie along the components that they lack. */
+/* A piece at a time, since an embedding is the largest thing that a cell has besides its counts.
+ * Zeros pad it to `width`: that is where its cells lie along the components that it lacks. */
+static cp_status print_beside(const cp_show_view *view, const cp_show_sheet *keys,
+                              const cp_frame *frame, int64_t width)
+{
+    for (int64_t p = 0; p < frame->pieces; p++) {
+        cp_arena *scratch = cp_arena_new(view->arena);
+        cp_show_sheet sheet = cp_sheet_from(scratch, keys, frame->piece[p].first);
+        cp_frame *part =
+            cp_frame_new(scratch, frame->name, frame->kind, frame->piece[p].count, frame->cols);
+        cp_frame_append(scratch, part, &frame->piece[p]);
+        cp_array values;
+        CP_TRY(cp_array_decode(scratch, part, &values));
+        cp_sheet_add(scratch, &sheet, values);
+        cp_sheet_add(scratch, &sheet, cp_array_new(scratch, CP_U8, 1, width - frame->cols));
+        cp_print_sheet(view->out, &sheet, values.rows);
+        cp_arena_free(scratch);
+    }
+    return CP_OK;
+}
+
+/* A frame with numbered columns, as many as in the block where it is widest. */
 static cp_status show_numbered(const cp_show_view *view, const char *keys, frame_finder find)
 {
     const char **name = CP_NEW(view->arena, const char *, view->blocks);
@@ -191,10 +211,7 @@ static cp_status show_numbered(const cp_show_view *view, const char *keys, frame
         CP_TRY(cp_frame_axis(frame) == CP_CELL_AXIS
                    ? cp_sheet_add_cell_keys(block, &sheet)
                    : add_feature_keys(block, cp_frame_modality(block->scratch, frame), &sheet));
-        CP_TRY(add_frame(block, &sheet, name[b]));
-        cp_sheet_add(block->scratch, &sheet,
-                     cp_array_new(block->scratch, CP_U8, 1, width - frame->cols));
-        cp_print_sheet(view->out, &sheet, frame->rows);
+        CP_TRY(print_beside(view, &sheet, frame, width));
         cp_block_forget(block);
     }
     return CP_OK;

@@ -15,6 +15,8 @@ typedef struct {
 void cp_sheet_add(cp_arena *arena, cp_show_sheet *sheet, cp_array array);
 /* A column that holds `text` in every row. "" prints as NA. */
 void cp_sheet_add_constant(cp_arena *arena, cp_show_sheet *sheet, const char *text);
+/* A view of the rows from `first` on. */
+cp_show_sheet cp_sheet_from(cp_arena *arena, const cp_show_sheet *sheet, int64_t first);
 
 void cp_print_header(FILE *out, const cp_words *names);
 /* Formats on all threads. */
