@@ -126,7 +126,7 @@ START_TEST(fano_equals_its_definition)
             const double z =
                 (fano[g] - sum / size) / sqrt((squares - sum * sum / size) / (size - 1));
             ck_assert_double_eq_tol(found.score[g], z, 1e-3);
-            ck_assert_int_eq(found.rank[g]<found.candidates, z> 0.05 && mean[g] > 0.2);
+            ck_assert((found.rank[g] < found.candidates) == (z > 0.05 && mean[g] > 0.2));
         }
     }
     check_ranks(&found);

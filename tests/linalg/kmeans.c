@@ -9,13 +9,13 @@ START_TEST(finds_the_blobs_and_their_means)
     const cp_dense points = random_blobs(test_arena, 1400, 10, 7, 10);
     const cp_kmeans_result found = cp_kmeans(test_arena, &points, 7, 50, cp_random_seed(0, ""));
     const cp_dense means = cp_dense_new(test_arena, 7, 10);
-    int small_components = 0;
+    int misplaced = 0;
     for (int64_t i = 0; i < points.rows; i++) {
-        small_components += found.nearest[i] != found.nearest[i % 7];
+        misplaced += found.nearest[i] != found.nearest[i % 7];
         for (int d = 0; d < 10; d++)
             cp_row(&means, found.nearest[i])[d] += cp_row(&points, i)[d] / 200;
     }
-    ck_assert_int_eq(small_components, 0);
+    ck_assert_int_eq(misplaced, 0);
     ck_assert_double_lt(largest_difference(&found.centres, &means), 1e-3);
 }
 END_TEST

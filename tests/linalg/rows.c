@@ -9,13 +9,6 @@
 
 enum { CELLS = 5000, GENES = 300 };
 
-static cp_dense densely(const cp_rows *matrix)
-{
-    cp_dense dense;
-    ck_assert_ok(cp_rows_to_dense(test_arena, matrix, &dense));
-    return dense;
-}
-
 START_TEST(views_take_the_right_entries)
 {
     const cp_dense x = random_counts(test_arena, CELLS, GENES, 3);
@@ -37,7 +30,7 @@ START_TEST(views_take_the_right_entries)
     for (int r = 0; r < expected.rows; r++)
         for (int c = 0; c < expected.cols; c++)
             cp_row(&expected, r)[c] = cp_row(&x, CELLS / 2 + 1 + 2 * r)[GENES - 1 - 3 * c];
-    const cp_dense found = densely(moved);
+    const cp_dense found = dense_of(test_arena, moved);
     ck_assert_double_eq(largest_difference(&found, &expected), 0);
 
     cp_sparse gathered;
@@ -55,7 +48,7 @@ START_TEST(holding_and_turning_keep_every_entry)
     const cp_dense x = random_counts(test_arena, CELLS, GENES, 3);
     cp_runs runs;
     ck_assert_ok(cp_rows_hold(test_arena, rows_of(test_arena, &x), &runs));
-    const cp_dense held = densely(cp_rows_of_runs(test_arena, &runs));
+    const cp_dense held = dense_of(test_arena, cp_rows_of_runs(test_arena, &runs));
     ck_assert_double_eq(largest_difference(&held, &x), 0);
 
     const cp_dense upright = cp_dense_transpose(test_arena, &x);

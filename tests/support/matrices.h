@@ -5,6 +5,7 @@
 
 #include "base/random.h"
 #include "linalg/rows.h"
+#include "support/suite.h"
 
 #include <math.h>
 #include <string.h>
@@ -25,6 +26,21 @@ static inline const cp_rows *rows_of(cp_arena *arena, const cp_dense *dense)
 {
     const cp_sparse x = sparse_of(arena, dense);
     return cp_rows_of(arena, CP_COPY(arena, cp_sparse, &x, 1));
+}
+
+static inline void spread_chunk(const cp_chunk *chunk, void *dense)
+{
+    const cp_sparse *x = &chunk->x;
+    for (int64_t r = 0; r < x->rows; r++)
+        for (int64_t e = x->start[r]; e < x->start[r + 1]; e++)
+            cp_row(dense, chunk->first + r)[x->index[e]] = x->value[e];
+}
+
+static inline cp_dense dense_of(cp_arena *arena, const cp_rows *matrix)
+{
+    cp_dense dense = cp_dense_new(arena, matrix->rows, matrix->cols);
+    ck_assert_ok(cp_rows_each(matrix, spread_chunk, &dense));
+    return dense;
 }
 
 /* Poisson counts. The genes' means run from 0.1 to 3, and cell r, of type r % types, has them
