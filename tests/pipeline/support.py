@@ -22,7 +22,7 @@ REDUCE_AND_INTEGRATE = INTEGRATE.removeprefix("normalize | ")
 
 
 def public_data(name):
-    """The quotable path of a public data set; skips the test if it is absent."""
+    """The path of a public data set; skips the test if it is absent."""
     path = Path(os.environ.get("CELLPIPE_DATA", ROOT.parent / "shared" / "data")) / name
     if not path.exists():
         pytest.skip(f"PUBLIC DATA MISSING: {name} (set CELLPIPE_DATA)")

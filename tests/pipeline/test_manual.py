@@ -35,6 +35,8 @@ def test_tutorial():
     assert sorted(table("show compare result.cells")["status"]) == ["shared"] * 4 + ["specific"]
     scores = table("show metrics result.cells").set_index("metric")["value"]
     assert scores["ilisi"] > 0.8 and scores["ari"] > 0.95
+    assert (table("show compare_genes study.cells")["p_adjusted"].dropna() > 0.05).all()
+    assert (table("show enrichment study.cells")["p_adjusted"].dropna() > 0.05).all()
     assert table("show cells range.cells")["cluster"].nunique() == 4
 
 
@@ -79,6 +81,17 @@ def test_three_ways_to_add_a_filter():
     for way in ["table", "c", "python"]:
         found = pd.read_csv(f"by-{way}.tsv", sep="\t")["dominance"]
         np.testing.assert_allclose(found, entries.max() / entries.sum(), rtol=1e-5)
+
+
+def test_links_lead_to_files_and_headings():
+    for page in [ROOT / "README.md", *(ROOT / "man").glob("*.md")]:
+        for name, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+            target = page.parent / name if name else page
+            assert target.exists(), (page.name, name)
+            if anchor:
+                headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+                anchors = [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
+                assert anchor in anchors, (page.name, name, anchor)
 
 
 def test_demo_prints_the_matches_and_ends_with_a_report():
