@@ -6,11 +6,13 @@
 
 #include <math.h>
 #include <stdbool.h>
+#include <string.h>
 
 /* Small counts are drawn by inversion: with u uniform, the count is the least k for which
  * P(X > k) <= u. Since P(X > 0) <= m, a feature with u >= m is 0 at once, and most are. */
 enum {
-    TILE = 512,       /* features whose working arrays fit in the first cache */
+    TILE = 1024,      /* candidates whose working arrays fit in the first cache */
+    RUN = 256,        /* features that are screened together */
     VECTOR_STEPS = 4, /* steps of the inversion that a whole tile takes together */
     LARGE_MEAN = 40,  /* above it, a gamma and a Poisson draw are quicker */
 };
@@ -20,7 +22,7 @@ typedef struct {
     uint32_t key[2];
 } cell_model;
 
-/* The features of a tile that may be non-zero. */
+/* A tile of the features that may be non-zero. */
 typedef struct {
     int count;
     int32_t feature[TILE];
@@ -51,25 +53,44 @@ CP_INLINE float mass_ratio(float mean, float excess, float k)
     return (mean + k * excess) / ((k + 1) * (1 + excess));
 }
 
+/* A bit for each of 64 bytes that are 0 or 1. The product gathers eight in its top byte. */
+CP_INLINE uint64_t as_bits(const uint8_t *flag)
+{
+    uint64_t bits = 0, eight;
+    for (int i = 0; i < 64; i += 8) {
+        memcpy(&eight, flag + i, sizeof eight);
+        bits |= eight * 0x0102040810204080 >> 56 << i;
+    }
+    return bits;
+}
+
+/* Adds to the tile the candidates among `count` features. */
 CP_VECTORISED static void screen(const cell_model *cell, const float *restrict share, int32_t first,
                                  int count, candidates *restrict out)
 {
-    uint8_t passes[TILE];
+    uint8_t passes[RUN] = {0};
     for (int i = 0; i < count; i++)
         passes[i] = uniform_at(cell, first + i) < cell->depth * share[first + i];
-    int kept = 0;
-    for (int i = 0; i < count; i++) {
-        out->feature[kept] = first + i;
-        kept += passes[i];
+    int kept = out->count;
+    for (int word = 0; word < RUN; word += 64) {
+        uint64_t bits = as_bits(passes + word);
+        const int end = kept + __builtin_popcountll(bits);
+        /* Eight at a time, and so often too many: the end of a loop by ones is hard to predict. */
+        for (int32_t *next = out->feature + kept; next < out->feature + end; next += 8)
+#pragma GCC unroll 8
+            for (int i = 0; i < 8; i++, bits &= bits - 1)
+                next[i] = first + word + __builtin_ctzll(bits | UINT64_C(1) << 63);
+        kept = end;
     }
     out->count = kept;
-    for (int i = 0; i < kept; i++)
-        out->mean[i] = cell->depth * share[out->feature[i]];
 }
 
-CP_VECTORISED static void start_inversion(const cell_model *cell, candidates *restrict tile)
+CP_VECTORISED static void start_inversion(const cell_model *cell, const float *restrict share,
+                                          candidates *restrict tile)
 {
     const int count = tile->count;
+    for (int i = 0; i < count; i++)
+        tile->mean[i] = cell->depth * share[tile->feature[i]];
     for (int i = 0; i < count; i++) {
         const float mean = tile->mean[i];
         const float noise = cell->bcv * sqrtf(mean) + cell->trend;
@@ -105,22 +126,34 @@ static float finish_draw(const candidates *tile, int i, cp_random *random)
     return k;
 }
 
+static void finish_tile(candidates *tile, cp_random *random)
+{
+    int open[TILE], count = 0;
+    for (int i = 0; i < tile->count; i++) {
+        open[count] = i;
+        count += (tile->left[i] > 0) | (tile->mean[i] > LARGE_MEAN);
+    }
+    for (int o = 0; o < count; o++)
+        tile->value[open[o]] = finish_draw(tile, open[o], random);
+}
+
 int64_t cp_draw_gamma_poisson(const float *share, int64_t features, double depth, double bcv,
                               double trend, cp_random *random, int32_t *index, float *value)
 {
     const uint64_t key = cp_random_bits(random);
     const cell_model cell = {
         (float)depth, (float)bcv, (float)trend, {(uint32_t)key, (uint32_t)(key >> 32)}};
-    candidates tile = {0};
+    candidates tile;
     int64_t entries = 0;
-    for (int32_t first = 0; first < features; first += TILE) {
-        screen(&cell, share, first, (int)CP_MIN(TILE, features - first), &tile);
-        start_inversion(&cell, &tile);
+    for (int32_t first = 0; first < features;) {
+        for (tile.count = 0; first < features && tile.count + RUN + 8 <= TILE; first += RUN)
+            screen(&cell, share, first, (int)CP_MIN(RUN, features - first), &tile);
+        start_inversion(&cell, share, &tile);
+        finish_tile(&tile, random);
         for (int i = 0; i < tile.count; i++) {
-            const bool done = tile.left[i] <= 0 && tile.mean[i] <= LARGE_MEAN;
             index[entries] = tile.feature[i];
-            value[entries] = done ? tile.value[i] : finish_draw(&tile, i, random);
-            entries += value[entries] > 0;
+            value[entries] = tile.value[i];
+            entries += tile.value[i] > 0;
         }
     }
     return entries;
