@@ -1,32 +1,40 @@
 #include "clean/artificial.h"
 
 #include "base/order.h"
+#include "clean/thin.h"
 #include "clean/whole_counts.h"
 #include "graph/knn.h"
-#include "linalg/moments.h"
+#include "linalg/across.h"
 #include "linalg/pca.h"
 
 #include <math.h>
 #include <string.h>
 
 enum {
-    AXES = 16,          /* one vector: the components, zeros, and last the mean profile */
-    MOST_FITTED = 5000, /* cells that the components are found from */
+    AXES = CP_SPAN,     /* one vector: the components, zeros, and last the mean profile */
+    MOST_FITTED = 3000, /* cells that the components are found from */
     NEAR = 8,
-    WIDE = 40,
-    TILE = 256
+    WIDE = 48,
+    TILE = 40 * CP_STRIP
 };
 
-static cp_status most_counted(cp_arena *arena, const cp_rows *counts, int genes, cp_sparse *out)
+static void add_counts(const cp_chunk *chunk, const void *context, double *sums)
+{
+    (void)context;
+    for (int64_t e = 0, end = chunk->x.start[chunk->x.rows]; e < end; e++)
+        sums[chunk->x.index[e]] += chunk->x.value[e];
+}
+
+static cp_status most_counted(cp_arena *arena, const cp_rows *counts, int genes, cp_runs *out)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    double *mean, *variance;
-    CP_TRY(cp_column_moments(scratch, counts, &mean, &variance));
-    const int32_t *order = cp_order(scratch, mean, counts->cols);
+    double *total = CP_NEW(scratch, double, counts->cols);
+    CP_TRY(cp_rows_sum(counts, add_counts, NULL, total, counts->cols));
+    const int32_t *order = cp_order(scratch, total, counts->cols);
     bool *keep = CP_NEW(scratch, bool, counts->cols);
     for (int64_t i = CP_MAX(0, counts->cols - genes); i < counts->cols; i++)
         keep[order[i]] = true;
-    CP_TRY(cp_rows_gather(
+    CP_TRY(cp_rows_hold(
         arena, cp_whole_counts(scratch, cp_rows_keep_columns(scratch, counts, keep)), out));
     cp_arena_free(scratch);
     return CP_OK;
@@ -52,15 +60,16 @@ typedef struct {
     float centre[AXES]; /* the mean profile along each */
 } profile_space;
 
-static cp_status fit_space(cp_arena *arena, const cp_sparse *cells, cp_random random,
+static cp_status fit_space(cp_arena *arena, const cp_runs *cells, cp_random random,
                            profile_space *out)
 {
     cp_arena *scratch = cp_arena_new(arena);
     bool *fitted = CP_NEW(scratch, bool, cells->rows);
     for (int64_t i = 0, n = CP_MIN(cells->rows, MOST_FITTED); i < n; i++)
         fitted[i * cells->rows / n] = true;
-    const cp_rows *profiles = cp_rows_edit(
-        scratch, cp_rows_keep_rows(scratch, cp_rows_of(scratch, cells), fitted), to_profiles, NULL);
+    const cp_rows *profiles =
+        cp_rows_edit(scratch, cp_rows_keep_rows(scratch, cp_rows_of_runs(scratch, cells), fitted),
+                     to_profiles, NULL);
     const cp_pca_options options = {.components = CP_PROFILE_COMPONENTS, .effort = 0.6};
     cp_pca_result pca;
     CP_TRY(cp_pca(scratch, profiles, &options, random, &pca));
@@ -76,18 +85,27 @@ static cp_status fit_space(cp_arena *arena, const cp_sparse *cells, cp_random ra
     return CP_OK;
 }
 
-CP_VECTORISED static void describe(const profile_space *space, const int32_t *gene,
-                                   const float *count, int64_t entries, float *feature)
+/* A droplet is the sum of two dense rows of counts. Sets root[] and the features of its size, and
+ * returns its total. */
+CP_VECTORISED static float take_roots(const cp_dense *pair, float *restrict root, float *feature)
 {
-    float along[AXES] = {0}, total = 0, detected = 0;
-    for (int64_t e = 0; e < entries; e++) {
-        const float root = sqrtf(count[e]), *axis = space->axis.value + (int64_t)gene[e] * AXES;
-#pragma omp simd
-        for (int a = 0; a < AXES; a++)
-            along[a] += root * axis[a];
-        total += count[e];
-        detected += count[e] > 0;
+    const float *first = cp_row(pair, 0), *second = cp_row(pair, 1);
+    float total = 0, detected = 0;
+#pragma omp simd reduction(+ : total, detected)
+    for (int64_t g = 0; g < pair->cols; g++) {
+        const float count = first[g] + second[g];
+        root[g] = sqrtf(count);
+        total += count;
+        detected += count > 0 ? 1.f : 0.f;
     }
+    feature[CP_LOG_TOTAL] = log1pf(total);
+    feature[CP_LOG_DETECTED] = log1pf(detected);
+    return total;
+}
+
+/* `along` is the product of the roots with the axes. */
+static void describe(const profile_space *space, const float *along, float total, float *feature)
+{
     const float scale = 1 / sqrtf(total + 1);
     float residual = total / (total + 1) - 2 * scale * along[AXES - 1] + space->centre[AXES - 1];
     for (int a = 0; a < CP_PROFILE_COMPONENTS; a++) {
@@ -95,68 +113,73 @@ CP_VECTORISED static void describe(const profile_space *space, const int32_t *ge
         residual -= feature[a] * feature[a];
     }
     feature[CP_LOG_RESIDUAL] = logf(fmaxf(residual, 1e-4f));
-    feature[CP_LOG_TOTAL] = log1pf(total);
-    feature[CP_LOG_DETECTED] = log1pf(detected);
 }
 
-/* Bits that are each set with a chance of `eighths` / 8, from 4 to 8. */
-static uint64_t biased_bits(cp_random *random, int eighths)
-{
-    if (eighths == 8)
-        return UINT64_MAX;
-    uint64_t bits = 0;
-    for (int digit = __builtin_ctz((unsigned)eighths); digit < 3; digit++)
-        bits = eighths >> digit & 1 ? bits | cp_random_bits(random) : bits & cp_random_bits(random);
-    return bits;
-}
+typedef struct {
+    const cp_sparse *cell; /* a matrix of one row for each */
+    profile_space space;
+    const cp_thinner *thinner;
+    cp_random random;
+    cp_artificial *out;
+} workshop;
 
-/* Adds a binomial sample of the cell's molecules to sum[]: a bit decides on each. */
-CP_VECTORISED static void add_thinned(const cp_sparse *cells, int64_t cell, cp_random *random,
-                                      float *restrict sum)
+/* Overwrites a dense row with a cell's counts, which `random` thins unless it is NULL. */
+static void spread(const workshop *shop, int64_t cell, cp_random *random, float *room, float *row)
 {
-    const int eighths = 4 + (int)cp_random_below(random, 5);
-    const float chance = (float)eighths / 8;
-    uint64_t bits = 0;
-    int left = 0;
-    for (int64_t e = cells->start[cell]; e < cells->start[cell + 1]; e++) {
-        const int count = (int)cells->value[e];
-        if (count >= 64) {
-            const float mean = chance * (float)count, z = (float)cp_random_normal(random);
-            sum[cells->index[e]] += fmaxf(0, rintf(mean + z * sqrtf(mean * (1 - chance))));
-            continue;
-        }
-        if (count > left) {
-            bits = biased_bits(random, eighths);
-            left = 64;
-        }
-        sum[cells->index[e]] += (float)__builtin_popcountll(bits & ((UINT64_C(1) << count) - 1));
-        bits >>= count;
-        left -= count;
+    const cp_sparse *x = &shop->cell[cell];
+    const int64_t entries = x->start[1] - x->start[0];
+    const int32_t *gene = x->index + x->start[0];
+    const float *count = x->value + x->start[0];
+    if (random) {
+        cp_thin(shop->thinner, random, count, entries, room);
+        count = room;
     }
+    memset(row, 0, (size_t)x->cols * sizeof *row);
+    for (int64_t e = 0; e < entries; e++)
+        row[gene[e]] = count[e];
 }
 
-static void make_tile(const cp_sparse *cells, const profile_space *space, const cp_random *random,
-                      int64_t first, const cp_artificial *out)
+/* Describes the points from `first` to `end`, which are all cells or all artificial doublets. The
+ * latter form a chain, each sharing a thinned cell with the next, which halves the work. */
+static void make_tile(const workshop *shop, int64_t first, int64_t end)
 {
     cp_arena *scratch = cp_arena_new(NULL);
-    float *sum = CP_NEW(scratch, float, cells->cols), *count = CP_RAW(scratch, float, cells->cols);
-    int32_t *gene = CP_RAW(scratch, int32_t, cells->cols);
-    for (int64_t d = first; d < CP_MIN(first + TILE, out->doublets); d++) {
-        cp_random own = cp_random_fork(random, (uint64_t)d);
-        int32_t *parent = out->parent[d], entries = 0;
-        parent[0] = (int32_t)cp_random_below(&own, out->cells);
-        parent[1] = (int32_t)((parent[0] + 1 + cp_random_below(&own, out->cells - 1)) % out->cells);
-        add_thinned(cells, parent[0], &own, sum);
-        add_thinned(cells, parent[1], &own, sum);
-        for (int32_t g = 0; g < cells->cols; g++) {
-            gene[entries] = g;
-            count[entries] = sum[g];
-            entries += sum[g] > 0;
-            sum[g] = 0;
+    const int64_t cells = shop->out->cells, genes = shop->space.axis.rows;
+    const cp_dense pair = cp_aligned_dense(scratch, 2, genes);
+    cp_dense roots = cp_aligned_dense(scratch, CP_STRIP, genes);
+    float *room = CP_RAW(scratch, float, genes), total[CP_STRIP], along[CP_STRIP][AXES];
+    cp_random random = cp_random_fork(&shop->random, (uint64_t)first);
+    int32_t last = (int32_t)cp_random_below(&random, cells);
+    if (first >= cells)
+        spread(shop, last, &random, room, cp_row(&pair, (first + 1) % 2));
+    for (int64_t top = first; top < end; top += CP_STRIP) {
+        roots.rows = CP_MIN(CP_STRIP, end - top);
+        for (int64_t r = 0, i = top; r < roots.rows; r++, i++) {
+            if (i < cells) {
+                spread(shop, i, NULL, room, pair.value);
+            } else {
+                int32_t *parent = shop->out->parent[i - cells];
+                parent[0] = last;
+                parent[1] = last =
+                    (int32_t)((last + 1 + cp_random_below(&random, cells - 1)) % cells);
+                spread(shop, last, &random, room, cp_row(&pair, i % 2));
+            }
+            total[r] = take_roots(&pair, cp_row(&roots, r), cp_row(&shop->out->features, i));
         }
-        describe(space, gene, count, entries, cp_row(&out->features, out->cells + d));
+        cp_products_across(&roots, &shop->space.axis, *along);
+        for (int64_t r = 0; r < roots.rows; r++)
+            describe(&shop->space, along[r], total[r], cp_row(&shop->out->features, top + r));
     }
     cp_arena_free(scratch);
+}
+
+static const cp_sparse *single_rows(cp_arena *arena, const cp_runs *cells)
+{
+    cp_sparse *cell = CP_RAW(arena, cp_sparse, cells->rows);
+    for (int64_t run = 0; run < cells->count; run++)
+        for (int64_t r = 0; r < cells->run[run].rows; r++)
+            cell[cells->first[run] + r] = cp_sparse_range(&cells->run[run], r, 1);
+    return cell;
 }
 
 static void add_neighbour_shares(cp_arena *arena, const cp_artificial *all)
@@ -182,23 +205,24 @@ cp_status cp_make_artificial(cp_arena *arena, const cp_rows *counts, int genes, 
                              cp_random random, cp_artificial *out)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    cp_sparse cells;
-    profile_space space;
+    cp_runs cells;
     CP_TRY(most_counted(scratch, counts, genes, &cells));
-    CP_TRY(fit_space(scratch, &cells, cp_random_fork(&random, 0), &space));
-    *out = (cp_artificial){cells.rows, doublets,
-                           cp_dense_new(arena, cells.rows + doublets, CP_DOUBLET_FEATURES),
+    workshop shop = {.cell = single_rows(scratch, &cells),
+                     .thinner = cp_thinner_new(scratch, cells.cols, cp_random_fork(&random, 2)),
+                     .random = cp_random_fork(&random, 1),
+                     .out = out};
+    CP_TRY(fit_space(scratch, &cells, cp_random_fork(&random, 0), &shop.space));
+    const int64_t points = cells.rows + doublets;
+    *out = (cp_artificial){cells.rows, doublets, cp_dense_new(arena, points, CP_DOUBLET_FEATURES),
                            cp_alloc(arena, doublets, sizeof *out->parent)};
-    const cp_random pairs = cp_random_fork(&random, 1);
 #pragma omp parallel
     {
-#pragma omp for schedule(dynamic, TILE) nowait
-        for (int64_t i = 0; i < cells.rows; i++)
-            describe(&space, cells.index + cells.start[i], cells.value + cells.start[i],
-                     cells.start[i + 1] - cells.start[i], cp_row(&out->features, i));
+#pragma omp for schedule(dynamic) nowait
+        for (int64_t first = cells.rows; first < points; first += TILE)
+            make_tile(&shop, first, CP_MIN(first + TILE, points));
 #pragma omp for schedule(dynamic)
-        for (int64_t first = 0; first < doublets; first += TILE)
-            make_tile(&cells, &space, &pairs, first, out);
+        for (int64_t first = 0; first < cells.rows; first += TILE)
+            make_tile(&shop, first, CP_MIN(first + TILE, cells.rows));
     }
     cp_arena_free(scratch);
     add_neighbour_shares(arena, out);

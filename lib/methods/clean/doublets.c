@@ -7,6 +7,7 @@
 #include <math.h>
 
 enum { ROUNDS = 2, LEAST_ARTIFICIAL = 1000, ENOUGH_ARTIFICIAL = 8000 };
+_Static_assert((int)CP_DOUBLET_FEATURES <= (int)CP_PERCEPTRON_INPUTS, "each feature is an input");
 
 /* What the rate may reach where the data cannot give it, unless more is expected. */
 static const double usual_most = 0.05;

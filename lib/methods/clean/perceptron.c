@@ -1,18 +1,20 @@
 #include "clean/perceptron.h"
 
 #include "base/fastmath.h"
+#include "linalg/across.h"
 
 #include <math.h>
 #include <string.h>
 
-enum { NETWORKS = 4, HIDDEN = 16, BATCH = 64, STEPS = 800 };
+/* The last input is 1 in every point, so that its weights are the hidden units' biases. */
+enum { NETWORKS = 4, INPUTS = CP_PERCEPTRON_INPUTS + 1, HIDDEN = CP_SPAN, BATCH = 64, STEPS = 800 };
 
 /* The weights have a column for each hidden unit. There is a row for each input, then one for the
- * units' biases, one for their output weights, and one that starts with the output's bias. */
-enum { BIAS_ROW, OUTPUT_ROW, OFFSET_ROW, FURTHER_ROWS };
+ * units' output weights, and one that starts with the output's bias. */
+enum { OUTPUT_ROW = INPUTS, OFFSET_ROW, ROWS };
 
 typedef struct {
-    cp_dense weight, gradient, momentum, power; /* the last two are Adam's running means */
+    cp_dense weight, momentum, power; /* the last two are Adam's running means */
     cp_random random;
 } network;
 
@@ -25,61 +27,63 @@ cp_perceptron *cp_perceptron_new(cp_arena *arena, const cp_dense *points, cp_ran
 {
     const float outlying = 6; /* standard deviations, beyond which a network only extrapolates */
     cp_perceptron *model = CP_NEW(arena, cp_perceptron, 1);
-    model->points = cp_dense_copy(arena, points);
-    cp_dense_centre(&model->points);
-    const double *variance = cp_dense_variances(arena, &model->points);
-    for (int64_t i = 0; i < points->rows; i++)
+    model->points = cp_aligned_dense(arena, points->rows, INPUTS);
+    const float *mean = cp_group_means(arena, points, NULL, 1).value;
+    const double *variance = cp_dense_variances(arena, points);
+    for (int64_t i = 0; i < points->rows; i++) {
+        float *x = cp_row(&model->points, i);
         for (int64_t c = 0; c < points->cols; c++) {
-            float *x = cp_row(&model->points, i) + c;
-            *x = CP_MIN(CP_MAX(*x / sqrtf((float)variance[c] + 1e-12f), -outlying), outlying);
+            const float z = (cp_row(points, i)[c] - mean[c]) / sqrtf((float)variance[c] + 1e-12f);
+            x[c] = CP_MIN(CP_MAX(z, -outlying), outlying);
         }
-    const int64_t rows = points->cols + FURTHER_ROWS;
+        x[INPUTS - 1] = 1;
+    }
     for (int n = 0; n < NETWORKS; n++) {
         network *net = &model->net[n];
         *net =
-            (network){cp_aligned_dense(arena, rows, HIDDEN), cp_aligned_dense(arena, rows, HIDDEN),
-                      cp_aligned_dense(arena, rows, HIDDEN), cp_aligned_dense(arena, rows, HIDDEN),
-                      cp_random_fork(&random, (uint64_t)n)};
-        for (int64_t w = 0; w < rows * HIDDEN; w++)
-            net->weight.value[w] = (float)(cp_random_normal(&net->random) / sqrt((double)rows));
+            (network){cp_aligned_dense(arena, ROWS, HIDDEN), cp_aligned_dense(arena, ROWS, HIDDEN),
+                      cp_aligned_dense(arena, ROWS, HIDDEN), cp_random_fork(&random, (uint64_t)n)};
+        for (int w = 0; w < ROWS * HIDDEN; w++)
+            net->weight.value[w] = (float)(cp_random_normal(&net->random) / sqrt(ROWS));
     }
     return model;
 }
 
-CP_INLINE float forward(const network *net, const float *x, int64_t inputs, float hidden[HIDDEN])
+/* For at most BATCH points. */
+CP_INLINE void forward(const network *net, const cp_dense *x, float hidden[BATCH][HIDDEN],
+                       float log_odds[BATCH])
 {
-    memcpy(hidden, cp_row(&net->weight, inputs + BIAS_ROW), HIDDEN * sizeof *hidden);
-    for (int64_t c = 0; c < inputs; c++) {
+    cp_products_across(x, &net->weight, *hidden);
+    for (int64_t b = 0; b < x->rows; b++) {
 #pragma omp simd
         for (int h = 0; h < HIDDEN; h++)
-            hidden[h] += x[c] * net->weight.value[c * HIDDEN + h];
+            hidden[b][h] = CP_MAX(hidden[b][h], 0);
+        log_odds[b] = cp_dot(hidden[b], cp_row(&net->weight, OUTPUT_ROW), HIDDEN) +
+                      *cp_row(&net->weight, OFFSET_ROW);
     }
-#pragma omp simd
-    for (int h = 0; h < HIDDEN; h++)
-        hidden[h] = CP_MAX(hidden[h], 0);
-    return cp_dot(hidden, cp_row(&net->weight, inputs + OUTPUT_ROW), HIDDEN) +
-           *cp_row(&net->weight, inputs + OFFSET_ROW);
 }
 
-/* Adds one point's part of the gradient of the mean log loss. */
-CP_INLINE void backward(const network *net, const float *x, int64_t inputs, int label)
+/* The gradient of the mean log loss of a batch, whose odd rows are of class 1. */
+CP_INLINE void backward(const network *net, float x[BATCH][INPUTS], float gradient[ROWS][HIDDEN])
 {
-    float hidden[HIDDEN], blame[HIDDEN];
-    const float log_odds = forward(net, x, inputs, hidden);
-    const float error = (1 / (1 + cp_expf(CP_MIN(-log_odds, 30))) - (float)label) / BATCH;
-    const float *output = cp_row(&net->weight, inputs + OUTPUT_ROW);
-    float *restrict gradient = net->gradient.value;
+    _Alignas(64) float hidden[BATCH][HIDDEN], error[BATCH], turned[INPUTS][BATCH];
+    forward(net, &(cp_dense){BATCH, INPUTS, *x}, hidden, error);
+    for (int b = 0; b < BATCH; b++)
+        error[b] = (1 / (1 + cp_expf(CP_MIN(-error[b], 30))) - (float)(b % 2)) / BATCH;
+    const float *output = cp_row(&net->weight, OUTPUT_ROW);
+    memset(gradient, 0, ROWS * sizeof *gradient);
+    for (int b = 0; b < BATCH; b++) {
+        gradient[OFFSET_ROW][0] += error[b];
 #pragma omp simd
-    for (int h = 0; h < HIDDEN; h++) {
-        blame[h] = hidden[h] > 0 ? error * output[h] : 0;
-        gradient[(inputs + BIAS_ROW) * HIDDEN + h] += blame[h];
-        gradient[(inputs + OUTPUT_ROW) * HIDDEN + h] += error * hidden[h];
+        for (int h = 0; h < HIDDEN; h++) {
+            gradient[OUTPUT_ROW][h] += error[b] * hidden[b][h];
+            hidden[b][h] = hidden[b][h] > 0 ? error[b] * output[h] : 0; /* now its blame */
+        }
+        for (int c = 0; c < INPUTS; c++)
+            turned[c][b] = x[b][c];
     }
-    gradient[(inputs + OFFSET_ROW) * HIDDEN] += error;
-    for (int64_t c = 0; c < inputs; c++)
-#pragma omp simd
-        for (int h = 0; h < HIDDEN; h++)
-            gradient[c * HIDDEN + h] += x[c] * blame[h];
+    cp_products_across(&(cp_dense){INPUTS, BATCH, *turned}, &(cp_dense){BATCH, HIDDEN, *hidden},
+                       *gradient);
 }
 
 /* Adam (Kingma and Ba 2015), with a step that falls to 0. The penalty on the weights keeps the
@@ -89,30 +93,38 @@ CP_VECTORISED static void train(network *net, const cp_dense *points, int32_t *c
 {
     const float penalty = 10 / (float)CP_MIN(CP_MIN(count[0], count[1]), 5000), first_rate = 0.02f;
     for (int step = 0; step < STEPS; step++) {
-        for (int b = 0; b < BATCH; b++) {
-            const int32_t i = point[b % 2][cp_random_below(&net->random, count[b % 2])];
-            backward(net, cp_row(points, i), points->cols, b % 2);
-        }
+        _Alignas(64) float x[BATCH][INPUTS], gradient[ROWS][HIDDEN];
+        for (int b = 0; b < BATCH; b++)
+            memcpy(x[b], cp_row(points, point[b % 2][cp_random_below(&net->random, count[b % 2])]),
+                   sizeof x[b]);
+        backward(net, x, gradient);
         const float rate = first_rate * (1 - (float)step / STEPS);
-        float *restrict weight = net->weight.value, *restrict gradient = net->gradient.value;
-        float *restrict momentum = net->momentum.value, *restrict power = net->power.value;
-        for (int64_t w = 0; w < net->weight.rows * HIDDEN; w++) {
-            const float slope = gradient[w] + penalty * weight[w];
-            momentum[w] += 0.1f * (slope - momentum[w]);
-            power[w] += 0.01f * (slope * slope + 1e-12f - power[w]);
-            weight[w] -= rate * momentum[w] / sqrtf(power[w]);
-            weight[w] = fabsf(weight[w]) < 1e-9f ? 1e-9f : weight[w]; /* subnormals are slow */
-            gradient[w] = 0;
+        for (int r = 0; r < ROWS; r++) {
+            float *restrict weight = cp_row(&net->weight, r);
+            float *restrict momentum = cp_row(&net->momentum, r);
+            float *restrict power = cp_row(&net->power, r);
+#pragma omp simd
+            for (int h = 0; h < HIDDEN; h++) {
+                const float slope = gradient[r][h] + penalty * weight[h];
+                momentum[h] += 0.1f * (slope - momentum[h]);
+                power[h] += 0.01f * (slope * slope + 1e-12f - power[h]);
+                weight[h] -= rate * momentum[h] / sqrtf(power[h]);
+                weight[h] = fabsf(weight[h]) < 1e-9f ? 1e-9f : weight[h]; /* subnormals are slow */
+            }
         }
     }
 }
 
-CP_VECTORISED static double predict(const cp_perceptron *model, int64_t i)
+CP_VECTORISED static void predict(const cp_perceptron *model, int64_t first, double *log_odds)
 {
-    float hidden[HIDDEN], sum = 0;
-    for (int n = 0; n < NETWORKS; n++)
-        sum += forward(&model->net[n], cp_row(&model->points, i), model->points.cols, hidden);
-    return sum / NETWORKS;
+    const cp_dense x =
+        cp_row_range(&model->points, first, CP_MIN(BATCH, model->points.rows - first));
+    _Alignas(64) float hidden[BATCH][HIDDEN], own[BATCH];
+    for (int n = 0; n < NETWORKS; n++) {
+        forward(&model->net[n], &x, hidden, own);
+        for (int64_t b = 0; b < x.rows; b++)
+            log_odds[first + b] = (n ? log_odds[first + b] : 0) + own[b] / NETWORKS;
+    }
 }
 
 void cp_perceptron_train(cp_perceptron *model, int32_t *const point[2], const int64_t count[2],
@@ -124,7 +136,7 @@ void cp_perceptron_train(cp_perceptron *model, int32_t *const point[2], const in
         for (int n = 0; n < NETWORKS; n++)
             train(&model->net[n], &model->points, point, count);
 #pragma omp for
-        for (int64_t i = 0; i < model->points.rows; i++)
-            log_odds[i] = predict(model, i);
+        for (int64_t first = 0; first < model->points.rows; first += BATCH)
+            predict(model, first, log_odds);
     }
 }

@@ -5,6 +5,8 @@
 #include "base/random.h"
 #include "linalg/matrix.h"
 
+enum { CP_PERCEPTRON_INPUTS = 15 }; /* the most columns that a point may have */
+
 typedef struct cp_perceptron cp_perceptron;
 
 /* An untrained one for these points, which it copies and standardises. */
