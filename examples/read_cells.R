@@ -1,5 +1,5 @@
 # Reads a .cells file, as cellpipe-stream(5) defines it. Needs the packages Matrix and digest.
-#     read_cells("joint.cells")$ctrl[["obsm/X_pca"]]    # frames outside any block: $.outside
+#     read_cells("prepared.cells")$ctrl[["obsm/X_pca"]]  # frames outside any block: $.outside
 read_cells <- function(path) {
   file <- file(path, "rb")
   on.exit(close(file))

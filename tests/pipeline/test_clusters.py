@@ -99,7 +99,7 @@ def test_the_evidence_of_each_split_is_that_of_the_graph(clustered):
 
 
 def test_the_tree_is_cut_again_without_the_graph(clustered):
-    run("pick --drop graphs base.cells | leiden -k 2 --as broad | leiden -k 6 -o cut.cells")
+    run("pick --drop snn,distances base.cells | leiden -k 2 --as broad | leiden -k 6 -o cut.cells")
     cells = table("show cells cut.cells")
     assert (cells["broad"].nunique(), cells["cluster"].nunique()) == (2, 6)
     splits = table("show splits cut.cells")
