@@ -66,7 +66,8 @@ $(SCRIPTS:bin/%=$(BIN)/%): $(BIN)/%: bin/%
 endif
 
 # These spend their time in products and long polynomials, which fused multiply-adds nearly halve.
-$(BUILD)/lib/methods/mixture/%.o $(BUILD)/lib/foundations/linalg/across.o: \
+$(BUILD)/lib/methods/mixture/%.o $(BUILD)/lib/foundations/linalg/across.o \
+	$(BUILD)/lib/methods/graph/quantised.o $(BUILD)/lib/methods/graph/umap.o: \
 	LANGUAGE += -ffp-contract=fast
 $(BUILD)/tests/%.o: LANGUAGE += -Itests
 $(SUITES:%.c=$(BUILD)/%): %: %.o $(SUPPORT:%.c=$(BUILD)/%.o) $(LIBRARY)

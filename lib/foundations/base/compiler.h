@@ -9,9 +9,11 @@
 #if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_ADDRESS__)
 #define CP_VECTORISED __attribute__((target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
 #define CP_HAS_AVX512 __builtin_cpu_supports("x86-64-v4")
+#define CP_CHOOSES_INSTRUCTIONS 1
 #else
 #define CP_VECTORISED
 #define CP_HAS_AVX512 0
+#define CP_CHOOSES_INSTRUCTIONS 0
 #endif
 
 /* For helpers of such loops, so that they take the caller's instruction set. */

@@ -69,27 +69,36 @@ cp_dense cp_list_gaps(cp_arena *arena, const cp_inverted *index, const cp_dense 
     return gaps;
 }
 
+static cp_dense offsets_from(cp_arena *arena, const cp_dense *points, const float *centre)
+{
+    const cp_dense offsets = cp_dense_copy(arena, points);
+    for (int64_t i = 0; i < points->rows; i++)
+        for (int64_t d = 0; d < points->cols; d++)
+            cp_row(&offsets, i)[d] -= centre[d];
+    return offsets;
+}
+
 static cp_slab make_slab(cp_arena *arena, const cp_dense *points, const int32_t *item,
                          int64_t count, const float *centre)
 {
-    const int64_t dims = points->cols;
-    const int64_t width = cp_whole_spans(count);
-    cp_slab slab = {.points = cp_dense_take(arena, points, item, count),
-                    .item = item,
-                    .lowest_item = item[0],
-                    .columns = cp_aligned_dense(arena, dims + 1, width)};
-    float *length = cp_row(&slab.columns, dims);
+    cp_slab slab = {
+        .points = cp_dense_take(arena, points, item, count), .item = item, .lowest_item = item[0]};
+    cp_arena *scratch = cp_arena_new(arena);
+    const cp_dense columns = cp_as_columns(scratch, &slab.points);
+    slab.rounded = cp_quantised_new(arena, count, points->cols, false);
+    for (int64_t i = 0; i < count; i += CP_SPAN)
+        cp_quantise_span(&columns, centre, i, &slab.rounded);
+    cp_arena_free(scratch);
     for (int64_t i = 0; i < count; i++) {
-        const float *point = cp_row(&slab.points, i);
-        for (int64_t d = 0; d < dims; d++)
-            cp_row(&slab.columns, d)[i] = point[d] - centre[d];
-        length[i] = cp_squared_distance(point, centre, dims) * (1 - cp_rounding_slack(dims));
-        slab.longest = CP_MAX(slab.longest, length[i]);
-        slab.outness += length[i] / (float)count;
+        slab.longest = CP_MAX(slab.longest, slab.rounded.length[i]);
+        slab.error = CP_MAX(slab.error, slab.rounded.error[i]);
+        slab.outness += slab.rounded.length[i] / (float)count;
         slab.lowest_item = CP_MIN(slab.lowest_item, item[i]);
     }
-    for (int64_t i = count; i < width; i++)
-        length[i] = FLT_MAX;
+    for (int64_t i = count; i < slab.rounded.width; i++) {
+        slab.rounded.length[i] = FLT_MAX;
+        slab.rounded.step[i] = 0;
+    }
     return slab;
 }
 
@@ -125,24 +134,24 @@ CP_VECTORISED static void bound_list(cp_arena *arena, const cp_inverted *index, 
     const int64_t dims = index->centres.cols;
     const float slack = cp_rounding_slack(dims);
     cp_arena *scratch = cp_arena_new(arena);
-    const cp_dense spokes = cp_dense_copy(scratch, &index->centres);
+    const float *centre = cp_row(&index->centres, c);
+    const cp_dense spokes = offsets_from(scratch, &index->centres, centre);
     float *product = CP_RAW(scratch, float, (int64_t)CP_STRIP *CP_SLAB), longest = 0;
     float *greatest = CP_NEW(scratch, float, index->lists);
-    for (int32_t h = 0; h < index->lists; h++)
-        for (int64_t d = 0; d < dims; d++)
-            cp_row(&spokes, h)[d] -= cp_row(&index->centres, c)[d];
     for (const cp_slab *slab = index->slab + index->start[c];
          slab < index->slab + index->start[c + 1]; slab++) {
+        const cp_dense offsets = offsets_from(scratch, &slab->points, centre);
+        const cp_dense columns = cp_as_columns(scratch, &offsets);
         longest = CP_MAX(longest, slab->longest);
         for (int32_t h = 0; h < index->lists; h++) {
             if (h % CP_STRIP == 0) {
                 const cp_dense strip = cp_row_range(&spokes, h, CP_MIN(CP_STRIP, index->lists - h));
-                cp_products_across(&strip, &slab->columns, product);
+                cp_products_across(&strip, &columns, product);
             }
-            const float *own = product + h % CP_STRIP * slab->columns.cols;
+            const float *own = product + h % CP_STRIP * columns.cols;
             float most = greatest[h];
 #pragma omp simd reduction(max : most)
-            for (int64_t i = 0; i < slab->columns.cols; i++)
+            for (int64_t i = 0; i < columns.cols; i++)
                 most = CP_MAX(most, own[i]);
             greatest[h] = most;
         }

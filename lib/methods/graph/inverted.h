@@ -2,7 +2,7 @@
 #ifndef CP_GRAPH_INVERTED_H
 #define CP_GRAPH_INVERTED_H
 
-#include "linalg/across.h"
+#include "graph/quantised.h"
 
 /* A slab's width is not a power of two, which would crowd its rows into a few cache sets. */
 enum { CP_SLAB = 448 };
@@ -13,12 +13,10 @@ typedef struct {
     cp_dense points;
     const int32_t *item; /* their numbers */
     int32_t lowest_item, list;
-    /* A column for each point: its offset from the list's centre, where products lose the least
-     * precision, then the squared length of that, lowered by cp_rounding_slack. Columns of
-     * length FLT_MAX pad the width to a multiple of CP_SPAN. */
-    cp_dense columns;
-    float longest; /* of the points' squared lengths */
-    float outness; /* their mean, less that of the innermost slab */
+    /* Their offsets from the list's centre. Those that pad the last span have length FLT_MAX. */
+    cp_quantised rounded;
+    float longest, error; /* the greatest of those */
+    float outness;        /* their mean squared length, less that of the innermost slab */
 } cp_slab;
 
 typedef struct {

@@ -34,38 +34,34 @@ typedef struct {
     cp_top_k top_k[TILE];
     float worst[TILE];  /* of each top-k list, side by side for vector loops */
     float worst_of_all; /* no less than any of those */
-    cp_dense points;
-    cp_dense gaps;    /* lists by queries */
-    double *nearness; /* of each list: the sum of its gaps */
-    float *least_gap; /* of each list */
+    cp_dense points, columns;
+    cp_quantised rounded;                /* their offsets from the centre of a list, */
+    int32_t rounded_for[TILE / CP_SPAN]; /* and for each span, which list that is */
+    cp_dense gaps;                       /* lists by queries */
+    double *nearness;                    /* of each list: the sum of its gaps */
+    float *least_gap;                    /* of each list */
     double *keys;
-    float *offsets, *scores;
+    float *scores;
     cp_arena *arena;
 } tile;
 
 /* Offers a slab to `size` of the tile's queries. */
-CP_VECTORISED static void search_slab(tile *t, const int *query, int size, const cp_slab *slab,
-                                      const float *centre)
+static void search_slab(tile *t, const int *query, int size, const cp_slab *slab,
+                        const float *centre)
 {
-    const int64_t dims = t->points.cols;
-    const cp_dense offsets = {size, dims + 1, t->offsets};
-    float length[CP_STRIP];
-    for (int p = 0; p < size; p++) {
-        const float *point = cp_row(&t->points, query[p]);
-        float *offset = cp_row(&offsets, p), sum = 0;
-#pragma omp simd reduction(+ : sum)
-        for (int64_t d = 0; d < dims; d++) {
-            offset[d] = -2 * (point[d] - centre[d]);
-            sum += offset[d] * offset[d];
-        }
-        offset[dims] = 1;
-        length[p] = sum / 4;
+    int strip[CP_STRIP];
+    for (int p = 0; p < CP_STRIP; p++) {
+        const int q = strip[p] = query[CP_MIN(p, size - 1)]; /* the last makes up the number */
+        if (t->rounded_for[q / CP_SPAN] != slab->list)
+            cp_quantise_span(&t->columns, centre, q, &t->rounded);
+        t->rounded_for[q / CP_SPAN] = slab->list;
     }
-    const cp_dense scores = {size, slab->columns.cols, t->scores};
-    cp_products_across(&offsets, &slab->columns, scores.value);
+    cp_quantised_scores(&t->rounded, strip, &slab->rounded, t->scores);
     for (int p = 0; p < size; p++) {
-        cp_top_k_offer(&t->top_k[query[p]], slab, cp_row(&scores, p), length[p]);
-        t->worst[query[p]] = t->top_k[query[p]].worst;
+        const int q = query[p];
+        cp_top_k_offer(&t->top_k[q], slab, t->scores + p * slab->rounded.width,
+                       t->rounded.length[q], t->rounded.error[q]);
+        t->worst[q] = t->top_k[q].worst;
     }
 }
 
@@ -124,6 +120,7 @@ static void start_tile(cp_arena *arena, const search_job *job, tile *t)
 {
     int32_t home[TILE];
     t->points = cp_dense_take(arena, job->queries, t->query, t->count);
+    t->columns = cp_as_columns(arena, &t->points);
     t->worst_of_all = INFINITY;
     for (int q = 0; q < t->count; q++) {
         home[q] = job->home[t->query[q]];
@@ -133,6 +130,7 @@ static void start_tile(cp_arena *arena, const search_job *job, tile *t)
                                  .key = t->keys + q * cp_top_k_room(job->out->k)};
         cp_top_k_start(&t->top_k[q]);
         t->worst[q] = t->top_k[q].worst;
+        t->rounded_for[q / CP_SPAN] = -1;
     }
     t->gaps = cp_list_gaps(arena, job->index, &t->points, home);
     survey_lists(t);
@@ -155,11 +153,10 @@ static void search_tile(const search_job *job, tile *t)
 static tile new_tile(cp_arena *parent, const search_job *job)
 {
     cp_arena *arena = cp_arena_new(parent);
-    const int64_t dims = job->queries->cols;
     return (tile){.nearness = CP_RAW(arena, double, job->index->lists),
                   .least_gap = CP_RAW(arena, float, job->index->lists),
                   .keys = CP_RAW(arena, double, TILE *cp_top_k_room(job->out->k)),
-                  .offsets = CP_RAW(arena, float, CP_STRIP *(dims + 1)),
+                  .rounded = cp_quantised_new(arena, TILE, job->queries->cols, true),
                   .scores = cp_aligned_dense(arena, CP_STRIP, CP_SLAB).value,
                   .arena = arena};
 }

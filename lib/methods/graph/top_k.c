@@ -82,11 +82,10 @@ CP_INLINE int screen(const float *score, int width, float limit, int *column)
 {
     _Static_assert(CP_SLAB <= 32 * CP_SPAN, "each lane has a bit for each of its columns");
     uint32_t passed[CP_SPAN] = {0}, lanes = 0;
-    for (int first = 0; first < width; first += CP_SPAN) {
-        const uint32_t bit = 1U << first / CP_SPAN;
+    for (uint32_t bit = 1; width > 0; width -= CP_SPAN, score += CP_SPAN, bit *= 2) {
 #pragma omp simd
         for (int l = 0; l < CP_SPAN; l++)
-            passed[l] |= bit & ((uint32_t)(score[first + l] > limit) - 1);
+            passed[l] |= bit & ((uint32_t)(score[l] > limit) - 1);
     }
 #pragma omp simd reduction(| : lanes)
     for (int l = 0; l < CP_SPAN; l++)
@@ -101,14 +100,17 @@ CP_INLINE int screen(const float *score, int width, float limit, int *column)
 }
 
 CP_VECTORISED static void offer(cp_top_k *list, const cp_slab *slab, const float *score,
-                                float length)
+                                float length, float error)
 {
     const int64_t dims = slab->points.cols;
-    const int width = (int)slab->columns.cols;
+    const int width = (int)slab->rounded.width;
     const float slack = cp_rounding_slack(dims);
-    float limit = list->worst * (1 + slack) - length * (1 - slack);
-    if (isinf(list->worst))
-        limit = reached_by(score, width, list->k + 1) + 8 * slack * (length + slab->longest);
+    error += slab->error;
+    const float spare = 4 * slack * (length + slab->longest);
+    float radius = sqrtf(list->worst);
+    if (isinf(radius))
+        radius = sqrtf(reached_by(score, width, list->k + 1) + length + spare) + error;
+    const float limit = (radius + error) * (radius + error) * (1 + slack) - length + spare;
     int column[CP_SLAB];
     const int count = screen(score, width, limit, column);
     if (count == 0)
@@ -130,9 +132,10 @@ CP_VECTORISED static void offer(cp_top_k *list, const cp_slab *slab, const float
     list->worst = read_key(list->key[0], &list->worst_index);
 }
 
-void cp_top_k_offer(cp_top_k *list, const cp_slab *slab, const float *score, float length)
+void cp_top_k_offer(cp_top_k *list, const cp_slab *slab, const float *score, float length,
+                    float error)
 {
-    offer(list, slab, score, length);
+    offer(list, slab, score, length, error);
 }
 
 void cp_top_k_write(const cp_top_k *list, int32_t *index, float *distance)

@@ -25,11 +25,11 @@ CP_INLINE bool cp_top_k_is_open(const cp_top_k *list, const cp_slab *slab)
     return list->worst > 0 || list->worst_index > slab->lowest_item;
 }
 
-/* Takes in the points of a slab. With q the query's offset from the slab's centre, `length` is
- * |q|^2, and `score` the product of (-2q, 1) with slab->columns. The scores only screen the
- * points, with an allowance for rounding. Those that pass are measured directly, so the result
- * does not depend on the BLAS. */
-void cp_top_k_offer(cp_top_k *list, const cp_slab *slab, const float *score, float length);
+/* Takes in the points of a slab, given the rounded query's scores, length and error. These only
+ * screen the points, with an allowance for all the rounding. The points that pass are measured
+ * directly, so the result is as if all had been. */
+void cp_top_k_offer(cp_top_k *list, const cp_slab *slab, const float *score, float length,
+                    float error);
 
 /* Writes the k, nearest first. */
 void cp_top_k_write(const cp_top_k *list, int32_t *index, float *distance);
