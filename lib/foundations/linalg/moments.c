@@ -5,7 +5,9 @@ CP_VECTORISED static void add_powers(const cp_chunk *chunk, const void *context,
     (void)context;
     const int32_t *restrict index = chunk->x.index;
     const float *restrict value = chunk->x.value;
-    for (int64_t e = 0, end = chunk->x.start[chunk->x.rows]; e < end; e++) {
+    const int64_t end = chunk->x.start[chunk->x.rows];
+#pragma GCC unroll 4
+    for (int64_t e = 0; e < end; e++) {
         double *restrict pair = sums + 2 * (int64_t)index[e];
         const double x = value[e];
         pair[0] += x;

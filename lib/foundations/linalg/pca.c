@@ -27,7 +27,9 @@ CP_INLINE void multiply_row(const cp_sparse *x, int64_t r, const panel_row *pane
 {
     panel_row even = -*shift, odd = {0};
     int64_t e = x->start[r];
-    for (const int64_t end = x->start[r + 1]; e + 1 < end; e += 2) {
+    const int64_t end = x->start[r + 1];
+#pragma GCC unroll 2
+    for (; e + 1 < end; e += 2) {
         even += x->value[e] * panel[x->index[e]];
         odd += x->value[e + 1] * panel[x->index[e + 1]];
     }
@@ -60,7 +62,9 @@ CP_VECTORISED static void add_scatter(const centred_matrix *matrix, int64_t firs
             panel_row score;
             multiply_row(&x, r, in, shift, &score);
             total += score;
-            for (int64_t e = x.start[r], stop = x.start[r + 1]; e < stop; e++)
+            const int64_t stop = x.start[r + 1];
+#pragma GCC unroll 4
+            for (int64_t e = x.start[r]; e < stop; e++)
                 out[x.index[e]] += x.value[e] * score;
         }
     }

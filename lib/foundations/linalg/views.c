@@ -67,29 +67,41 @@ const cp_rows *cp_rows_edit(cp_arena *arena, const cp_rows *source,
     return new_view(arena, source, edit, context);
 }
 
-/* Every entry is written and only the wanted ones advance, so the loop has no branch to miss. */
+typedef struct {
+    int32_t *target;
+    bool *wanted;
+} column_map;
+
+/* The wanted entries of a stretch are listed first, without a branch, and then only they move. */
 static void map_columns(cp_chunk *chunk, const void *context)
 {
-    const int32_t *restrict target = context;
-    int32_t *restrict index = chunk->x.index;
-    float *restrict value = chunk->x.value;
+    enum { STRETCH = 1024 };
+    const column_map *map = context;
+    const bool *wanted = map->wanted;
+    int32_t *index = chunk->x.index;
+    float *value = chunk->x.value;
     int64_t *start = chunk->x.start, e = 0, kept = 0;
     for (int64_t r = 0; r < chunk->x.rows; r++) {
-        const int64_t end = start[r + 1];
-#pragma GCC unroll 4
-        for (; e < end; e++) {
-            const int32_t column = target[index[e]];
-            index[kept] = column;
-            value[kept] = value[e];
-            kept += column >= 0;
+        while (e < start[r + 1]) {
+            int64_t listed[STRETCH], count = 0;
+            const int64_t end = CP_MIN(e + STRETCH, start[r + 1]);
+#pragma GCC unroll 8
+            for (; e < end; e++) {
+                listed[count] = e;
+                count += wanted[index[e]];
+            }
+            for (int64_t i = 0; i < count; i++, kept++) {
+                index[kept] = map->target[index[listed[i]]];
+                value[kept] = value[listed[i]];
+            }
         }
         start[r + 1] = kept;
     }
 }
 
-static void map_and_sort_columns(cp_chunk *chunk, const void *target)
+static void map_and_sort_columns(cp_chunk *chunk, const void *map)
 {
-    map_columns(chunk, target);
+    map_columns(chunk, map);
     cp_sparse_tidy(&chunk->x);
 }
 
@@ -104,8 +116,12 @@ const cp_rows *cp_rows_map_columns(cp_arena *arena, const cp_rows *source, const
     }
     if (same)
         return source;
+    const column_map map = {CP_COPY(arena, int32_t, target, source->cols),
+                            CP_RAW(arena, bool, source->cols)};
+    for (int64_t c = 0; c < source->cols; c++)
+        map.wanted[c] = target[c] >= 0;
     cp_rows *rows = new_view(arena, source, rising ? map_columns : map_and_sort_columns,
-                             CP_COPY(arena, int32_t, target, source->cols));
+                             CP_COPY(arena, column_map, &map, 1));
     rows->cols = cols;
     return rows;
 }

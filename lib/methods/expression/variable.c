@@ -42,8 +42,10 @@ static void add_excess(const cp_chunk *chunk, const void *context, double *exces
     const capping *cap = context;
     const int32_t *restrict index = chunk->x.index;
     const float *restrict value = chunk->x.value, *restrict limit = cap->limit;
-    for (int64_t e = 0, end = chunk->x.start[chunk->x.rows]; e < end; e++)
-        if (value[e] > limit[index[e]]) {
+    const int64_t end = chunk->x.start[chunk->x.rows];
+#pragma GCC unroll 8
+    for (int64_t e = 0; e < end; e++)
+        if (__builtin_expect(value[e] > limit[index[e]], 0)) {
             const double mean = cap->mean[index[e]];
             const double full = value[e] - mean, capped = limit[index[e]] - mean;
             excess[index[e]] += full * full - capped * capped;
