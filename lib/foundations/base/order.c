@@ -2,6 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
+
+enum { FEW = 100 }; /* up to here, comparing is quicker than counting */
 
 static int compare_values(const void *a, const void *b)
 {
@@ -18,18 +21,64 @@ static int compare_positions(const void *a, const void *b, void *key)
     return order ? order : (i > j) - (i < j);
 }
 
+/* A whole number that sorts as compare_values would have the value. */
+static uint64_t sortable(double value)
+{
+    uint64_t bits;
+    memcpy(&bits, &(double){value == 0 ? 0 : value}, sizeof bits);
+    return isnan(value) ? UINT64_MAX : bits >> 63 ? ~bits : bits | 1ULL << 63;
+}
+
+/* Radix sort, from the lowest byte up. A byte that all keys share needs no pass. */
+static void order_by_bytes(const double *key, int64_t count, int32_t *order)
+{
+    uint64_t *bits = CP_RAW(NULL, uint64_t, count);
+    int32_t *spare = CP_RAW(NULL, int32_t, count), *from = order, *to = spare;
+    int32_t place[8][256] = {0};
+    for (int64_t i = 0; i < count; i++) {
+        bits[i] = sortable(key[i]);
+        for (int byte = 0; byte < 8; byte++)
+            place[byte][bits[i] >> 8 * byte & 255]++;
+    }
+    for (int byte = 0; byte < 8; byte++) {
+        if (place[byte][sortable(key[0]) >> 8 * byte & 255] == count)
+            continue;
+        for (int32_t digit = 255, end = (int32_t)count; digit >= 0; digit--)
+            end = place[byte][digit] = end - place[byte][digit];
+        for (int64_t i = 0; i < count; i++)
+            to[place[byte][bits[from[i]] >> 8 * byte & 255]++] = from[i];
+        from = to;
+        to = from == order ? spare : order;
+    }
+    memmove(order, from, (size_t)count * sizeof *order);
+    cp_release(spare);
+    cp_release(bits);
+}
+
 int32_t *cp_order(cp_arena *arena, const double *key, int64_t count)
 {
     int32_t *order = CP_RAW(arena, int32_t, count);
     for (int32_t i = 0; i < count; i++)
         order[i] = i;
-    qsort_r(order, (size_t)count, sizeof *order, compare_positions, (void *)key);
+    if (count <= FEW)
+        qsort_r(order, (size_t)count, sizeof *order, compare_positions, (void *)key);
+    else
+        order_by_bytes(key, count, order);
     return order;
 }
 
 void cp_sort(double *values, int64_t count)
 {
-    qsort(values, (size_t)count, sizeof *values, compare_values);
+    if (count <= FEW) {
+        qsort(values, (size_t)count, sizeof *values, compare_values);
+        return;
+    }
+    double *unsorted = CP_COPY(NULL, double, values, count);
+    int32_t *order = cp_order(NULL, values, count);
+    for (int64_t i = 0; i < count; i++)
+        values[i] = unsorted[order[i]];
+    cp_release(order);
+    cp_release(unsorted);
 }
 
 double cp_quantile(double *values, int64_t count, double share)
