@@ -4,7 +4,9 @@
 #include "support/suite.h"
 
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 
 START_TEST(printed_numbers_read_back_to_their_digits)
 {
@@ -26,6 +28,28 @@ START_TEST(printed_numbers_read_back_to_their_digits)
 }
 END_TEST
 
+static bool prints_as_printf_does(float value)
+{
+    char text[CP_NUMBER_SIZE], wanted[CP_NUMBER_SIZE];
+    /* Ours rounds a tie away from zero. */
+    const int length = snprintf(wanted, sizeof wanted, "%.8g", value * (1 + 1e-15));
+    return cp_print_float(text, value) == length && !strcmp(text, wanted);
+}
+
+START_TEST(floats_have_the_text_of_printf)
+{
+    cp_random random = cp_random_seed(1, "");
+    int faults = 0;
+    for (int i = 0; i < 20000; i++) {
+        const float power = powf(10, (float)(i % 15 - 6));
+        faults += !prints_as_printf_does((float)cp_random_normal(&random) * power);
+        faults += !prints_as_printf_does((float)i / 64) + !prints_as_printf_does(power);
+        faults += !prints_as_printf_does(nextafterf(power, 0));
+    }
+    ck_assert_int_eq(faults, 0);
+}
+END_TEST
+
 START_TEST(only_a_whole_finite_decimal_is_a_number)
 {
     static const char *const others[] = {"", " 1", "1 ", "1,5", "0x10", "nan", "inf", "1e999", "e"};
@@ -39,5 +63,6 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, printed_numbers_read_back_to_their_digits);
+    tcase_add_test(tests, floats_have_the_text_of_printf);
     tcase_add_test(tests, only_a_whole_finite_decimal_is_a_number);
 }
