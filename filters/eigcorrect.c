@@ -110,6 +110,7 @@ int main(int argc, char **argv)
         .options = options,
         .paper = "--method paper",
         .uses_seed = true,
+        .merges = true,
         .reads = CP_FRAMES("X/*", "obs/*", "obsm/*", "var*", "uns/*"),
         .writes = CP_FRAMES(CP_CORRECTION_FRAMES, CP_MATCH_FRAMES, CP_OBS_BATCH_CLUSTER,
                             CP_OBS_MATCHED, CP_OBS_MATCH_PROBABILITY, CP_ALIGN_FRAMES),

@@ -30,6 +30,7 @@ int main(int argc, char **argv)
             "like CTRL:3. Embeddings and graphs made within batches are dropped, since stacked "
             "they would pass for one space. unpool is the inverse.",
         .example = "load ctrl/ stim/ | normalize | hvg | pool | pca | umap > uncorrected.cells",
+        .merges = true,
         .reads = CP_FRAMES("*"),
         .all_blocks = pool,
     };

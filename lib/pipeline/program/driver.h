@@ -18,6 +18,7 @@ struct cp_driver {
     cp_words displaced;  /* this block's own frames of the user's that the filter would replace */
     bool queueing;       /* blocks may wait for each other */
     cp_block_queue queue;
+    cp_block *first; /* of a filter that merges */
     _Atomic bool cells_changed;
     cp_index *used, *dropped, *stale; /* names of frames, over all blocks */
 };

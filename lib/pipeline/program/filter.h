@@ -26,6 +26,7 @@ typedef struct {
     /* The words that are not options. Those left here after `prepare` are stream files. */
     cp_words operands;
     cp_words reads, writes; /* the filter's patterns; see cp_job_reads */
+    cp_words passes;        /* patterns of frames that it does not need, whatever `reads` says */
     const char *output;     /* the value of -o, or NULL */
     int seed;
     FILE *text;
@@ -49,6 +50,8 @@ typedef struct {
     const char *paper;
     bool uses_seed;        /* takes --seed */
     bool writes_user_data; /* what it writes is the user's own, and never goes stale */
+    /* It merges its blocks, and wants no embedding or loadings that hold only within one. */
+    bool merges;
     cp_product product;
 
     /* Patterns of the frames whose data it needs. The rest are passed on, or skipped, unread.

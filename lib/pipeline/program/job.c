@@ -157,6 +157,8 @@ static cp_status consume_input(cp_job *job)
     /* A filter that may remove cells holds a batch's matrix twice, as it came and as it leaves. */
     if (!filter->all_blocks && cp_words_find(&job->reads, "*") >= 0)
         cp_store_set_budget(2L * CP_MEMORY_BUDGET);
+    if (filter->merges) /* the stages before it each hold a batch meanwhile */
+        cp_store_set_budget(CP_MEMORY_BUDGET / 4);
     for (int64_t i = 0; i < job->operands.count; i++)
         CP_TRY(read_file(job, reader, job->operands.item[i], false, handle_input, &list));
     CP_TRY(cp_block_pool_finish(job));

@@ -23,6 +23,15 @@ static bool is_stale_for_certain(const cp_job *job, const cp_block *block, const
     return cp_made_from_any(frame, &block->dropped);
 }
 
+/* True if a merge will drop the frame, as its namesake in the first block is another result. */
+static bool is_local(const cp_driver *driver, const cp_frame *frame)
+{
+    const cp_frame *first = driver->first ? cp_block_find(driver->first, frame->name) : NULL;
+    return first && !first->user_supplied && !frame->user_supplied &&
+           first->origin != frame->origin &&
+           (cp_starts_with(frame->name, "obsm/") || cp_starts_with(frame->name, "varm/"));
+}
+
 /* A replaced frame is held, and so is all that follows, until its successor shows whether anything
  * has changed. A filter that gathers its input writes other blocks, so there it goes at once. */
 cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, double bytes)
@@ -40,8 +49,10 @@ cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, doubl
     if (displaced)
         cp_words_add(job->arena, &driver->displaced, frame->name);
 
-    const bool wanted = replaced || cp_name_matches_any(&job->reads, frame->name) ||
-                        (driver->writer && !strcmp(frame->name, CP_UNS_HISTORY));
+    const bool read = cp_name_matches_any(&job->reads, frame->name) &&
+                      !cp_name_matches_any(&job->passes, frame->name) && !is_local(driver, frame);
+    const bool wanted =
+        replaced || read || (driver->writer && !strcmp(frame->name, CP_UNS_HISTORY));
     if (!wanted && (!driver->writer || driver->filter->all_blocks))
         return CP_SKIP;
     const bool may_go = driver->writer && !driver->filter->all_blocks && !driver->holding &&
@@ -67,6 +78,8 @@ void cp_lineage_received(cp_job *job, cp_block *block)
         cp_index_add(driver->dropped, block->dropped.item[i]);
     driver->displaced.count = 0;
     driver->holding = false;
+    if (driver->filter->merges && !driver->first)
+        driver->first = block;
 
     block->received = CP_COPY(block->arena, cp_frame *, block->frame, block->frames);
     block->received_frames = block->frames;

@@ -146,6 +146,19 @@ cp_status cp_sparse_decode_all(cp_arena *arena, const cp_frame *frame, cp_sparse
     return failed ? CP_FAILED : CP_OK;
 }
 
+cp_status cp_sparse_row_entries(cp_arena *arena, const cp_frame *frame, int32_t **out)
+{
+    *out = CP_RAW(arena, int32_t, frame->rows);
+    cp_chunk room = {.arena = arena};
+    for (const cp_piece *piece = frame->piece; piece < frame->piece + frame->pieces; piece++) {
+        const unsigned char *bytes;
+        CP_TRY(cp_piece_bytes(frame, piece, arena, &room.bytes, &room.byte_capacity, &bytes));
+        UNPACK(uint32_t, int32_t, bytes, *out + piece->first, piece->count)
+    }
+    cp_release(room.bytes);
+    return CP_OK;
+}
+
 CP_VECTORISED static cp_type type_of_values(const float *value, int64_t count)
 {
     /* Taken as unsigned integers, negative floats and NaN lie above every count. Bounding those
