@@ -143,6 +143,12 @@ def test_picked_features_keep_their_normalised_values(options, ids):
     assert part.values.tolist() == whole[whole.id.isin(ids)].values.tolist()
 
 
+def test_each_condition_on_features_holds_in_the_modalities_that_have_its_column():
+    kept = table("simulate brem --cells 60 | hvg -n 50 | pick --features-where variable=true"
+                 " --features-where name!=protein1 | show features")
+    assert kept.modality.value_counts().to_dict() == {"rna": 50, "protein": 9}
+
+
 def test_a_long_list_of_features_makes_one_warning():
     names = ",".join(f"g{i}" for i in range(1, 10000))
     done = run(f"pick -q --features {names} five.cells -o two.cells")

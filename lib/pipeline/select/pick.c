@@ -161,14 +161,15 @@ static cp_status filter_features(feature_table *table, cp_patterns *features, cp
     for (int64_t i = 0; i < count; i++)
         keep[i] = !listed(&features->drop, ids[i], names[i]) && (keep[i] || !any);
 
+    cp_conditions own = {CP_RAW(block->scratch, cp_condition, where->count), 0};
     for (int64_t c = 0; c < where->count; c++) {
         const char *column = where->item[c].column;
         if (!cp_block_newest(block, CP_NAME(block, "var/*/%s", column), NULL))
             return cp_fail("no feature column \"%s\" in %s", column, cp_block_title(block));
-        if (!cp_block_find(block, CP_NAME(block, "var/%s/%s", table->modality, column)))
-            return CP_OK;
+        if (cp_block_find(block, CP_NAME(block, "var/%s/%s", table->modality, column)))
+            own.item[own.count++] = where->item[c];
     }
-    return cp_apply_conditions(block->scratch, where, tested_column, table, keep, count);
+    return cp_apply_conditions(block->scratch, &own, tested_column, table, keep, count);
 }
 
 cp_status cp_pick_features(cp_block *block, cp_patterns *modalities, cp_patterns *features,
