@@ -87,6 +87,21 @@ def test_a_hashed_pool_takes_its_design_from_a_table_of_tags():
     assert list(cells.condition[barcodes] == "case") == list(tag < 2)
 
 
+def test_cells_with_two_hashtags_make_no_sample_under_paper():
+    write_planted("pool", (100, 100))
+    stained = np.eye(4)[np.arange(200) % 4]
+    stained[:20] += np.roll(stained[:20], 1, axis=1)
+    write_tenx("tags", np.random.default_rng(0).poisson(3 + 300 * stained),
+               Path("pool/barcodes.tsv").read_text().split(), names=list("ABCD"))
+    samples = table("scmc --paper --batch hashtag --hashtags tags pool | show batches")
+    assert dict(zip(samples.batch, samples.cells)) == dict.fromkeys("ABCD", 45)
+
+
+def test_options_for_leiden_are_heeded_beside_antibodies():
+    run("simulate --batches 1 --cells 200 --types 4 --proteins 10 | save cite/")
+    assert table("scmc --no-qc cite --with 'leiden -k 2' | show cells").cluster.nunique() == 2
+
+
 def test_one_sample_is_compared_by_a_cell_column():
     write_study("a", header="donor")
     cells = table("load s0 | show cells")
