@@ -79,6 +79,7 @@ def test_output_over_the_input_through_a_link_and_into_a_fifo():
     assert Path("fifo").is_fifo() and sorted(os.listdir()) == ["a.cells", "fifo", "link"]
 
 
-def test_appending_makes_a_stream_of_two_segments():
-    run(f"for b in 2 1; do {SMALL} | pick -w batch=batch$b | normalize >> all.cells; done")
+@pytest.mark.parametrize("output", ["", "-o /dev/stdout"])
+def test_appending_makes_a_stream_of_two_segments(output):
+    run(f"for b in 2 1; do {SMALL} | pick -w batch=batch$b | normalize {output} >> all.cells; done")
     assert list(table("show cells all.cells").batch) == ["batch2"] * 90 + ["batch1"] * 90

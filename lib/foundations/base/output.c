@@ -107,8 +107,9 @@ cp_status cp_output_open(const char *path, FILE **out)
     CP_TRY(cp_spare_counts(path));
     const char *actual;
     CP_TRY(cp_output_path(path, &actual));
-    /* The temporary file is empty. Were it truncated, ext4 would make its closing slow. */
-    *out = newest->stream = fopen(actual, newest->temporary ? "r+e" : "we");
+    /* Nothing is truncated: ext4 would be slow to close the empty temporary file, and the file
+     * behind /dev/stdout may be one that the shell appends to. */
+    *out = newest->stream = fopen(actual, newest->temporary ? "r+e" : "ae");
     return *out ? CP_OK : cannot_write(path);
 }
 
