@@ -57,10 +57,11 @@ static cp_status correct(cp_job *job, void *context)
     CP_TRY(cp_carry_matching(job->common, &matching, &cells, merged));
     cp_put_correction(merged, modality, used, &found);
     cp_warn_unmatched(job->arena, &matching);
-    cp_note("%lld cells in %lld dimensions from %lld features and %lld matched pairs; technical "
-            "ratio R = %.3f",
+    cp_note("%lld cells in %lld dimensions from %lld features and %lld matched pair%s; "
+            "technical ratio R = %.3f",
             (long long)merged->cells, (long long)found.embedding.cols,
-            (long long)input.values->cols, (long long)matching.matches, found.overall_ratio);
+            (long long)input.values->cols, (long long)matching.matches, cp_plural(matching.matches),
+            found.overall_ratio);
     cp_block_forget(merged);
     return cp_job_emit(job, merged);
 }
@@ -98,14 +99,11 @@ int main(int argc, char **argv)
             "eigcorrect finds the directions in gene space that keep the most variation once "
             "lambda times the technical variation is subtracted, and projects every cell onto "
             "them. The technical variation is the gap between the two clusters where they overlap, "
-            "and what "
-            "sequencing depth explains within clusters. Under --paper it is the differences "
-            "between randomly paired cells.\n\n"
+            "and what sequencing depth explains within clusters. Under --paper it is the "
+            "differences between randomly paired cells.\n\n"
             "The result is one merged block, as from pool, with the embeddings X_uncorrected and "
             "X_eigcorrect, the cell columns matched, match_probability and guide_weight, the "
-            "loadings "
-            "correction, the table correction, "
-            "and bipartite's tables.",
+            "loadings correction, the table correction, and bipartite's tables.",
         .example = "cat ctrl.cells stim.cells | bipartite | eigcorrect | show embedding",
         .options = options,
         .paper = "--method paper",

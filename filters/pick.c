@@ -39,6 +39,12 @@ static cp_status record(cp_block *block, const cp_conditions *where, const bool 
     return CP_OK;
 }
 
+static const char *dropped(const cp_block *block, int64_t count, const char *what)
+{
+    return count ? CP_NAME(block, "; dropped %lld %s%s", (long long)count, what, cp_plural(count))
+                 : "";
+}
+
 static cp_status pick(cp_job *job, cp_block *block, void *context)
 {
     settings *options = context;
@@ -59,12 +65,10 @@ static cp_status pick(cp_job *job, cp_block *block, void *context)
                             &options->feature_conditions, &features));
     if (cp_drops_matrix(block, &options->frames))
         CP_TRY(cp_put_reference(block, unsampled));
-    const int64_t frames = cp_pick_frames(block, &options->frames), before = block->frames;
+    const int64_t frames = cp_pick_frames(block, &options->frames);
     CP_TRY(cp_keep_cells(block, keep));
-    cp_note("%s: kept %lld of %lld cells; dropped %lld feature%s and %lld frame%s%s", block->name,
-            (long long)block->cells, (long long)cells, (long long)features, cp_plural(features),
-            (long long)frames, cp_plural(frames),
-            block->frames < before ? ", and the graphs and tables of the old cells" : "");
+    cp_note("%s: kept %lld of %lld cells%s%s", block->name, (long long)block->cells,
+            (long long)cells, dropped(block, features, "feature"), dropped(block, frames, "frame"));
     return CP_OK;
 }
 

@@ -25,16 +25,15 @@ static cp_status link_cells(cp_job *job, cp_block *block, void *context)
     cp_put_neighbours(block, &neighbours);
 
     cp_sparse graph = cp_snn(block->scratch, &neighbours, s->prune);
-    const int64_t small_components =
-        s->leave_small_components ? 0
-                                  : cp_link_small_components(block->scratch, &neighbours, &graph);
+    const int64_t strays = s->leave_small_components
+                               ? 0
+                               : cp_link_small_components(block->scratch, &neighbours, &graph);
     cp_put_sparse(block, CP_OBSP_SNN, &graph);
     const int64_t edges = graph.start[graph.rows] / 2;
     cp_note("%s: %lld edge%s among %lld cell%s%s", block->name, (long long)edges, cp_plural(edges),
             (long long)block->cells, cp_plural(block->cells),
-            small_components ? CP_NAME(block, "; linked %lld that pruning had cut off",
-                                       (long long)small_components)
-                             : "");
+            strays ? CP_NAME(block, "; linked %lld that pruning had cut off", (long long)strays)
+                   : "");
     return CP_OK;
 }
 

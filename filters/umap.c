@@ -59,7 +59,7 @@ int main(int argc, char **argv)
     cp_umap_options *u = &s.umap;
     const cp_option options[] = {
         {"embedding", 0, CP_TEXT(&s.embedding, "NAME"), "lay out this embedding, not the newest"},
-        {"as", 0, CP_NEW_COLUMN(&s.name), "write the layout X_COLUMN"},
+        {"as", 0, CP_NEW_COLUMN(&s.name), "name the layout this, with X_ before it"},
         {"neighbors", 'k', CP_INT(&s.neighbours, 2, CP_SNN_MOST_NEIGHBOURS),
          "neighbours of a cell, itself included"},
         {"min-dist", 0, CP_REAL(&u->min_distance, 0, 100), "how closely cells may pack"},

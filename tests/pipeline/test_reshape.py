@@ -169,7 +169,7 @@ def test_picked_cells_keep_their_rows_and_lose_the_summaries():
         assert set(text(f"show {what} few.cells").split("\n")) < set(
             text(f"show {what} ready.cells").split("\n"))
     assert not frames("cat few.cells") & {"obsp/snn", "uns/consensus/rank", "uns/matches/evidence"}
-    assert "graphs and tables" in said and "matches" in said
+    assert "snn" in said and "matches" in said
     assert cells("pick --sample 7 --seed 1 ready.cells") != cells("cat few.cells")
 
 

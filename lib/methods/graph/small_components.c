@@ -45,10 +45,10 @@ static int count_shared(const cp_neighbours *neighbours, int32_t i, int32_t neig
 /* The missing edges from small components to their neighbours, each in the row of one of its ends.
  */
 static cp_sparse missing_edges(cp_arena *arena, const cp_neighbours *neighbours,
-                               const cp_sparse *graph, const bool *stray, int64_t small_components)
+                               const cp_sparse *graph, const bool *stray, int64_t strays)
 {
     const int64_t n = graph->rows, k = neighbours->k;
-    cp_sparse edges = cp_sparse_new(arena, n, n, small_components * k);
+    cp_sparse edges = cp_sparse_new(arena, n, n, strays * k);
     int64_t at = 0;
     for (int32_t i = 0; i < n; edges.start[++i] = at)
         for (int64_t e = i * k; stray[i] && e < (i + 1) * k; e++) {
@@ -87,15 +87,15 @@ static void add_edges(cp_arena *arena, cp_sparse *graph, const cp_sparse *added)
 int64_t cp_link_small_components(cp_arena *arena, const cp_neighbours *neighbours, cp_sparse *graph)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    int64_t small_components = 0;
-    const bool *stray = find_small_components(scratch, graph, neighbours->k, &small_components);
-    if (small_components > 0) {
-        cp_sparse edges = missing_edges(scratch, neighbours, graph, stray, small_components);
+    int64_t strays = 0;
+    const bool *stray = find_small_components(scratch, graph, neighbours->k, &strays);
+    if (strays > 0) {
+        cp_sparse edges = missing_edges(scratch, neighbours, graph, stray, strays);
         const cp_sparse mirrored = cp_sparse_transpose(scratch, &edges);
         cp_sparse_tidy(&edges);
         add_edges(scratch, &edges, &mirrored);
         add_edges(arena, graph, &edges);
     }
     cp_arena_free(scratch);
-    return small_components;
+    return strays;
 }

@@ -21,9 +21,8 @@ int cp_snn_neighbours_for(int64_t points);
 cp_sparse cp_snn(cp_arena *arena, const cp_neighbours *neighbours, double prune);
 
 /* Pruning cuts some points off, the more so the more points there are, and each would become a
- * cluster. A stray is a point in a connected part of fewer than k. This gives back to the graph
- * of cp_snn the edges between each of them and its neighbours, and returns the number of small
- * components. */
+ * cluster. Take the points whose component has fewer than k. This gives back to the graph
+ * of cp_snn the edges between each of them and its neighbours, and returns their number. */
 int64_t cp_link_small_components(cp_arena *arena, const cp_neighbours *neighbours,
                                  cp_sparse *graph);
 
