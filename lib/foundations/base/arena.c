@@ -176,3 +176,20 @@ char *cp_format(cp_arena *arena, const char *format, ...)
     free(text);
     return kept;
 }
+
+FILE *cp_draft_open(cp_draft *draft)
+{
+    draft->out = open_memstream(&draft->text, &draft->length);
+    if (!draft->out)
+        cp_out_of_memory();
+    return draft->out;
+}
+
+const char *cp_draft_close(cp_arena *arena, cp_draft *draft)
+{
+    if (fclose(draft->out) != 0)
+        cp_out_of_memory();
+    const char *kept = CP_COPY(arena, char, draft->text, (int64_t)draft->length + 1);
+    free(draft->text);
+    return kept;
+}

@@ -11,6 +11,7 @@
 
 #include <stddef.h>
 #include <stdint.h>
+#include <stdio.h>
 
 typedef struct cp_arena cp_arena;
 
@@ -39,6 +40,16 @@ void *cp_make_ready(void *memory, int64_t bytes);
 
 void *cp_copy(cp_arena *arena, const void *memory, int64_t count, size_t size);
 char *cp_format(cp_arena *arena, const char *format, ...) CP_PRINTF(2, 3);
+
+/* Text that is printed in parts. Closing gives it to the arena. */
+typedef struct {
+    FILE *out;
+    char *text;
+    size_t length;
+} cp_draft;
+
+FILE *cp_draft_open(cp_draft *draft);
+const char *cp_draft_close(cp_arena *arena, cp_draft *draft);
 
 #define CP_NEW(arena, type, count) ((type *)cp_alloc(arena, count, sizeof(type)))
 /* As CP_NEW, but not zeroed. */

@@ -5,29 +5,6 @@
 
 enum { WIDTH = 80, HELP_COLUMN = 28 };
 
-typedef struct {
-    FILE *out;
-    char *text;
-    size_t length;
-} page;
-
-static FILE *open_page(page *made)
-{
-    made->out = open_memstream(&made->text, &made->length);
-    if (!made->out)
-        cp_out_of_memory();
-    return made->out;
-}
-
-static const char *close_page(cp_arena *arena, page *made)
-{
-    if (fclose(made->out) != 0)
-        cp_out_of_memory();
-    const char *kept = cp_format(arena, "%s", made->text);
-    free(made->text);
-    return kept;
-}
-
 static const char *usage(cp_arena *arena, const cp_filter *filter)
 {
     const char *operands = filter->produce ? "" : "[FILE.cells...]";
@@ -82,8 +59,8 @@ static cp_words paragraphs(cp_arena *arena, const char *text, bool join)
 
 const char *cp_help_text(cp_arena *arena, const cp_filter *filter, const cp_option *options)
 {
-    page made;
-    FILE *out = open_page(&made);
+    cp_draft made;
+    FILE *out = cp_draft_open(&made);
     fprintf(out, "%s: %s\n\nUsage: %s\n\n", filter->name, filter->summary, usage(arena, filter));
     const cp_words description = paragraphs(arena, filter->description, true);
     for (int64_t i = 0; i < description.count; i++)
@@ -105,7 +82,7 @@ const char *cp_help_text(cp_arena *arena, const cp_filter *filter, const cp_opti
     const cp_words example = paragraphs(arena, filter->example, false);
     for (int64_t i = 0; i < example.count; i++)
         fprintf(out, "%s  %s\n", i ? "" : "\nExample:\n", example.item[i]);
-    return close_page(arena, &made);
+    return cp_draft_close(arena, &made);
 }
 
 /* One line of roff in which every character stands for itself. */
@@ -127,8 +104,8 @@ static void print_roff(FILE *out, const char *request, const char *text)
 
 const char *cp_man_page(cp_arena *arena, const cp_filter *filter, const cp_option *options)
 {
-    page made;
-    FILE *out = open_page(&made);
+    cp_draft made;
+    FILE *out = cp_draft_open(&made);
     fprintf(out, ".TH cellpipe-%s 1 \"\" \"cellpipe " CP_VERSION "\" \"cellpipe manual\"\n",
             filter->name);
     print_roff(out, ".SH NAME\n",
@@ -153,13 +130,13 @@ const char *cp_man_page(cp_arena *arena, const cp_filter *filter, const cp_optio
     for (int64_t i = 0; i < example.count; i++)
         print_roff(out, i ? "" : ".SH EXAMPLE\n.nf\n", example.item[i]);
     fputs(".fi\n.SH \"SEE ALSO\"\n.BR cellpipe (7),\n.BR cellpipe\\-stream (5)\n", out);
-    return close_page(arena, &made);
+    return cp_draft_close(arena, &made);
 }
 
 const char *cp_completion_words(cp_arena *arena, const cp_option *options)
 {
-    page made;
-    FILE *out = open_page(&made);
+    cp_draft made;
+    FILE *out = cp_draft_open(&made);
     for (const cp_option *option = options; option->name; option++) {
         if (!option->help)
             continue;
@@ -171,5 +148,5 @@ const char *cp_completion_words(cp_arena *arena, const cp_option *options)
         }
         fputc('\n', out);
     }
-    return close_page(arena, &made);
+    return cp_draft_close(arena, &made);
 }

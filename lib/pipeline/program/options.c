@@ -178,11 +178,8 @@ static void print_quoted(FILE *out, const char *text)
 
 const char *cp_options_history(cp_arena *arena, const cp_option *options)
 {
-    char *line;
-    size_t length;
-    FILE *out = open_memstream(&line, &length);
-    if (!out)
-        cp_out_of_memory();
+    cp_draft line;
+    FILE *out = cp_draft_open(&line);
     for (const cp_option *option = options; option && option->name; option++) {
         const cp_value *value = &option->value;
         const char *text = value->kind == CP_PATH_VALUE ? NULL : cp_option_text(arena, option);
@@ -195,8 +192,5 @@ const char *cp_options_history(cp_arena *arena, const cp_option *options)
             print_quoted(out, given.item[i]);
         }
     }
-    if (fclose(out) != 0)
-        cp_out_of_memory();
-    cp_arena_defer(arena, free, line);
-    return line;
+    return cp_draft_close(arena, &line);
 }

@@ -47,11 +47,8 @@ static void print_piece(FILE *out, const cp_frame *frame, const cp_piece *piece)
 
 const char *cp_record_format(cp_arena *arena, const cp_record *record)
 {
-    char *text;
-    size_t length;
-    FILE *out = open_memstream(&text, &length);
-    if (!out)
-        cp_out_of_memory();
+    cp_draft line;
+    FILE *out = cp_draft_open(&line);
     fputs(words[record->kind], out);
     if (record->kind == CP_OPENING)
         fprintf(out, "\tversion=%d", CP_FORMAT_VERSION);
@@ -64,12 +61,10 @@ const char *cp_record_format(cp_arena *arena, const cp_record *record)
         fprintf(out, "\tblocks=%" PRId64, record->blocks);
     if (record->kind == CP_CLOSING || record->kind == CP_BLOCK_END)
         fprintf(out, "\tpieces=%" PRId64, record->pieces);
-    if (fclose(out) != 0)
+    if (fflush(out) != 0)
         cp_out_of_memory();
-    const char *line =
-        cp_format(arena, "%s" CHECK_FORMAT "\n", text, cp_crc(0, text, (int64_t)length));
-    free(text);
-    return line;
+    fprintf(out, CHECK_FORMAT "\n", cp_crc(0, line.text, (int64_t)line.length));
+    return cp_draft_close(arena, &line);
 }
 
 /* The key=value fields of a line. A field that is missing or out of range sets `faulty`. */
