@@ -1,6 +1,7 @@
 #include "markers/markers.h"
 
 #include "base/order.h"
+#include "markers/bimodal.h"
 #include "markers/binned.h"
 #include "markers/specificity.h"
 #include "stats/tails.h"

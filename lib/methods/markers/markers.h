@@ -3,7 +3,7 @@
 #define CP_MARKERS_MARKERS_H
 
 #include "base/names.h"
-#include "markers/bimodal.h"
+#include "markers/sums.h"
 
 enum { CP_WILCOXON_TEST, CP_BIMODAL_TEST };
 enum { CP_HIGHER, CP_LOWER, CP_EITHER };

@@ -11,7 +11,7 @@
 #ifndef CP_MARKERS_SPECIFICITY_H
 #define CP_MARKERS_SPECIFICITY_H
 
-#include "markers/bimodal.h"
+#include "markers/sums.h"
 
 typedef struct cp_rivals cp_rivals;
 

@@ -2,7 +2,7 @@
 #ifndef CP_MARKERS_WILCOXON_H
 #define CP_MARKERS_WILCOXON_H
 
-#include "markers/bimodal.h"
+#include "markers/sums.h"
 
 enum { CP_MOST_RANKED_GROUPS = UINT16_MAX };
 
