@@ -28,8 +28,21 @@ START_TEST(exp_keeps_its_stated_error)
 }
 END_TEST
 
+START_TEST(rough_power_keeps_its_stated_error)
+{
+    int faults = 0;
+    for (int step = -27000; step <= 20000; step++) {
+        const float x = expf((float)step / 1000), b = 0.5f + (float)(step & 15) / 11;
+        faults += !(fabs(cp_rough_powf(x, b) / pow(x, b) - 1) < 0.001 * (b + 0.2));
+    }
+    ck_assert_int_eq(faults, 0);
+    ck_assert_float_eq(cp_rough_powf(FLT_MAX, 2), 0x1p57f);
+}
+END_TEST
+
 void add_tests(TCase *tests)
 {
+    tcase_add_test(tests, rough_power_keeps_its_stated_error);
     tcase_add_test(tests, log_keeps_its_stated_error);
     tcase_add_test(tests, exp_keeps_its_stated_error);
 }

@@ -38,4 +38,23 @@ CP_INLINE float cp_expf(float x)
     return power * (1 + r * (1 + r * (0.5f + r * tail)));
 }
 
+/* x^b for normal x > 0 and a result over 2^-126, up to 2^57; relative error under 0.001 (b + 0.2).
+ * A float's bits, read as a number, are its logarithm joined up by straight lines, and a cubic in
+ * the fraction bends those. */
+CP_INLINE float cp_rough_powf(float x, float b)
+{
+    const int32_t one = 0x3f800000, fraction = 0x7fffff;
+    const float unit = 0x1p23f;
+    int32_t bits;
+    memcpy(&bits, &x, sizeof bits);
+    float f = (float)(bits & fraction);
+    const float bend = f * (unit - f) * (0.4228f / unit - 0.1592f / (unit * unit) * f);
+    const float exponent = b * ((float)(bits - one) + bend);
+    bits = (int32_t)CP_MIN(exponent, 57 * unit) + one;
+    f = (float)(bits & fraction);
+    bits -= (int32_t)(f * (unit - f) * (0.3043f / unit + 0.0782f / (unit * unit) * f));
+    memcpy(&x, &bits, sizeof x);
+    return x;
+}
+
 #endif

@@ -52,26 +52,16 @@ CP_INLINE void step(lanes *own, const float *other, int64_t stride, int dims, co
         }
 }
 
-/* Two short loops overlap better than one long one. */
-CP_INLINE void raise_to(const float *value, float b, float *power)
-{
-#pragma omp simd
-    for (int l = 0; l < CP_LANE_GROUP; l++)
-        power[l] = b * cp_logf(value[l]);
-#pragma omp simd
-    for (int l = 0; l < CP_LANE_GROUP; l++)
-        power[l] = cp_expf(CP_MIN(power[l], 40));
-}
-
 CP_INLINE void attract(const epoch *e, lanes *own, lanes *partner, const float *active, int dims)
 {
     lanes squared, force;
     squared_distances(own, partner[0], CP_LANE_GROUP, dims, squared);
-    raise_to(squared, e->b, force);
-    const float a = e->a, scale = -2 * e->a * e->b;
+    const float a = e->a, b = e->b, scale = -2 * a * b;
 #pragma omp simd
-    for (int l = 0; l < CP_LANE_GROUP; l++)
-        force[l] = active[l] * scale * force[l] / (squared[l] * (1 + a * force[l]));
+    for (int l = 0; l < CP_LANE_GROUP; l++) {
+        const float power = cp_rough_powf(squared[l], b);
+        force[l] = active[l] * scale * power / (squared[l] * (1 + a * power));
+    }
     step(own, partner[0], CP_LANE_GROUP, dims, force, e->rate);
 }
 
@@ -80,12 +70,12 @@ CP_INLINE void repel(const epoch *e, lanes *own, int32_t first_place, int64_t ru
 {
     lanes squared, force;
     squared_distances(own, e->pool.value + run, e->pool.cols, dims, squared);
-    raise_to(squared, e->b, force);
-    const float a = e->a, scale = 2 * e->repulsion * e->b;
+    const float a = e->a, b = e->b, scale = 2 * e->repulsion * b;
     const int32_t *place = e->pooled + run;
 #pragma omp simd
     for (int l = 0; l < CP_LANE_GROUP; l++) {
-        const float push = active[l] * scale / ((0.001f + squared[l]) * (1 + a * force[l]));
+        const float power = cp_rough_powf(squared[l], b);
+        const float push = active[l] * scale / ((0.001f + squared[l]) * (1 + a * power));
         force[l] = place[l] == first_place + l ? 0 : push;
     }
     step(own, e->pool.value + run, e->pool.cols, dims, force, e->rate);
