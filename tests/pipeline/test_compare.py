@@ -110,6 +110,18 @@ def test_every_other_condition_is_set_against_the_reference():
     assert "half, off, on" in refusal("compare --by condition --reference up in.cells")
 
 
+def test_many_contrasts_give_what_each_gives_alone():
+    """The first and the fourth contrast have too few cells for any gene."""
+    sizes = {"a": 20, "b": 3, "c": 20, "d": 20, "e": 3, "f": 20}
+    write_experiment({("a", condition): (n, n, 0) for condition, n in sizes.items()})
+    line = "compare --by condition --reference a"
+    assert len({run(f"{line} --threads {n} in.cells").stdout for n in (1, 2, 5)}) == 1
+    genes = table(f"{line} in.cells | show compare_genes")
+    assert list(genes.condition.unique()) == ["c", "d", "f"]
+    alone = table(f"pick -w condition=a -w condition=d in.cells | {line} | show compare_genes")
+    assert genes[genes.condition == "d"].reset_index(drop=True).equals(alone)
+
+
 def test_a_type_left_in_two_clusters_is_not_called_specific():
     """Types 0 and 1 are joined and type 2 is not; types 3 and 4 are each in one batch."""
     rows = ["batch,barcode,cluster"]

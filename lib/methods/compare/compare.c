@@ -1,7 +1,6 @@
 #include "compare/compare.h"
 
 #include "compare/depth.h"
-#include "compare/states.h"
 #include "stats/tails.h"
 
 #include <math.h>
@@ -51,9 +50,7 @@ static cp_status test_genes(const task *t, const cp_sample_sums *sums, const cp_
 
 static void adjust(const task *t, cp_comparison *c)
 {
-    int64_t count = 0;
-    for (int32_t g = 0; g < c->groups.levels; g++)
-        count += c->genes[g].count;
+    const int64_t count = c->genes_tested;
     double *p = CP_RAW(t->arena, double, CP_MAX(count, c->groups.levels)), *next = p;
     for (int32_t g = 0; g < c->groups.levels; g++)
         for (int64_t i = 0; i < c->genes[g].count; i++)
@@ -164,14 +161,18 @@ static bool may_have_findings(const cp_comparison *c)
 }
 
 cp_status cp_compare(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                     const cp_compare_options *options, cp_comparison *out)
+                     const cp_compare_options *options, cp_reference_profiles *reference,
+                     cp_comparison *out)
 {
     const task t = {arena, study, contrast, options};
     *out = (cp_comparison){.verdict = cp_judge_clusters(arena, study, contrast, options)};
-    CP_TRY(cp_join_states(arena, study, contrast, options->keep_apart, out->verdict, &out->groups));
+    CP_TRY(cp_join_states(arena, study, contrast, options->keep_apart, reference, out->verdict,
+                          &out->groups));
     out->sums = cp_join_sums(arena, &study->sums, out->groups.code, out->groups.levels);
     CP_TRY(test_shares(&t, &out->sums, &out->share));
     CP_TRY(test_genes(&t, &out->sums, NULL, &out->genes));
+    for (int32_t g = 0; g < out->groups.levels; g++)
+        out->genes_tested += out->genes[g].count;
     adjust(&t, out);
     if (!study->counts || !may_have_findings(out))
         return CP_OK;

@@ -3,7 +3,7 @@
 #define CP_COMPARE_COMPARE_H
 
 #include "compare/genes.h"
-#include "compare/verdict.h"
+#include "compare/states.h"
 
 /* Clusters are tested in groups: each alone, or together those that changed state. */
 typedef struct {
@@ -14,6 +14,7 @@ typedef struct {
     double *share_adjusted;
     cp_gene_tests *genes;   /* for each group; none unless the study has counts */
     double *genes_adjusted; /* over all groups, one after another: users read them as one list */
+    int64_t genes_tested;   /* the length of that list */
     bool at_equal_depth;    /* findings had to hold there too */
 } cp_comparison;
 
@@ -21,6 +22,7 @@ typedef struct {
  * greater of two: as the cells are, and at equal depth. A share that is clear there keeps its own.
  */
 cp_status cp_compare(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                     const cp_compare_options *options, cp_comparison *out);
+                     const cp_compare_options *options, cp_reference_profiles *reference,
+                     cp_comparison *out);
 
 #endif

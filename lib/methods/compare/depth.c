@@ -185,7 +185,7 @@ cp_status cp_sum_at_equal_depth(cp_arena *arena, const cp_study *study, const cp
                   .clusters = {.count = cells,
                                .levels = study->clusters.levels,
                                .code = CP_NEW(scratch, int32_t, cells)}};
-    const cp_rows *values = cp_contrast_values(scratch, study, t.sample);
+    const cp_rows *values = cp_study_values(scratch, study, t.sample);
     double *total;
     int32_t *genes;
     CP_TRY(cp_row_totals(scratch, values, &total, &genes));

@@ -7,7 +7,7 @@
 #ifndef CP_COMPARE_DEPTH_H
 #define CP_COMPARE_DEPTH_H
 
-#include "compare/study.h"
+#include "compare/contrast.h"
 
 /* Each is side 1's over side 0's, as a geometric mean over samples; but 1 unless it goes with the
  * condition. What merely varies from sample to sample is part of the variation between replicates,

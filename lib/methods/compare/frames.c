@@ -2,12 +2,12 @@
 
 #include "base/log.h"
 #include "compare/pseudobulk.h"
-#include "compare/tables.h"
+#include "compare/summary.h"
 #include "stream/features.h"
 #include "stream/structs.h"
 
 #include <math.h>
-#include <string.h>
+#include <omp.h>
 
 static const cp_field cluster_columns[] = {
     CP_FIELD(cp_cluster_change, cluster),
@@ -112,70 +112,94 @@ static cp_status get_dropped(cp_block *block, cp_study *study)
     return CP_OK;
 }
 
-/* "; TITLE: 3, 7" for the clusters of that status and side, or "" if there are none. */
-static const char *clause(cp_arena *arena, const cp_cluster_change *rows, int32_t clusters,
-                          const char *status, const char *side)
-{
-    cp_words names = {0};
-    for (int32_t k = 0; k < clusters; k++)
-        if (!strcmp(rows[k].status, status) && !strcmp(rows[k].specific_to, side) &&
-            cp_words_find(&names, rows[k].group) < 0)
-            cp_words_add(arena, &names, rows[k].group);
-    return names.count ? cp_format(arena, "; %s%s%s: %s", status, *side ? " to " : "", side,
-                                   cp_words_summary(arena, &names, 12))
-                       : "";
-}
+/* What is kept of a contrast. Its genes, which may be many, wait as frames and not as rows. */
+typedef struct {
+    cp_changes changes;
+    cp_block *genes;
+    const char *summary;
+} outcome;
 
-static const char *describe_design(cp_arena *arena, const cp_study *study,
-                                   const cp_contrast *contrast, bool at_equal_depth)
-{
-    const char *text = cp_format(arena, "%s by %s", contrast->paired ? "paired" : "replicates",
-                                 study->source.name);
-    for (int64_t c = 0; c < study->covariates; c++)
-        text = cp_format(arena, "%s,%s %s%s", text, c ? "" : " adjusted for",
-                         study->covariate[c].name, study->covariate[c].number ? " as a slope" : "");
-    return at_equal_depth ? cp_format(arena, "%s, checked at equal depth", text) : text;
-}
-
-static const char *describe_findings(cp_arena *arena, const cp_comparison *c, double fdr)
-{
-    int64_t shares = 0, genes = 0, tested = 0;
-    for (int32_t g = 0; g < c->groups.levels; g++) {
-        shares += c->share_adjusted[g] <= fdr;
-        for (int64_t i = 0; i < c->genes[g].count; i++)
-            genes += c->genes_adjusted[tested++] <= fdr;
-    }
-    if (isnan(c->share->p))
-        return "too few samples for p-values, which take two a side";
-    if (tested == 0)
-        return cp_format(arena, "%lld share%s change at %g%% FDR, and no gene was tested",
-                         (long long)shares, cp_plural(shares), 100 * fdr);
-    return cp_format(arena, "%lld share%s and %lld gene%s change at %g%% FDR", (long long)shares,
-                     cp_plural(shares), (long long)genes, cp_plural(genes), 100 * fdr);
-}
-
-static cp_status add_contrast(cp_block *block, const cp_study *study, const cp_contrast *contrast,
-                              const cp_compare_options *options, cp_changes *changes)
+static cp_status test_contrast(cp_block *block, const cp_study *study, const cp_contrast *contrast,
+                               const cp_compare_options *options, cp_reference_profiles *reference,
+                               int64_t residuals, outcome *out)
 {
     cp_arena *arena = cp_arena_new(block->scratch);
     cp_comparison comparison;
-    CP_TRY(cp_compare(arena, study, contrast, options, &comparison));
-    cp_add_changes(block->scratch, study, contrast, &comparison, options->fdr, changes);
-
-    const int32_t clusters = study->clusters.levels;
-    const cp_cluster_change *rows = changes->cluster + changes->clusters - clusters;
-    int shared = 0;
-    for (int32_t k = 0; k < clusters; k++)
-        shared += comparison.verdict[k].standing == CP_SHARED;
-    cp_note("%s (%s): %d of %d clusters shared%s%s%s%s; %s", contrast->name,
-            describe_design(arena, study, contrast, comparison.at_equal_depth), shared, clusters,
-            clause(arena, rows, clusters, "changed state", ""),
-            clause(arena, rows, clusters, "specific", rows->reference),
-            clause(arena, rows, clusters, "specific", rows->condition),
-            clause(arena, rows, clusters, "undetermined", ""),
-            describe_findings(arena, &comparison, options->fdr));
+    CP_TRY(cp_compare(arena, study, contrast, options, reference, &comparison));
+    out->changes =
+        cp_list_changes(block->scratch, study, contrast, &comparison, options->fdr, residuals);
+    out->summary = cp_summarise_comparison(block->scratch, study, contrast, &comparison,
+                                           out->changes.cluster, options->fdr);
     cp_arena_free(arena);
+    out->genes = cp_block_new(block->arena, NULL, 0);
+    cp_put_structs(out->genes, CP_UNS_COMPARE_GENES, gene_columns, out->changes.gene,
+                   out->changes.genes);
+    cp_put_dense(out->genes, CP_UNS_COMPARE_RESIDUALS, &out->changes.residuals);
+    cp_release(out->changes.gene);
+    cp_release(out->changes.residuals.value);
     return CP_OK;
+}
+
+/* Many contrasts get a thread each. A few take turns, and the threads share their clusters. */
+static cp_status test_contrasts(cp_block *block, const cp_comparison_plan *plan,
+                                const cp_compare_options *options, outcome *outcomes)
+{
+    cp_reference_profiles reference = {.arena = block->scratch};
+    int32_t samples = 0;
+    for (int32_t c = 0; c < plan->contrasts; c++)
+        samples = CP_MAX(samples, cp_count_samples(&plan->study, &plan->contrast[c]));
+    bool failed = false;
+#pragma omp parallel for schedule(dynamic)                                                         \
+    reduction(|                                                                                    \
+              : failed) if (plan->contrasts >= 2 * omp_get_max_threads())
+    for (int32_t c = 0; c < plan->contrasts; c++) {
+        failed =
+            failed || test_contrast(block, &plan->study, &plan->contrast[c], options, &reference,
+                                    CP_MIN(samples, CP_MOST_RESIDUALS), &outcomes[c]) != CP_OK;
+        cp_progress("comparing", c + 1, plan->contrasts);
+    }
+    return failed ? CP_FAILED : CP_OK;
+}
+
+/* Joins the contrasts' frames of one name, without copying their values. */
+static void stack_frames(cp_block *block, const char *name, const outcome *outcomes, int32_t count)
+{
+    cp_frame *whole = cp_block_find(outcomes->genes, name);
+    for (const outcome *o = outcomes + 1; o < outcomes + count; o++) {
+        cp_frame *part = cp_block_find(o->genes, name);
+        if (whole->rows == 0)
+            whole = part;
+        else if (part->rows > 0)
+            for (int64_t p = 0; p < part->pieces; p++)
+                cp_frame_append(block->arena, whole, &part->piece[p]);
+        whole->rows = cp_frame_filled(whole);
+    }
+    cp_block_add(block, whole);
+}
+
+/* Returns the number of rows of genes. */
+static int64_t put_tables(cp_block *block, const outcome *outcomes, int32_t count)
+{
+    int64_t clusters = 0, shares = 0, genes = 0;
+    for (int32_t c = 0; c < count; c++)
+        shares += outcomes[c].changes.shares;
+    cp_cluster_change *cluster =
+        CP_RAW(block->scratch, cp_cluster_change, (count * outcomes->changes.clusters));
+    cp_sample_share *share = CP_RAW(block->scratch, cp_sample_share, shares), *next = share;
+    for (int32_t c = 0; c < count; c++) {
+        const cp_changes *own = &outcomes[c].changes;
+        for (int64_t k = 0; k < own->clusters; k++)
+            cluster[clusters++] = own->cluster[k];
+        for (int64_t s = 0; s < own->shares; s++)
+            *next++ = own->share[s];
+        genes += own->genes;
+    }
+    cp_put_structs(block, CP_UNS_COMPARE, cluster_columns, cluster, clusters);
+    for (const cp_field *field = gene_columns; field->name; field++)
+        stack_frames(block, CP_NAME(block, CP_UNS_COMPARE_GENES "/%s", field->name), outcomes,
+                     count);
+    cp_put_structs(block, CP_UNS_COMPARE_SHARES, share_columns, share, shares);
+    return genes;
 }
 
 static void put_design(cp_block *block, const cp_comparison_plan *plan, double fdr)
@@ -210,18 +234,13 @@ cp_status cp_put_comparison(cp_block *block, const cp_compare_request *request)
     }
     CP_TRY(get_dropped(block, &plan.study));
     CP_TRY(cp_sum_study(block->scratch, &plan.study));
-    cp_changes changes = {0};
-    for (int32_t c = 0; c < plan.contrasts; c++) {
-        const int32_t own = cp_count_samples(&plan.study, &plan.contrast[c]);
-        changes.residuals.cols = CP_MAX(changes.residuals.cols, CP_MIN(own, CP_MOST_RESIDUALS));
-    }
+    outcome *outcomes = CP_NEW(block->scratch, outcome, plan.contrasts);
+    CP_TRY(test_contrasts(block, &plan, &request->options, outcomes));
     for (int32_t c = 0; c < plan.contrasts; c++)
-        CP_TRY(add_contrast(block, &plan.study, &plan.contrast[c], &request->options, &changes));
-    cp_put_structs(block, CP_UNS_COMPARE, cluster_columns, changes.cluster, changes.clusters);
-    cp_put_structs(block, CP_UNS_COMPARE_GENES, gene_columns, changes.gene, changes.genes);
-    cp_put_structs(block, CP_UNS_COMPARE_SHARES, share_columns, changes.share, changes.shares);
+        cp_note("%s", outcomes[c].summary);
+    const int64_t genes = put_tables(block, outcomes, plan.contrasts);
     put_design(block, &plan, request->options.fdr);
-    if (changes.genes > 0)
-        cp_put_dense(block, CP_UNS_COMPARE_RESIDUALS, &changes.residuals);
+    if (genes > 0)
+        stack_frames(block, CP_UNS_COMPARE_RESIDUALS, outcomes, plan.contrasts);
     return CP_OK;
 }

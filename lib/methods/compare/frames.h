@@ -3,7 +3,6 @@
 #define CP_COMPARE_FRAMES_H
 
 #include "compare/plan_frames.h"
-#include "stream/schema.h"
 
 cp_status cp_put_comparison(cp_block *block, const cp_compare_request *request);
 

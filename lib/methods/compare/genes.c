@@ -39,7 +39,8 @@ cp_status cp_test_genes(cp_arena *arena, const cp_study *study, const cp_contras
     cp_arena *scratch = cp_arena_new(arena);
     double *size = CP_NEW(scratch, double, sums->samples);
     for (int32_t s = 0; s < sums->samples; s++)
-        if (cp_cells_in(sums, cluster, s) >= (like ? 1 : options->least_cells))
+        if (contrast->side[s] >= 0 &&
+            cp_cells_in(sums, cluster, s) >= (like ? 1 : options->least_cells))
             size[s] = cp_total(cp_sums_in(sums, cluster, s), sums->features);
     int32_t *chosen;
     cp_design design = cp_design_of(scratch, study, contrast, size, &chosen);

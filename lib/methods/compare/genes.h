@@ -2,8 +2,8 @@
 #ifndef CP_COMPARE_GENES_H
 #define CP_COMPARE_GENES_H
 
+#include "compare/contrast.h"
 #include "compare/quasi.h"
-#include "compare/study.h"
 
 /* Columns of residuals: enough to estimate a gene set's correlation to within a third. */
 enum { CP_MOST_RESIDUALS = 24 };

@@ -2,7 +2,7 @@
 #ifndef CP_COMPARE_PLAN_FRAMES_H
 #define CP_COMPARE_PLAN_FRAMES_H
 
-#include "compare/study.h"
+#include "compare/contrast.h"
 #include "stream/block.h"
 
 /* Text that is NULL has its default. */

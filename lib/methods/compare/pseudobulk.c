@@ -1,34 +1,63 @@
 #include "compare/pseudobulk.h"
 
-typedef struct {
-    const int32_t *code;
-    double *sums;
-} tally;
+#include "base/log.h"
 
-static cp_status add_chunk(const cp_chunk *chunk, void *context)
+#include <omp.h>
+
+/* The matrix is summed in at most this many runs of chunks, whatever the number of threads. */
+enum { LANES = 32, LEAST_CHUNKS_IN_LANE = 16 };
+
+/* row[group] is made when the group is first met. */
+static void add_chunk(const cp_chunk *chunk, const int32_t *code, double **row)
 {
-    const tally *t = context;
     const cp_sparse *x = &chunk->x;
     for (int64_t r = 0; r < x->rows; r++) {
-        const int32_t group = t->code[chunk->first + r];
+        const int32_t group = code[chunk->first + r];
         if (group < 0)
             continue;
-        double *sums = t->sums + group * x->cols;
+        double *sums = row[group] = row[group] ? row[group] : CP_NEW(chunk->arena, double, x->cols);
         for (int64_t e = x->start[r]; e < x->start[r + 1]; e++)
             sums[x->index[e]] += x->value[e];
     }
-    return CP_OK;
 }
 
-/* One thread adds while the others decode, so the table, which can be large, exists once. */
+/* Unlike cp_rows_sum, it gives a lane only the rows of the table that its cells need. The table can
+ * be large, and a sample's cells seldom lie in more than a lane or two. */
 cp_status cp_pseudobulk(cp_arena *arena, const cp_rows *counts, const int32_t *code, int32_t groups,
                         double **sums)
 {
-    if (groups * counts->cols > CP_MOST_SUMS)
+    const int64_t width = groups * counts->cols, chunks = counts->chunks;
+    if (width > CP_MOST_SUMS)
         return cp_fail("%d groups by %lld features are too many to sum: use fewer groups", groups,
                        (long long)counts->cols);
-    *sums = cp_alloc(arena, groups * counts->cols, sizeof **sums);
-    return cp_rows_scan(counts, add_chunk, &(tally){code, *sums});
+    *sums = cp_new_sums(arena, width);
+    const int64_t lanes = CP_MIN(LANES, 1 + chunks / LEAST_CHUNKS_IN_LANE);
+    /* At worst, each thread holds a whole table. */
+    const int threads = (int)CP_MIN(omp_get_max_threads(), CP_MOST_SUMS / CP_MAX(width, 1));
+    bool failed = false;
+#pragma omp parallel for schedule(dynamic) ordered num_threads(threads) reduction(| : failed)
+    for (int64_t lane = 0; lane < lanes; lane++) {
+        cp_chunk chunk = {.arena = cp_arena_new(arena)};
+        double **row = CP_NEW(chunk.arena, double *, groups);
+        for (int64_t c = lane * chunks / lanes; c < (lane + 1) * chunks / lanes && !failed; c++) {
+            failed = counts->read(counts, c, &chunk) != CP_OK;
+            if (!failed)
+                add_chunk(&chunk, code, row);
+        }
+#pragma omp ordered
+        for (int32_t g = 0; g < groups; g++)
+            if (row[g])
+                cp_add_row(*sums + g * counts->cols, row[g], counts->cols);
+        cp_progress("reading the matrix", lane + 1, lanes);
+        cp_arena_free(chunk.arena);
+    }
+    return failed ? CP_FAILED : CP_OK;
+}
+
+void cp_add_row(double *total, const double *row, int64_t count)
+{
+    for (int64_t i = 0; i < count; i++)
+        total[i] += row[i];
 }
 
 double cp_total(const double *values, int64_t count)

@@ -1,4 +1,4 @@
-/* Counts summed over groups of cells. */
+/* Counts summed over groups of cells, and arithmetic on the rows of sums. */
 #ifndef CP_COMPARE_PSEUDOBULK_H
 #define CP_COMPARE_PSEUDOBULK_H
 
@@ -11,6 +11,7 @@ enum { CP_MOST_SUMS = 250000000 }; /* two gigabytes */
 cp_status cp_pseudobulk(cp_arena *arena, const cp_rows *counts, const int32_t *code, int32_t groups,
                         double **sums);
 
+void cp_add_row(double *total, const double *row, int64_t count);
 double cp_total(const double *values, int64_t count);
 
 #endif

@@ -60,6 +60,17 @@ static void fit_dispersions(cp_arena *arena, const double *counts, const double 
     }
 }
 
+/* The log2 change for a unit of the last term. Two samples are fitted exactly. */
+static double fit_fold(cp_glm *m, const double *y)
+{
+    const cp_design *d = m->design;
+    if (d->samples == 2)
+        return log2(y[1] * d->size[0] / (y[0] * d->size[1])) / (d->term[1] - d->term[0]);
+    cp_glm_start(m, y);
+    cp_glm_fit(m, y, d->terms);
+    return m->coefficient[d->terms - 1] / M_LN2;
+}
+
 static void estimate_folds(cp_arena *arena, const double *counts, int64_t features,
                            const double *phi, cp_glm *m, cp_effect *effects)
 {
@@ -71,9 +82,7 @@ static void estimate_folds(cp_arena *arena, const double *counts, int64_t featur
         for (int32_t s = 0; s < design->samples; s++)
             y[s] = counts[f * design->samples + s] + prior * design->size[s];
         m->phi = phi[f];
-        cp_glm_start(m, y);
-        cp_glm_fit(m, y, design->terms);
-        effects[f] = (cp_effect){m->coefficient[design->terms - 1] / M_LN2, NAN, NAN};
+        effects[f] = (cp_effect){fit_fold(m, y), NAN, NAN};
     }
 }
 

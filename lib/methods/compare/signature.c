@@ -1,5 +1,6 @@
 #include "compare/signature.h"
 
+#include "base/fastmath.h"
 #include "compare/pseudobulk.h"
 
 #include <math.h>
@@ -11,16 +12,20 @@
 #define COMMON_RISE 1.5
 
 /* The log values of the cluster's cells on one side, taken together. */
-static void fill_profile(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                         int32_t cluster, int side, float *profile)
+CP_VECTORISED static void fill_profile(cp_arena *arena, const cp_study *study,
+                                       const cp_contrast *contrast, int32_t cluster, int side,
+                                       float *profile)
 {
     const int64_t features = study->values->cols;
     double *sums = CP_NEW(arena, double, features);
     const double cells = cp_add_side(&study->sums, cluster, contrast->side, side, sums);
     const double total = fmax(cp_total(sums, features), 1);
-    for (int64_t f = 0; f < features; f++)
-        profile[f] =
-            (float)(study->counts ? log1p(1e4 * sums[f] / total) : sums[f] / fmax(cells, 1));
+    const double scale = study->counts ? 1e4 / total : 1 / fmax(cells, 1);
+    const bool counts = study->counts;
+    for (int64_t f = 0; f < features; f++) {
+        const float mean = (float)(scale * sums[f]);
+        profile[f] = counts ? cp_logf(1 + fabsf(mean)) : mean;
+    }
     cp_release(sums);
 }
 
@@ -40,7 +45,7 @@ cp_dense cp_signatures(cp_arena *arena, const cp_study *study, const cp_contrast
     for (int32_t k = 0; k < signatures.rows; k++) {
         float *row = cp_row(&signatures, k);
         for (int64_t f = 0; f < features; f++)
-            row[f] = (float)fmax(row[f] - baseline[f] / weight - LEAST_RISE, 0);
+            row[f] = (float)CP_MAX(row[f] - baseline[f] / weight - LEAST_RISE, 0);
         row[features] = COMMON_RISE;
         const float length = sqrtf(cp_dot(row, row, signatures.cols));
         for (int64_t f = 0; f < signatures.cols; f++)

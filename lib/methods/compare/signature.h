@@ -6,7 +6,7 @@
 #ifndef CP_COMPARE_SIGNATURE_H
 #define CP_COMPARE_SIGNATURE_H
 
-#include "compare/study.h"
+#include "compare/contrast.h"
 
 /* A row of unit length for each cluster. `anchorage` is each cluster's weight in the baseline,
  * and is not all 0. */

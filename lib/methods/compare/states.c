@@ -69,40 +69,52 @@ static cp_labels name_groups(cp_arena *arena, const cp_labels *clusters, const i
 CP_VECTORISED static void normalize_chunk(cp_chunk *chunk, const void *context)
 {
     const cp_sparse *x = &chunk->x;
-    const float scaled_total = *(const float *)context;
+    const int32_t *group = context;
     for (int64_t r = 0; r < x->rows; r++) {
+        if (group[chunk->first + r] < 0)
+            continue;
         float *restrict value = x->value + x->start[r], total = 1e-20f;
         const int64_t count = x->start[r + 1] - x->start[r];
 #pragma omp simd reduction(+ : total)
         for (int64_t e = 0; e < count; e++)
             total += fabsf(value[e]);
         for (int64_t e = 0; e < count; e++)
-            value[e] = cp_logf(1 + scaled_total * (fabsf(value[e]) / total));
+            value[e] = cp_logf(1 + 1e4f * (fabsf(value[e]) / total));
     }
+}
+
+static cp_status profile_side(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                              int side, cp_group_profiles *out)
+{
+    cp_arena *scratch = cp_arena_new(arena);
+    const cp_labels *clusters = &study->clusters;
+    const int32_t *sample = study->samples.code;
+    int32_t *group = CP_RAW(scratch, int32_t, clusters->count);
+    for (int64_t i = 0; i < clusters->count; i++)
+        group[i] = sample[i] >= 0 && contrast->side[sample[i]] == side ? clusters->code[i] : -1;
+    const cp_rows *values = cp_study_values(scratch, study, group);
+    if (study->counts)
+        values = cp_rows_edit(scratch, values, normalize_chunk, group);
+    CP_TRY(cp_profile_groups(arena, values, study->counts ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
+                             group, clusters->levels, out));
+    cp_arena_free(scratch);
+    return CP_OK;
 }
 
 /* The model weighs a group only against its nearest on the other side. So two types that both
  * sides have pair with themselves, however their shares change. */
 static cp_status find_same_types(cp_arena *arena, const cp_study *study,
-                                 const cp_contrast *contrast, cp_dense *same)
+                                 const cp_contrast *contrast, cp_reference_profiles *reference,
+                                 cp_dense *same)
 {
-    static const float scaled_total = 1e4f;
-    const cp_labels *clusters = &study->clusters;
-    int32_t *part = cp_contrast_samples(arena, study, contrast);
-    const cp_rows *values = cp_contrast_values(arena, study, part);
-    if (study->counts)
-        values = cp_rows_edit(arena, values, normalize_chunk, &scaled_total);
-    for (int64_t i = 0; i < clusters->count; i++)
-        if (part[i] >= 0)
-            part[i] = contrast->side[part[i]] * clusters->levels + clusters->code[i];
-    cp_group_profiles both, of[2];
-    CP_TRY(cp_profile_groups(arena, values, study->counts ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
-                             part, 2 * clusters->levels, &both));
-    for (int64_t side = 0, count = clusters->levels; side < 2; side++)
-        of[side] = (cp_group_profiles){cp_row_range(&both.sum, side * count, count),
-                                       cp_row_range(&both.squares, side * count, count),
-                                       both.cells + side * count};
-    *same = cp_same_type(arena, &of[0], &of[1], &CP_MATCH_MODEL);
+    cp_group_profiles other;
+    cp_status status = CP_OK;
+#pragma omp critical(reference_profiles)
+    if (!reference->profiles.cells)
+        status = profile_side(reference->arena, study, contrast, 0, &reference->profiles);
+    CP_TRY(status);
+    CP_TRY(profile_side(arena, study, contrast, 1, &other));
+    *same = cp_same_type(arena, &reference->profiles, &other, &CP_MATCH_MODEL);
     return CP_OK;
 }
 
@@ -135,7 +147,8 @@ static void join(const joiner *j, const int32_t pair[2], float probability)
 }
 
 cp_status cp_join_states(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                         bool keep_apart, cp_verdict *verdicts, cp_labels *groups)
+                         bool keep_apart, cp_reference_profiles *reference, cp_verdict *verdicts,
+                         cp_labels *groups)
 {
     cp_arena *scratch = cp_arena_new(arena);
     const int32_t clusters = study->clusters.levels;
@@ -154,7 +167,7 @@ cp_status cp_join_states(cp_arena *arena, const cp_study *study, const cp_contra
             if (!are_opposed(&verdicts[from], -lean[from], &verdicts[to], lean[to]))
                 continue;
             if (!same.value)
-                CP_TRY(find_same_types(scratch, study, contrast, &same));
+                CP_TRY(find_same_types(scratch, study, contrast, reference, &same));
             if (cp_row(&same, from)[to] > 0.5)
                 join(&j, (const int32_t[]){from, to}, cp_row(&same, from)[to]);
         }

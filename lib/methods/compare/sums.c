@@ -15,12 +15,6 @@ static cp_sample_sums new_sums(cp_arena *arena, int32_t clusters, int32_t sample
                             CP_NEW(arena, double *, parts)};
 }
 
-static void add_row(double *total, const double *row, int64_t features)
-{
-    for (int64_t f = 0; f < features; f++)
-        total[f] += row[f];
-}
-
 cp_status cp_sum_samples(cp_arena *arena, const cp_rows *values, const cp_labels *clusters,
                          const int32_t *sample, int32_t samples, cp_sample_sums *out)
 {
@@ -61,7 +55,7 @@ cp_sample_sums cp_join_sums(cp_arena *arena, const cp_sample_sums *sums, const i
             out.row[to] = sums->row[from];
         } else if (sums->row[from]) {
             out.row[to] = CP_COPY(arena, double, out.row[to], out.features);
-            add_row(out.row[to], sums->row[from], out.features);
+            cp_add_row(out.row[to], sums->row[from], out.features);
         }
     }
     return out;
@@ -74,7 +68,7 @@ double cp_add_side(const cp_sample_sums *sums, int32_t cluster, const int *side,
     for (int32_t s = 0; s < sums->samples; s++)
         if (side[s] == wanted && cp_sums_in(sums, cluster, s)) {
             cells += cp_cells_in(sums, cluster, s);
-            add_row(total, cp_sums_in(sums, cluster, s), sums->features);
+            cp_add_row(total, cp_sums_in(sums, cluster, s), sums->features);
         }
     return cells;
 }

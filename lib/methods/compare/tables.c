@@ -45,7 +45,6 @@ static void add_genes(const builder *b, const cp_gene_tests *tests, const double
                                                  .p = e->p,
                                                  .p_adjusted = adjusted[g],
                                                  .contrast = row->contrast};
-        memset(cp_row(&out->residuals, out->genes), 0, (size_t)out->residuals.cols * sizeof(float));
         memcpy(cp_row(&out->residuals, out->genes), cp_row(&tests->residuals, g),
                (size_t)tests->residuals.cols * sizeof(float));
         row->genes_up += adjusted[g] <= fdr && e->statistic > 0;
@@ -71,24 +70,6 @@ static void add_shares(const builder *b, int32_t group, const char *name)
                     cp_cells_in(sums, group, s) / sums->size[s]};
 }
 
-static void make_room(const builder *b)
-{
-    const cp_comparison *c = b->comparison;
-    cp_changes *out = b->out;
-    cp_dense *residuals = &out->residuals;
-    for (int32_t g = 0; g < c->groups.levels; g++)
-        residuals->rows += c->genes[g].count;
-    residuals->value =
-        cp_resize(b->arena, residuals->value, residuals->rows * residuals->cols, sizeof(float));
-    out->gene =
-        cp_reserve(b->arena, out->gene, &out->gene_capacity, residuals->rows, sizeof *out->gene);
-    out->cluster = cp_reserve(b->arena, out->cluster, &out->cluster_capacity,
-                              out->clusters + c->groups.count, sizeof *out->cluster);
-    out->share =
-        cp_reserve(b->arena, out->share, &out->share_capacity,
-                   out->shares + (int64_t)c->groups.levels * c->sums.samples, sizeof *out->share);
-}
-
 /* `row` is the group's. */
 static void add_cluster(const builder *b, int32_t cluster, cp_cluster_change row)
 {
@@ -108,11 +89,15 @@ static void add_cluster(const builder *b, int32_t cluster, cp_cluster_change row
     b->out->cluster[b->out->clusters++] = row;
 }
 
-void cp_add_changes(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                    const cp_comparison *c, double fdr, cp_changes *changes)
+cp_changes cp_list_changes(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                           const cp_comparison *c, double fdr, int64_t width)
 {
-    const builder b = {arena, study, contrast, c, changes};
-    make_room(&b);
+    const int64_t shares = (int64_t)c->groups.levels * cp_count_samples(study, contrast);
+    cp_changes changes = {.cluster = CP_RAW(arena, cp_cluster_change, c->groups.count),
+                          .gene = CP_RAW(arena, cp_gene_change, c->genes_tested),
+                          .share = CP_RAW(arena, cp_sample_share, shares),
+                          .residuals = cp_dense_new(arena, c->genes_tested, width)};
+    const builder b = {arena, study, contrast, c, &changes};
     cp_cluster_change *rows = CP_NEW(arena, cp_cluster_change, c->groups.levels);
     const double *adjusted = c->genes_adjusted;
     for (int32_t g = 0; g < c->groups.levels; g++) {
@@ -135,4 +120,5 @@ void cp_add_changes(cp_arena *arena, const cp_study *study, const cp_contrast *c
     }
     for (int32_t k = 0; k < c->groups.count; k++)
         add_cluster(&b, k, rows[c->groups.code[k]]);
+    return changes;
 }

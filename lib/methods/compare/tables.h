@@ -1,4 +1,4 @@
-/* Comparisons as the rows that users read. */
+/* A comparison as the rows that users read. */
 #ifndef CP_COMPARE_TABLES_H
 #define CP_COMPARE_TABLES_H
 
@@ -28,18 +28,18 @@ typedef struct {
     double share;
 } cp_sample_share;
 
-/* Start from {0}, but with as many columns of residuals as any contrast will have. */
 typedef struct {
     cp_cluster_change *cluster;
     cp_gene_change *gene;
     cp_sample_share *share;
+    int64_t clusters, genes, shares;
     cp_dense residuals; /* a row for each gene */
-    int64_t clusters, cluster_capacity, genes, gene_capacity, shares, share_capacity;
 } cp_changes;
 
-/* Appends a row for each cluster, for each group's samples, and for its genes by rising p or, with
- * no replicates, by falling size of the fold change. They do not point into `comparison`. */
-void cp_add_changes(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
-                    const cp_comparison *comparison, double fdr, cp_changes *changes);
+/* A row for each cluster, for each group's samples, and for its genes by rising p or, with no
+ * replicates, by falling size of the fold change. They do not point into `comparison`. The rows of
+ * genes, and the residuals, may be released early. Those are padded with zeros to `width`. */
+cp_changes cp_list_changes(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
+                           const cp_comparison *comparison, double fdr, int64_t width);
 
 #endif

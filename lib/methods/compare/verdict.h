@@ -12,7 +12,7 @@
 #ifndef CP_COMPARE_VERDICT_H
 #define CP_COMPARE_VERDICT_H
 
-#include "compare/study.h"
+#include "compare/contrast.h"
 
 typedef enum { CP_SHARED, CP_SPECIFIC, CP_UNDETERMINED, CP_CHANGED_STATE } cp_standing;
 
