@@ -1,253 +1,233 @@
 """Times every program, alone and in the pipeline, on simulated cells.
 
-Alone, a program reads a file, and its output is thrown away. "x cat" is its time over that of cat
-reading the larger of its input and output, "x peer" its time over that of the like step in scanpy
-or R, and "threads" the median of its time on one thread over its time on all.
-The large input needs about 20 GB under TMPDIR, and the shape million 35 GB.
+Alone, a program reads a file, and its output is thrown away. The columns "x ..." are its wall time
+over that of: cat reading the larger of its input and output; the like step in scanpy or R; another
+build; and itself on a smaller input. "threads" is the median of its time on one thread over its
+time on all. The large input needs about 20 GB under TMPDIR, and million and five-million 25 GB.
 """
 
 import argparse
-import json
 import os
-import random
 import statistics
 import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-import numpy as np
-import scipy.io
-import scipy.sparse
-
+import inputs
 import measure
+from inputs import CLUSTER, INTEGRATE, PREPARE, SHAPES, SIMULATE, SIZES, THROUGH_MARKERS
 
 HERE = Path(__file__).resolve().parent
-SIZES = {"small": (2, 1000), "large": (10, 10000)}  # batches, and cells in each
-SIMULATE, DROPLETS = "simulate --types 12 --missing 2", "--genes 16000 --depth 2700"
-SHAPES = {
-    "tenth": f"--batches 10 --cells 10000 {DROPLETS}",
-    "million": f"--batches 100 --cells 10000 {DROPLETS}",
-    "lopsided": f"--cells 200000,2000 {DROPLETS}",
-    "many": f"--batches 500 --cells 200 {DROPLETS}",
-    "deep": "--batches 4 --cells 2500 --genes 16000 --depth 100000",
-    "peaks": "--batches 2 --cells 5000 --modality peaks --genes 200000 --depth 10000",
-}
-PREPARE = ["qc", "normalize", "hvg", "pca", "snn", "leiden", "confident"]
-INTEGRATE = ["bipartite", "eigcorrect", "align"]
-CLUSTER = ["snn", "leiden -r 0.5", "umap", "markers"]
-TO_THE_END = PREPARE + INTEGRATE + CLUSTER + ["save result.h5ad"]
-PEAKS, PEAK_SPACING = 10000, 2000  # as simulate lays them out on chr1
+TO_PCA = ["load", "normalize", "hvg", "pca"]  # scanpy's steps
 
 
-def chain(first, commands, prefix=""):
-    """Steps that each read what the one before wrote."""
-    outputs = [prefix + command.split()[0] for command in commands]
-    return list(zip(commands, [first] + outputs, outputs))
-
-
-def steps(batches, cells):
-    """Each step's command, input and output, after those that make its input."""
-    simulate = f"{SIMULATE} --batches {batches} --cells {cells}"
-    return [
-        (f"{simulate} {DROPLETS}", None, "simulate"),
-        ("save counts.h5ad", "simulate", "counts.h5ad"),
-        ("save tenx/", "simulate", "tenx/matrix.mtx.gz"),
-        ("sheet samples.csv", None, "sheet"),
-        ("load tenx/", None, "load-tenx"),
-        ("load --batch batch counts.h5ad", None, "load"),
-        *chain("load", PREPARE + INTEGRATE),
-        ("load raw/", None, "load-raw"),
-        ("droplets", "load-raw", "droplets"),
-        ("load tags/", None, "load-tags"),
-        ("hashtags", "load-tags", "hashtags"),
-        ("doublets", "qc", "doublets"),
-        ("score --sets sets.gmt", "hvg", "score"),
-        ("ignore --columns set0", "score", "ignore"),
-        *chain("align", CLUSTER, "joint-"),
-        ("place --onto align --label type", "normalize", "place"),
-        ("corrected --genes gene1,gene2", "align", "corrected"),
-        ("pool", "hvg", "pool"),
-        ("unpool", "align", "unpool"),
-        ("pick --where type!=type1", "align", "pick"),
-        ("show embedding", "align", "show-embedding"),
-        ("show cells", "align", "show-cells"),
-        ("annotate --columns type show-cells", "align", "annotate"),
-        *[(command, "joint-markers", command.split()[0]) for command in [
-            "metrics --label type", "aggregate", "pseudotime --min-density 0 --root 0",
-            "label --markers sets.gmt --as name", "plot --format png", "report"]],
-        ("annotate --on batch sides.csv", "joint-markers", "sides"),
-        ("compare --by condition", "sides", "compare"),
-        ("enrich --sets sets.gmt", "compare", "enrich"),
-        ("save result.h5ad", "joint-markers", "result.h5ad"),
-        (f"simulate brem --batches 1 --cells {batches * cells}", None, "cite"),
-        ("brem -k 4", "cite", "brem"),
-        (f"{simulate} --modality peaks --genes {PEAKS}", None, "atac"),
-        ("genescore --genes genes.bed", "atac", "genescore"),
-        ("kmers --genome genome.fa", "atac", "kmers"),
-    ]
-
-
-def write_tags(cells, tags=8):
-    """A pool of hashed cells, of which a twentieth has a second tag."""
-    rng = np.random.default_rng(0)
-    mean = np.full((tags, cells), 10.0)
-    mean[rng.integers(0, tags, cells), np.arange(cells)] = 300
-    mean[rng.integers(0, tags, cells // 20), np.arange(cells // 20)] = 300
-    counts = rng.poisson(mean * rng.lognormal(0, 0.4, mean.shape))
-    Path("tags").mkdir()
-    scipy.io.mmwrite("tags/matrix.mtx", scipy.sparse.coo_matrix(counts))
-    Path("tags/barcodes.tsv").write_text("".join(f"c{i}\n" for i in range(cells)))
-    Path("tags/features.tsv").write_text(
-        "".join(f"t{t}\tt{t}\tMultiplexing Capture\n" for t in range(tags)))
-
-
-def write_side_files(batches, cells):
-    """What the programs read besides the stream. The raw matrix has one batch's cells among 20
-    times as many empty droplets, and the random genome a gene at every tenth peak."""
-    write_tags(batches * cells)
-    raw = f"simulate --cells {cells},{10 * cells},{10 * cells} --genes 16000 --depth 2700,20,120"
-    measure.run([raw.split(), ["save", "raw/"]])
-    Path("sets.gmt").write_text("".join(
-        f"set{s}\t-\t" + "\t".join(f"gene{g}" for g in range(s + 1, 16000, 100)) + "\n"
-        for s in range(50)))
-    Path("sides.csv").write_text(
-        "batch,condition\n" + "".join(f"batch{b + 1},{'ab'[b % 2]}\n" for b in range(batches)))
-    Path("samples.csv").write_text("sample,path\nall,tenx\n")
-    length = (PEAKS + 2) * PEAK_SPACING
-    bases = random.Random(0).randbytes(length).translate(b"ACGT" * 64)
-    Path("genome.fa").write_bytes(b">chr1\n" + bases + b"\n")
-    starts = range(0, length - PEAK_SPACING, 10 * PEAK_SPACING)
-    Path("genes.bed").write_text("".join(f"chr1\t{at}\t{at + 900}\tg{at}\t0\t+\n" for at in starts))
-
-
-def best(options, commands, source=None):
+def best(options, commands, source=None, product=None):
     words = [f"{command} -q".split() for command in commands]
-    return min(measure.run(words, source) for _ in range(options.runs))
+    return min(measure.run(words, source, product) for _ in range(options.runs))
 
 
-def cat_seconds(path):
-    return min(measure.run([["cat"]], path).seconds for _ in range(2))
+def other_build(options, command, source=None):
+    """None without another build, or if that lacks the program or an option."""
+    if command.startswith("save"):  # into a file of its own
+        command = " other-".join(command.rsplit(" ", 1))
+    try:
+        return options.other and best(options, [f"{options.other}/{command}"], source)
+    except measure.Failure:
+        return None
 
 
-def scanpy_seconds(python):
-    """The time of each of scanpy's steps, by the name of our output."""
-    probe = [python, "-c", "import scanpy"]
-    if not python or subprocess.run(probe, capture_output=True).returncode:
+def cat_cost(path):
+    return min(measure.run([["cat"]], path) for _ in range(2))
+
+
+def peer_costs(options):
+    """By the name of our output. Given no name, a script lists the steps that it can run."""
+    scripts = [[rscript, HERE / "r_steps.R"] for rscript in options.r_peers]
+    probe = [options.scanpy, "-c", "import scanpy"]
+    if options.scanpy and not subprocess.run(probe, capture_output=True).returncode:
+        scripts.append([options.scanpy, "-Wignore", HERE / "scanpy_steps.py"])
+    else:
         print("no scanpy to compare with: set SCANPY_PYTHON")
-        return {}
-    peer = [python, "-Wignore", HERE / "scanpy_steps.py", "counts.h5ad"]
-    return json.loads(subprocess.check_output(peer))
+    script_for = {name: script for script in scripts
+                  for name in subprocess.check_output(script, text=True).split()}
+    return {name: measure.run_peer([*script, name], options.peer_limit)
+            for name, script in script_for.items()}
 
 
-def r_seconds(rscripts):
-    """The same for the peers in R."""
-    seconds = {}
-    for rscript in rscripts:
-        seconds |= json.loads(subprocess.check_output([rscript, HERE / "r_steps.R"]))
-    return seconds
+def together(peers, names):
+    if not all(name in peers for name in names):
+        return None
+    costs = [peers[name] for name in names]
+    return measure.Cost(sum(cost.seconds for cost in costs), sum(cost.cpu for cost in costs), 0,
+                        stopped=any(cost.stopped for cost in costs))
 
 
-def print_heading(title, *ratios):
-    columns = "".join(f"{name:>9}" for name in ("seconds", "CPU", "MB", *ratios))
+def over(cost, other):
+    return other and "<" * other.stopped + f"{cost.seconds / max(other.seconds, 0.001):.3f}"
+
+
+def beside(cost, peer):
+    """The columns "peer CPU" and "x peer"."""
+    return peer and ">" * peer.stopped + f"{peer.cpu:.2f}", over(cost, peer)
+
+
+def print_heading(title, *more):
+    columns = "".join(f"{name:>10}" for name in ("seconds", "CPU", "MB", *more))
     print(f"\n{title:45}{columns}")
 
 
-def print_row(label, cost, *ratios):
-    shown = "".join(f"{ratio:9.2f}" if ratio else f"{'-':>9}" for ratio in ratios)
-    figures = f"{cost.seconds:9.3f}{cost.cpu:9.3f}{cost.megabytes:9.0f}"
-    print(f"{label[:44]:45}{figures}{shown}", flush=True)
-
-
-def over(cost, seconds):
-    return seconds and cost.seconds / seconds
+def print_row(label, cost, *more):
+    columns = f"{cost.seconds:.3f}", f"{cost.cpu:.3f}", f"{cost.megabytes:.0f}", *more
+    print(f"{label[:44]:45}" + "".join(f"{text or '-':>10}" for text in columns), flush=True)
 
 
 def print_stages(title, commands, cost):
     print_heading(title, "% of CPU")
     for command, stage in zip(commands, cost.stages):
-        print_row(command, stage, 100 * stage.cpu / cost.cpu)
-    print_row(f"together, with {cost.temporary:.0f} MB under TMPDIR", cost, 100)
+        print_row(command, stage, f"{100 * stage.cpu / cost.cpu:.1f}")
+    print_row(f"together, with {cost.temporary:.0f} MB under TMPDIR", cost, "100")
 
 
-def time_alone(options, command, source, product):
-    """Its cost, cat's time, and the gain from threads. Runs take turns, as the machine drifts."""
-    measure.run([command.split()], source, None if command.startswith("save") else product)
-    larger = max(filter(None, [source, product]), key=os.path.getsize)
+def time_alone(options, command, source):
+    """Its cost, and the gain from threads. Runs take turns, as the machine drifts."""
     pairs = [
         [measure.run([f"{command} -q {flag}".split()], source) for flag in ("--threads 1", "")]
         for _ in range(options.runs)
     ]
     gain = statistics.median(single.seconds / every.seconds for single, every in pairs)
-    return min(every for _, every in pairs), cat_seconds(larger), gain
+    return min(every for _, every in pairs), f"{gain:.2f}"
 
 
-def time_pipelines(options, peer):
-    embed = ["load --batch batch counts.h5ad"] + PREPARE + INTEGRATE
-    copying = cat_seconds("counts.h5ad")
-    lines = [
-        ("to the embedding (scanpy: uncorrected)", embed + ["show embedding"], peer.get("to pca")),
-        ("on to umap", embed + CLUSTER[:3] + ["show embedding"], peer.get("to umap")),
-    ]
-    print_heading("pipelines", "x cat", "x peer")
+def time_programs(options, steps):
+    """Returns the peers' costs."""
+    rows = []
+    for command, source, product in steps:
+        measure.run([command.split()], source, None if command.startswith("save") else product)
+        copying = cat_cost(max(filter(None, [source, product]), key=os.path.getsize))
+        cost, gain = time_alone(options, command, source)
+        other = other_build(options, command, source)
+        rows.append((cost, gain, over(cost, copying), over(cost, other)))
+    peers = peer_costs(options)
+    print_heading("alone", "threads", "x cat", "x other", "peer CPU", "x peer")
+    for (command, _, product), (cost, *ratios) in zip(steps, rows):
+        label = command + " (joint)" * product.startswith("joint-")
+        print_row(label, cost, *ratios, *beside(cost, peers.get(product)))
+    timed = {command.split()[0] for command, _, _ in steps} | {"scmc", "cellpipe"}
+    for program in sorted(set(os.listdir(options.bin)) - timed):
+        print(f"{program} is not timed")
+    return peers
+
+
+def time_pipelines(options, peers):
+    load = ["load --batch batch counts.h5ad"]
+    embed = load + PREPARE[1:] + INTEGRATE  # as the peers do, it leaves out qc
+    print_heading("pipelines", "peer CPU", "x peer")
+    cost = best(options, embed + ["show embedding"])
+    print_row("to the embedding (scanpy: uncorrected)", cost,
+              *beside(cost, together(peers, TO_PCA)))
     if options.rscript:
         cells = Path("show-cells").read_text().splitlines()[1:]
         Path("batches").write_text("".join(line.split("\t")[0] + "\n" for line in cells))
-        other = measure.run([[options.rscript, HERE / "bpcells.R", "counts.h5ad", "batches"]])
-        print_row("BPCells with Harmony", other, over(other, copying), None)
-        lines.append(("to the embedding (BPCells with Harmony)", lines[0][1], other.seconds))
-    for label, commands, seconds in lines:
-        cost = best(options, commands)
-        print_row(label, cost, over(cost, copying), over(cost, seconds))
-    print_stages("in one pipeline", embed[:1] + TO_THE_END, best(options, embed[:1] + TO_THE_END))
+        command = [options.rscript, HERE / "bpcells.R", "counts.h5ad", "batches"]
+        bpcells = min(measure.run([command]) for _ in range(options.runs))
+        print_row("to the embedding (BPCells with Harmony)", cost, *beside(cost, bpcells))
+    cost = best(options, embed + CLUSTER[:3] + ["show embedding"])
+    to_umap = together(peers, TO_PCA + ["joint-snn", "joint-leiden", "joint-umap"])
+    print_row("on to umap (scanpy)", cost, *beside(cost, to_umap))
+    whole = load + THROUGH_MARKERS + ["save result.h5ad"]
+    print_stages("in one pipeline", whole, best(options, whole))
+
+
+def time_scmc(options, batches):
+    """Both calls are set against the other build's plain one."""
+    plain = f"scmc --no-qc {' '.join(inputs.write_folders(batches))} -o"
+    full = "scmc --sheet sheet.csv --markers sets.gmt --sets sets.gmt --report report.html -o"
+    other = other_build(options, f"{plain} other.h5ad")
+    print_heading("scmc, from gzipped folders to h5ad", "MB TMPDIR", "x other")
+    for label, call in ("--no-qc", plain), ("with cleaning, names, pathways and report", full):
+        cost = best(options, [f"{call} scmc.h5ad"])
+        print_row(label, cost, f"{cost.temporary:.0f}", over(cost, other))
 
 
 def bench_size(name, options):
     batches, cells = SIZES[name]
     print(f"\n{name}: {batches * cells} cells in {batches} batches, best of {options.runs}")
-    write_side_files(batches, cells)
-    wanted = [step for step in steps(batches, cells) if options.slow or "kmers" not in step[0]]
-    rows = [(step, time_alone(options, *step)) for step in wanted]
-    peer = scanpy_seconds(options.scanpy) | r_seconds(options.r_peers)
-    print_heading("alone", "x cat", "x peer", "threads")
-    for (command, _, product), (cost, copying, gain) in rows:
-        label = command + " (joint)" * product.startswith("joint-")
-        ratios = over(cost, copying), over(cost, peer.get(product)), gain
-        print_row(label, cost, *ratios)
-    timed = {command.split()[0] for (command, _, _), _ in rows} | {"scmc", "cellpipe"}
-    for program in sorted(set(os.listdir(options.bin)) - timed):
-        print(f"{program} is not timed")
-    time_pipelines(options, peer)
+    inputs.write_side_files(batches, cells)
+    steps = [step for step in inputs.steps(batches, cells) if options.slow or step[2] != "kmers"]
+    time_pipelines(options, time_programs(options, steps))
+    time_scmc(options, batches)
 
 
-def bench_shape(name, options):
-    measure.run([f"{SIMULATE} {SHAPES[name]}".split()], product="simulate")
-    title = f"{name}, a stream of {os.path.getsize('simulate') / 1e6:.0f} MB"
-    print_stages(title, TO_THE_END, best(options, TO_THE_END, "simulate"))
+def bench_shape(name, options, smaller):
+    """Returns the costs of its last table. `smaller` has those of the smaller shape, if any."""
+    shape = SHAPES[name]
+    simulate = f"{SIMULATE} {shape.flags}"
+    if shape.then:
+        inputs.write_sides(500)
+        measure.run([simulate.split(), "annotate --on batch sides.csv".split()], None, "simulate")
+        title = f"{name}, a stream of {os.path.getsize('simulate') / 1e6:.0f} MB"
+        commands, files = THROUGH_MARKERS, ("simulate", "result")
+    else:
+        title, commands, files = name, [simulate] + THROUGH_MARKERS, ()
+    whole = best(options, commands, *files)
+    print_stages(title, commands, whole)
+
+    print_heading(name, "x smaller", "threads", "x other")
+    costs = {"through markers": whole}
+    print_row("through markers", whole, over(whole, smaller.get("through markers")), None, None)
+    for command in shape.then:
+        cost, gain = time_alone(options, command, "result")
+        costs[command] = cost
+        print_row(command, cost, over(cost, smaller.get(command)), gain,
+                  over(cost, other_build(options, command, "result")))
+    return costs
 
 
-def main():
+def parse_arguments():
+    def absolute(path):
+        return Path(path).resolve()
+
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--bin", type=lambda path: Path(path).resolve(), default="bin")
+    parser.add_argument("--bin", type=absolute, default="bin")
+    parser.add_argument("--other", type=absolute, metavar="BIN",
+                        help="the programs of another build, such as the last release")
     parser.add_argument("--scanpy", metavar="PYTHON", help="a Python that has scanpy")
     parser.add_argument("--rscript", metavar="PATH", help="an Rscript that has BPCells and harmony")
     parser.add_argument("--r-peers", metavar="PATH", action="append", default=[],
-                        help="an Rscript that has DropletUtils, Seurat or limma; may be repeated")
+                        help="an Rscript that has DropletUtils, Seurat or edgeR; may be repeated")
+    parser.add_argument("--peer-limit", type=int, default=180, metavar="SECONDS",
+                        help="stop a peer's step after this much CPU time (default %(default)s)")
     parser.add_argument("--runs", type=int, default=1, help="report the best of this many")
-    parser.add_argument("--no-kmers", dest="slow", action="store_false",
-                        help="leave out the slowest program")
+    parser.add_argument("--no-kmers", dest="slow", action="store_false", help="leave out kmers")
     parser.add_argument("inputs", nargs="*", metavar="INPUT", default=list(SIZES),
                         help=f"{', '.join(SIZES)} (the default), or for the whole pipeline alone "
-                        f"one of the shapes {', '.join(SHAPES)}")
+                        f"one of the shapes {', '.join(SHAPES)}. million follows tenth, and "
+                        "five-million fifth")
     options = parser.parse_args()
     for name in set(options.inputs) - {*SIZES, *SHAPES}:
         parser.error(f"no input is named {name}")
+    return options
+
+
+def main():
+    options = parse_arguments()
     os.environ["PATH"] = f"{options.bin}{os.pathsep}{os.environ['PATH']}"
-    for name in options.inputs:
+    names = [each for name in options.inputs
+             for each in (name in SHAPES and SHAPES[name].smaller, name) if each]
+    costs = {}
+    for name in dict.fromkeys(names):
         with tempfile.TemporaryDirectory() as folder:
             os.chdir(folder)
-            (bench_size if name in SIZES else bench_shape)(name, options)
+            if name in SIZES:
+                bench_size(name, options)
+            else:
+                costs[name] = bench_shape(name, options, costs.get(SHAPES[name].smaller, {}))
             os.chdir("/")
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except measure.Failure as failure:
+        sys.exit(str(failure))
