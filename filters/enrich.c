@@ -1,4 +1,3 @@
-#include "compare/frames.h"
 #include "genesets/enrich_frames.h"
 #include "program/filter.h"
 

@@ -48,8 +48,7 @@ int main(int argc, char **argv)
         .summary = "name each cluster from a list of marker genes",
         .description =
             "Gives each cluster the cell type whose markers it expresses most fully, or "
-            "\"unknown\" "
-            "if none fits. The cells get the columns type and type_confidence.\n\n"
+            "\"unknown\" if none fits. The cells get the columns type and type_confidence.\n\n"
             "In the list, a gene written as CD3D- is a negative marker: one that the type should "
             "lack. A table may instead have a column negative, or direction with + and -.\n\n"
             "`show labels` prints a row for each cluster:\n\n"

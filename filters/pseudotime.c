@@ -1,3 +1,4 @@
+#include "base/groups.h"
 #include "graph/frames.h"
 #include "program/filter.h"
 #include "trajectory/frames.h"
@@ -24,17 +25,6 @@ static cp_status prepare(cp_job *job, void *context)
         return cp_misuse("\"%s\" cannot be both the root and an end", s->root);
     cp_job_writes(job, "obs/%s", s->column);
     cp_job_writes(job, "obs/%s_[1-9]*", s->column);
-    return CP_OK;
-}
-
-static cp_status find_cluster(const settings *s, cp_block *block, const cp_labels *clusters,
-                              const char *name, int32_t *out)
-{
-    const cp_words names = {clusters->name, clusters->levels, clusters->levels};
-    *out = (int32_t)cp_words_find(&names, name);
-    if (*out < 0)
-        return cp_fail("no \"%s\" in the column \"%s\", which has %s", name, s->by,
-                       cp_words_summary(block->scratch, &names, 12));
     return CP_OK;
 }
 
@@ -92,13 +82,10 @@ static cp_status order_cells(cp_job *job, cp_block *block, void *context)
     cp_labels clusters;
     CP_TRY(cp_get_embedding(block, s->embedding, &points));
     CP_TRY(get_clusters(s, block, &points, &clusters));
-    int32_t root, end;
-    bool *is_end = CP_NEW(block->scratch, bool, clusters.levels);
-    CP_TRY(find_cluster(s, block, &clusters, s->root, &root));
-    for (int64_t i = 0; i < s->ends.count; i++) {
-        CP_TRY(find_cluster(s, block, &clusters, s->ends.item[i], &end));
-        is_end[end] = true;
-    }
+    int32_t root;
+    bool *is_end;
+    CP_TRY(cp_find_level(&clusters, s->by, s->root, &root));
+    CP_TRY(cp_flag_levels(block->scratch, &clusters, s->by, &s->ends, &is_end));
     cp_trajectory found;
     CP_TRY(cp_trace_lineages(block->scratch, &points, &clusters, root, is_end, s->least_continuity,
                              &s->curve, &found));

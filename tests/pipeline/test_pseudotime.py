@@ -3,7 +3,6 @@
 import numpy as np
 import pytest
 from scipy import stats
-from scipy.stats import kendalltau
 
 from support import INTEGRATE, public_data, refusal, run, table, write_planted, write_tenx
 
@@ -27,7 +26,7 @@ def test_two_integrated_batches_follow_the_true_time():
     cells = table("show cells joint.cells")
     root = first_cluster(cells, cells["time"])
     cells = table(f"pseudotime --root {root} joint.cells | show cells")
-    assert kendalltau(cells["time"], cells["pseudotime"])[0] >= 0.8
+    assert stats.kendalltau(cells["time"], cells["pseudotime"])[0] >= 0.8
 
 
 def test_the_stages_of_the_pancreas_come_in_order(pancreas):
@@ -116,7 +115,7 @@ def test_what_cannot_be_traced_is_refused():
     run(f"load {{}} | {EMBED} | snn | leiden -o base.cells", write_planted("A"))
     assert "--root" in refusal("pseudotime base.cells", status=2)
     assert "both the root and an end" in refusal("pseudotime --root 0 --end 0 base.cells", status=2)
-    assert "which has 0, 1, 2" in refusal("pseudotime --root 7 base.cells")
+    assert "which holds 0, 1, 2" in refusal("pseudotime --root 7 base.cells")
     assert "has 1 group" in refusal("pseudotime --by batch --root A base.cells")
     assert "separate cell types" in refusal("pseudotime --root 0 base.cells")
     bridged = table("pseudotime --root 0 --min-density 0 base.cells | show cells")

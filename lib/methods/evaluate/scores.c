@@ -43,7 +43,7 @@ const char *cp_metric_name(cp_metric metric)
     return names[metric];
 }
 
-/* One embedding on trial. */
+/* One embedding, as it is scored. */
 typedef struct {
     cp_arena *arena, *scratch;
     const cp_dense *points;

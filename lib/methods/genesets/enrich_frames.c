@@ -1,9 +1,7 @@
 #include "genesets/enrich_frames.h"
 
 #include "base/log.h"
-#include "compare/frames.h"
 #include "genesets/frames.h"
-#include "markers/frames.h"
 #include "stats/tails.h"
 #include "stream/structs.h"
 

@@ -106,8 +106,7 @@ cp_status cp_put_scores(cp_block *block, const cp_score_request *request)
     CP_TRY(cp_get_common_features(block, modality, &features));
     CP_TRY(cp_match_gene_lists(block->scratch, &request->lists, features.id, features.name,
                                features.count, &sets));
-    const bool all = features.count == cp_block_find(block, CP_NAME(block, "X/%s", modality))->cols;
-    CP_TRY(cp_get_expression(block, modality, all ? NULL : features.keep, &values));
+    CP_TRY(cp_get_expression(block, modality, features.keep, &values));
     CP_TRY(cp_score_sets(block->scratch, values, &sets, request->bins, &scores));
     cp_words empty = {0};
     for (int64_t i = 0; i < count; i++) {

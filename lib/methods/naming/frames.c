@@ -2,6 +2,7 @@
 
 #include "base/log.h"
 #include "base/order.h"
+#include "genesets/frames.h"
 #include "graph/frames.h"
 #include "markers/bimodal.h"
 #include "stream/features.h"
@@ -45,9 +46,8 @@ static cp_status get_rates(cp_block *block, const char *modality, const cp_featu
     CP_TRY(cp_sum_groups(block->scratch, values, clusters->code, clusters->levels, CP_LOG1P_VALUES,
                          &sums));
     *out = cp_dense_new(block->scratch, clusters->levels, values->cols);
-    for (int32_t c = 0; c < clusters->levels; c++) {
+    for (int32_t c = 0; c < clusters->levels; c++)
         cp_cluster_rates(cp_sums_of(&sums, c), values->cols, cp_row(out, c));
-    }
     return CP_OK;
 }
 
@@ -107,18 +107,16 @@ static void put_columns(cp_block *block, const char *column, const cp_labels *cl
 cp_status cp_put_cluster_names(cp_block *block, const cp_naming_request *request)
 {
     cp_arena *arena = block->scratch;
-    const char *by = cp_cluster_column(block, request->by), *modality = request->modality;
+    const char *by = cp_cluster_column(block, request->by), *modality;
     cp_labels clusters;
     CP_TRY(cp_get_groups(block, by, &clusters));
     if (clusters.levels > MOST_CLUSTERS)
         return cp_fail("the column \"%s\" has %d groups, and at most %d can be named", by,
                        clusters.levels, MOST_CLUSTERS);
-    if (!modality && cp_block_find(block, "X/rna"))
-        modality = "rna";
     cp_features features;
     cp_gene_sets types;
     cp_dense rates;
-    CP_TRY(cp_find_modality(block, modality, &modality));
+    CP_TRY(cp_find_gene_modality(block, request->modality, &modality));
     CP_TRY(cp_get_common_features(block, modality, &features));
     CP_TRY(cp_match_gene_lists(arena, &request->markers, features.id, features.name, features.count,
                                &types));
