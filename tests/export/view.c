@@ -1,4 +1,5 @@
 #include "export/view.h"
+#include "support/matrices.h"
 #include "support/suite.h"
 
 static void add_modality(cp_block *block, const char *modality, const cp_sparse *matrix)
@@ -19,11 +20,10 @@ START_TEST(modalities_stand_side_by_side)
                  &(cp_sparse){3, 2, (int64_t[]){0, 0, 1, 2}, (int32_t[]){1, 0}, (float[]){4, 5}});
     cp_put_text(block, "obs/barcode", (const char *[]){"x", "y", "z"}, 3);
     cp_export_view view;
-    const cp_rows *matrix;
-    cp_dense found;
+    cp_export_matrix matrix;
     ck_assert_ok(cp_view_of(test_arena, block, NULL, &view));
     ck_assert_ok(cp_view_matrix(&view, false, &matrix));
-    ck_assert_ok(cp_rows_to_dense(test_arena, matrix, &found));
+    const cp_dense found = dense_of(test_arena, matrix.values);
     const float expected[3][5] = {{1, 0, 2, 0, 0}, {0, 0, 0, 0, 4}, {0, 3, 0, 5, 0}};
     ck_assert_int_eq(found.cols, 5);
     ck_assert_mem_eq(found.value, expected, sizeof expected);

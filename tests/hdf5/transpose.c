@@ -1,5 +1,6 @@
 #include "hdf5/transpose.h"
 #include "base/random.h"
+#include "support/matrices.h"
 #include "support/suite.h"
 
 /* Several bands, each with several pages. */
@@ -28,12 +29,12 @@ static cp_sparse by_feature(cp_dense *by_cell)
 
 START_TEST(every_entry_moves_to_its_cell)
 {
-    cp_dense expected, found;
+    cp_dense expected;
     const cp_sparse matrix = by_feature(&expected);
     const cp_rows *turned;
     ck_assert_ok(cp_h5_transpose(test_arena, node, cp_rows_of(test_arena, &matrix), &turned));
     ck_assert_int_gt(turned->chunks, 1);
-    ck_assert_ok(cp_rows_to_dense(test_arena, turned, &found));
+    const cp_dense found = dense_of(test_arena, turned);
     ck_assert_mem_eq(found.value, expected.value, sizeof(float) * CELLS * FEATURES);
 }
 END_TEST

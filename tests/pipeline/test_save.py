@@ -62,6 +62,35 @@ def test_a_matrix_of_many_chunks_at_any_thread_count(output):
     assert back == run("load a.h5ad | show matrix").stdout
 
 
+@pytest.mark.parametrize("options", ["", "--compress"])
+def test_a_matrix_of_millions_of_entries_is_whole_and_can_grow(options):
+    values = np.random.default_rng(0).integers(0, 9, (2600, 2000))
+    values[-300:] = 0
+    h5ad(values).close()
+    run("load a.h5ad | normalize -o in.cells")
+    for threads in (1, 3):
+        run(f"save {options} --threads {threads} {threads}.h5ad in.cells")
+    assert Path("1.h5ad").read_bytes() == Path("3.h5ad").read_bytes()
+    with h5py.File("3.h5ad", "r+") as root:
+        x = matrix(root["X"])
+        root["X/indices"].resize((6000000,))
+        root["X/indices"][4000000:] = 7
+        assert (matrix(root["layers/counts"]) == values).all()
+    totals = values.sum(1, keepdims=True).clip(1)
+    assert np.allclose(x, np.log1p(1e4 * values / totals), atol=1e-5)
+    message = refusal(f"ulimit -f 5000; save {options} cut.h5ad in.cells")
+    assert "File too large" in message and not Path("cut.h5ad").exists()
+
+
+def test_centred_log_ratios_of_a_lone_modality_fill_the_zeros():
+    values = counts(20, 3)
+    write_tenx("tags", values, types=["Antibody Capture"] * 3)
+    run("load tags | normalize -o n.cells && save out.h5ad n.cells")
+    with h5py.File("out.h5ad") as root:
+        assert (matrix(root["layers/counts"]) == values).all() and not values.all()
+        assert np.allclose(matrix(root["X"]), loaded("cat n.cells", names("c", 20), names("g", 3)))
+
+
 def test_saved_size_factors_do_not_normalise_a_file_loaded_as_a_sample():
     write_cite()
     expected = run("load x=cite | normalize | tee n.cells | show matrix").stdout

@@ -130,12 +130,12 @@ static cp_status write_counts(folder_writer *w)
 {
     const cp_export_view *view = w->view;
     const char **const features[] = {view->id, view->name, view->type};
-    const cp_rows *matrix;
+    cp_export_matrix matrix;
     CP_TRY(write_names(w, "barcodes.tsv.gz", &view->cell, 1, view->block->cells));
     CP_TRY(write_names(w, "features.tsv.gz", features, CP_LENGTH(features), view->features));
     CP_TRY(cp_view_matrix(view, false, &matrix));
     CP_TRY(begin_file(w, "matrix.mtx.gz"));
-    CP_TRY(cp_write_market(view->arena, matrix, w->path, w->out));
+    CP_TRY(cp_write_market(view->arena, &matrix, w->path, w->out));
     return end_file(w);
 }
 

@@ -4,6 +4,7 @@
 #include "export/ranking.h"
 #include "export/uns.h"
 #include "formats/saved.h"
+#include "hdf5/csr.h"
 #include "hdf5/watch.h"
 
 #include <string.h>
@@ -37,24 +38,33 @@ static bool any_transformed(const cp_export_view *view)
     return false;
 }
 
+static const int64_t *put_sparse(cp_h5_writer *writer, hid_t parent, const char *key,
+                                 const cp_export_matrix *matrix)
+{
+    return cp_h5_put_csr(writer, matrix->pattern, &(cp_h5_csr){parent, key, matrix->values}, 1);
+}
+
 static cp_status put_matrices(cp_h5_writer *writer, const cp_export_view *view)
 {
     const hid_t layers = cp_h5_put_dict(writer, writer->root, "layers");
     if (view->modalities.count == 0)
         return CP_OK;
-    const cp_rows *matrix;
+    cp_export_matrix x, layer = {0};
     cp_words keys = {0};
-    CP_TRY(cp_view_matrix(view, true, &matrix));
-    const cp_h5_csr x = cp_h5_put_csr(writer, writer->root, "X", matrix, NULL);
-    if (any_transformed(view) && writer->status == CP_OK) {
-        CP_TRY(cp_view_matrix(view, false, &matrix));
-        cp_h5_put_csr(writer, layers, cp_claim_key(view->arena, &keys, "counts"), matrix, &x);
+    CP_TRY(cp_view_matrix(view, true, &x));
+    if (any_transformed(view)) {
+        CP_TRY(cp_view_matrix(view, false, &layer));
+        cp_claim_key(view->arena, &keys, "counts");
     }
+    const cp_h5_csr both[] = {{writer->root, "X", x.values}, {layers, "counts", layer.values}};
+    const bool together = layer.pattern == x.pattern;
+    cp_h5_put_csr(writer, x.pattern, both, together ? 2 : 1);
+    if (layer.values && !together)
+        put_sparse(writer, layers, "counts", &layer);
     const cp_words names = cp_view_names(view, "layers/");
     for (int64_t i = 0; i < names.count; i++) {
-        CP_TRY(cp_view_layer(view, names.item[i], &matrix));
-        cp_h5_put_csr(writer, layers, cp_claim_key(view->arena, &keys, names.item[i]), matrix,
-                      NULL);
+        CP_TRY(cp_view_layer(view, names.item[i], &layer));
+        put_sparse(writer, layers, cp_claim_key(view->arena, &keys, names.item[i]), &layer);
     }
     return CP_OK;
 }
@@ -122,11 +132,11 @@ static cp_status put_graphs(cp_h5_writer *writer, const cp_export_view *view, hi
         const char *name = names.item[i];
         const char *key =
             strcmp(name, "snn") ? cp_claim_key(view->arena, &keys, name) : "connectivities";
-        const cp_rows *graph;
-        CP_TRY(cp_get_rows(block, CP_NAME(block, "obsp/%s", name), &graph));
-        const cp_h5_csr written = cp_h5_put_csr(writer, obsp, key, graph, NULL);
+        cp_export_matrix graph;
+        CP_TRY(cp_get_export_matrix(block, CP_NAME(block, "obsp/%s", name), &graph));
+        const int64_t *start = put_sparse(writer, obsp, key, &graph);
         if (strcmp(name, "distances") == 0)
-            distances = written.start;
+            distances = start;
     }
     if (cp_block_find(block, CP_OBSP_SNN))
         put_neighbors(writer, uns, block, distances);

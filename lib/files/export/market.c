@@ -2,7 +2,10 @@
 
 #include "base/log.h"
 #include "base/number.h"
+#include "stream/sparse.h"
 #include "text/deflate.h"
+#include "text/deflate_numbers.h"
+#include "text/disk.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -11,18 +14,12 @@
 #include <string.h>
 
 enum { SMALL_NUMBERS = 1 << 16, LONGEST_LINE = 2 * 12 + CP_NUMBER_SIZE };
+_Static_assert((int)LONGEST_LINE <= CP_LONGEST_PHRASE, "a phrase has the parts of a line");
 
 typedef struct {
-    char *bytes;
+    void *bytes;
     size_t size; /* 0 if the text was too long */
 } member;
-
-static member compress(cp_arena *arena, cp_deflate_form form, const char *text, size_t size)
-{
-    const size_t room = cp_deflate_room(size);
-    char *bytes = CP_RAW(arena, char, (int64_t)room);
-    return (member){bytes, cp_deflate(form, text, size, bytes, room)};
-}
 
 static cp_status write_member(member packed, const char *path, FILE *out)
 {
@@ -34,7 +31,9 @@ static cp_status write_member(member packed, const char *path, FILE *out)
 
 cp_status cp_write_gzip(cp_arena *arena, const char *text, size_t size, const char *path, FILE *out)
 {
-    return write_member(compress(arena, CP_GZIP, text, size), path, out);
+    const size_t room = cp_deflate_room(size);
+    char *bytes = CP_RAW(arena, char, (int64_t)room);
+    return write_member((member){bytes, cp_deflate(CP_GZIP, text, size, bytes, room)}, path, out);
 }
 
 CP_INLINE bool is_whole(float value)
@@ -42,18 +41,34 @@ CP_INLINE bool is_whole(float value)
     return (value == truncf(value)) & (fabsf(value) < 0x1p31f);
 }
 
-enum { ENTRIES, FRACTIONS, TALLIES };
-
-CP_VECTORISED static void tally(const cp_chunk *chunk, const void *context, double *sums)
+CP_VECTORISED static void count_fractions(const cp_chunk *chunk, const void *context, double *sum)
 {
     (void)context;
-    const int64_t entries = chunk->x.start[chunk->x.rows];
     const float *value = chunk->x.value;
     int32_t fractions = 0;
-    for (int64_t i = 0; i < entries; i++)
-        fractions |= !is_whole(value[i]);
-    sums[ENTRIES] += (double)entries;
-    sums[FRACTIONS] += fractions;
+    for (int64_t i = 0, end = chunk->x.start[chunk->x.rows]; i < end; i++)
+        fractions += !is_whole(value[i]);
+    *sum += fractions;
+}
+
+static cp_status write_header(cp_arena *arena, const cp_export_matrix *matrix, const char *path,
+                              FILE *out)
+{
+    const cp_frame *frame = matrix->pattern;
+    int64_t entries = 0;
+    bool floats = false;
+    for (int64_t p = 0; p < frame->pieces; p++) {
+        entries += cp_sparse_entries(&frame->piece[p]);
+        floats |= frame->piece[p].type == CP_F32;
+    }
+    double fractions = 0;
+    if (floats)
+        CP_TRY(cp_rows_sum(matrix->values, count_fractions, NULL, &fractions, 1));
+    const char *header = cp_format(
+        arena,
+        "%%%%MatrixMarket matrix coordinate %s general\n%" PRId64 " %" PRId64 " %" PRId64 "\n",
+        fractions > 0 ? "real" : "integer", frame->cols, frame->rows, entries);
+    return cp_write_gzip(arena, header, strlen(header), path, out);
 }
 
 /* Printing is most of the work, so small numbers are looked up. */
@@ -85,31 +100,54 @@ CP_INLINE char *print_whole(const numeral *table, char *to, int64_t number)
     return to + 1;
 }
 
+/* A phrase runs from the cell of one line to the feature of the next, so that what varies least
+ * comes first. */
+typedef struct {
+    char *end, *phrase; /* of the text so far, and the start of its last phrase */
+    uint8_t *length;    /* for that phrase */
+} printer;
+
 /* The arrays are held apart from the chunk, or each byte of text might change them. */
-CP_VECTORISED static char *print_row(const numeral *table, const int32_t *index, const float *value,
-                                     int64_t count, int64_t number, char *to)
+CP_VECTORISED static printer print_row(const numeral *table, const int32_t *index,
+                                       const float *value, int64_t count, int64_t number,
+                                       printer to)
 {
-    char cell[16];
+    char cell[16] = "";
     const int length = snprintf(cell, sizeof cell, " %d ", (int)number);
+    char *end = to.end, *phrase = to.phrase;
     for (int64_t i = 0; i < count; i++) {
-        to = print_whole(table, to, index[i] + 1);
-        memcpy(to, cell, sizeof cell);
-        to += length;
-        to = is_whole(value[i]) ? print_whole(table, to, (int64_t)value[i])
-                                : to + stbsp_sprintf(to, "%.9g", value[i]);
-        *to++ = '\n';
+        end = print_whole(table, end, index[i] + 1);
+        to.length[i] = (uint8_t)(end - phrase);
+        phrase = memcpy(end, cell, sizeof cell);
+        end += length;
+        end = is_whole(value[i]) ? print_whole(table, end, (int64_t)value[i])
+                                 : end + stbsp_sprintf(end, "%.9g", value[i]);
+        *end++ = '\n';
     }
-    return to;
+    return (printer){end, phrase, to.length + count};
+}
+
+static member pack_phrases(cp_arena *arena, cp_phrases phrases, size_t size)
+{
+    unsigned char *bytes = CP_RAW(arena, unsigned char, (int64_t)cp_deflate_room(size));
+    return (member){bytes, cp_gzip_phrases(phrases, bytes)};
 }
 
 static member pack_chunk(cp_arena *arena, const numeral *table, const cp_chunk *chunk)
 {
     const cp_sparse *x = &chunk->x;
-    char *text = CP_RAW(arena, char, (x->start[x->rows] + 1) * LONGEST_LINE), *to = text;
+    const int64_t entries = x->start[x->rows];
+    char *text = CP_RAW(arena, char, entries *LONGEST_LINE + CP_PHRASE_PADDING);
+    uint8_t *length = CP_RAW(arena, uint8_t, entries + 1);
+    printer to = {text, text, length};
     for (int64_t row = 0; row < x->rows; row++)
         to = print_row(table, x->index + x->start[row], x->value + x->start[row],
                        x->start[row + 1] - x->start[row], chunk->first + row + 1, to);
-    const member packed = compress(arena, CP_GZIP_LINES, text, to - text);
+    *to.length = (uint8_t)(to.end - to.phrase);
+    memset(to.end, 0, CP_PHRASE_PADDING);
+    const member packed =
+        pack_phrases(arena, (cp_phrases){text, length, entries + (entries > 0)}, to.end - text);
+    cp_release(length);
     cp_release(text);
     return packed;
 }
@@ -123,6 +161,7 @@ typedef struct {
     int64_t written;
     const char *path;
     FILE *out;
+    cp_growing_file disk;
 } packer;
 
 static cp_status read_and_pack(const cp_rows *self, int64_t number, cp_chunk *chunk)
@@ -137,27 +176,28 @@ static cp_status write_next(const cp_chunk *chunk, void *context)
 {
     packer *p = context;
     cp_progress("writing", chunk->first + chunk->x.rows, p->source->rows);
+    cp_file_grew(&p->disk, ftello(p->out));
     return write_member(p->packed[p->written++], p->path, p->out);
 }
 
-cp_status cp_write_market(cp_arena *arena, const cp_rows *matrix, const char *path, FILE *out)
+cp_status cp_write_market(cp_arena *arena, const cp_export_matrix *matrix, const char *path,
+                          FILE *out)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    double sums[TALLIES] = {0};
-    CP_TRY(cp_rows_sum(matrix, tally, NULL, sums, TALLIES));
-    const char *header = cp_format(
-        scratch, "%%%%MatrixMarket matrix coordinate %s general\n%" PRId64 " %" PRId64 " %.0f\n",
-        sums[FRACTIONS] > 0 ? "real" : "integer", matrix->cols, matrix->rows, sums[ENTRIES]);
-    CP_TRY(cp_write_gzip(scratch, header, strlen(header), path, out));
-
-    packer p = {.source = matrix,
+    const cp_rows *values = matrix->values;
+    CP_TRY(write_header(scratch, matrix, path, out));
+    packer p = {.source = values,
                 .table = small_numerals(scratch),
                 .arena = scratch,
-                .packed = CP_NEW(scratch, member, matrix->chunks),
+                .packed = CP_NEW(scratch, member, values->chunks),
                 .path = path,
-                .out = out};
-    const cp_rows packing = {matrix->rows, matrix->cols, matrix->chunks, read_and_pack, &p};
+                .out = out,
+                .disk.descriptor = fileno(out)};
+    const cp_rows packing = {values->rows, values->cols, values->chunks, read_and_pack, &p};
     CP_TRY(cp_rows_scan(&packing, write_next, &p));
+    CP_TRY(write_member(pack_phrases(scratch, (cp_phrases){"", &(uint8_t){0}, 0}, 0), path, out));
     cp_arena_free(scratch);
+    if (fflush(out) != 0 || !cp_file_stopped_growing(&p.disk))
+        return cp_fail("%s: %s", path, strerror(errno));
     return CP_OK;
 }

@@ -2,12 +2,13 @@
 #ifndef CP_EXPORT_MARKET_H
 #define CP_EXPORT_MARKET_H
 
-#include "linalg/rows.h"
+#include "export/view.h"
 
 #include <stdio.h>
 
 /* `path` names `out` in messages. */
-cp_status cp_write_market(cp_arena *arena, const cp_rows *matrix, const char *path, FILE *out);
+cp_status cp_write_market(cp_arena *arena, const cp_export_matrix *matrix, const char *path,
+                          FILE *out);
 /* Appends `text` as one gzip member. */
 cp_status cp_write_gzip(cp_arena *arena, const char *text, size_t size, const char *path,
                         FILE *out);

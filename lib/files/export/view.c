@@ -83,6 +83,12 @@ bool cp_view_is_transformed(const cp_export_view *view, int64_t modality)
            cp_is_normalized(view->block, view->modalities.item[modality]);
 }
 
+cp_status cp_get_export_matrix(cp_block *block, const char *name, cp_export_matrix *out)
+{
+    out->pattern = cp_block_find(block, name);
+    return cp_get_rows(block, name, &out->values);
+}
+
 /* Walks through a matrix row by row. */
 typedef struct {
     const cp_rows *matrix;
@@ -109,7 +115,7 @@ static cp_status extend_row(cursor *from, int64_t row, int64_t shift, cp_chunk *
 }
 
 /* The modalities are cut into chunks at different rows, so their union is stored anew. */
-static cp_status join(const cp_export_view *view, cursor *part, const cp_rows **out)
+static cp_status join(const cp_export_view *view, cursor *part, cp_export_matrix *out)
 {
     cp_block *holder = cp_block_new(view->arena, view->block->name, view->block->cells);
     cp_matrix_writer *writer = cp_matrix_begin(holder, "X/joined", view->features);
@@ -122,38 +128,53 @@ static cp_status join(const cp_export_view *view, cursor *part, const cp_rows **
                 CP_TRY(extend_row(&part[m], row, view->first[m], &joined));
         cp_matrix_append(writer, &joined.x);
     }
-    return cp_get_rows(holder, cp_matrix_end(writer)->name, out);
+    return cp_get_export_matrix(holder, cp_matrix_end(writer)->name, out);
 }
 
-cp_status cp_view_matrix(const cp_export_view *view, bool normalized, const cp_rows **out)
+/* The centred log ratio gives a value to every feature of a cell. */
+static bool gains_entries(cp_block *block, const char *modality)
+{
+    const cp_frame *sizes = cp_block_find(block, CP_NAME(block, CP_OBS_SIZE("%s"), modality));
+    return cp_block_find(block, CP_NAME(block, CP_VAR_CLR_CENTRE("%s"), modality)) ||
+           (sizes && cp_frame_has_role(sizes, CP_ROLE_CLR));
+}
+
+cp_status cp_view_matrix(const cp_export_view *view, bool normalized, cp_export_matrix *out)
 {
     cp_arena *scratch = cp_arena_new(view->arena);
     cursor *part = CP_NEW(scratch, cursor, view->modalities.count);
+    bool as_stored = view->modalities.count == 1;
     for (int64_t m = 0; m < view->modalities.count; m++) {
+        const char *modality = view->modalities.item[m];
         part[m].chunk.arena = scratch;
-        CP_TRY(normalized && cp_view_is_transformed(view, m)
-                   ? cp_get_expression(view->block, view->modalities.item[m], NULL, &part[m].matrix)
-                   : cp_get_rows(view->block, matrix_frame(view, m)->name, &part[m].matrix));
+        if (normalized && cp_view_is_transformed(view, m)) {
+            CP_TRY(cp_get_expression(view->block, modality, NULL, &part[m].matrix));
+            as_stored &= !gains_entries(view->block, modality);
+        } else {
+            CP_TRY(cp_get_rows(view->block, matrix_frame(view, m)->name, &part[m].matrix));
+        }
     }
-    if (view->modalities.count == 1)
-        *out = part[0].matrix;
+    if (as_stored)
+        *out = (cp_export_matrix){part[0].matrix, matrix_frame(view, 0)};
     else
         CP_TRY(join(view, part, out));
     cp_arena_free(scratch);
     return CP_OK;
 }
 
-cp_status cp_view_layer(const cp_export_view *view, const char *name, const cp_rows **out)
+cp_status cp_view_layer(const cp_export_view *view, const char *name, cp_export_matrix *out)
 {
     cursor *part = CP_NEW(view->arena, cursor, view->modalities.count);
     for (int64_t m = 0; m < view->modalities.count; m++) {
         const char *frame = CP_NAME(view->block, "layers/%s/%s", view->modalities.item[m], name);
         part[m].chunk.arena = view->arena;
-        if (cp_block_find(view->block, frame))
-            CP_TRY(cp_get_rows(view->block, frame, &part[m].matrix));
+        if (!cp_block_find(view->block, frame))
+            continue;
+        if (view->modalities.count == 1)
+            return cp_get_export_matrix(view->block, frame, out);
+        CP_TRY(cp_get_rows(view->block, frame, &part[m].matrix));
     }
-    *out = part[0].matrix;
-    return view->modalities.count == 1 && *out ? CP_OK : join(view, part, out);
+    return join(view, part, out);
 }
 
 cp_words cp_view_names(const cp_export_view *view, const char *prefix)

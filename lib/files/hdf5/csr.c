@@ -1,63 +1,108 @@
-/* Writing a sparse matrix of any size. Whole tiles go to the file directly, past the library's
- * cache and filters, and are compressed on all threads. */
-#include "hdf5/write.h"
+/* Each thread gathers a stretch of the entries, and makes it into tiles, as HDF5's chunks are
+ * called here. Those go to the file past the library's cache and filters. The tiles of a large
+ * matrix that is not compressed have their places from the start, and so pass the library
+ * altogether. */
+#include "hdf5/csr.h"
 
 #include "base/log.h"
+#include "stream/sparse.h"
 #include "text/deflate.h"
 
+#include <errno.h>
+#include <omp.h>
+#include <stdatomic.h>
 #include <string.h>
 
+/* These four count entries. */
 enum {
-    TILE_VALUES = 1 << 16,
-    VALUE_SIZE = 4,  /* of an index, and of a value */
-    GZIP_TILES = 32, /* compressed at once */
-    GZIP_LEVEL = 1,  /* for whoever appends */
+    STRETCH = 1 << 20,
+    TILE = 1 << 16,
+    PLACED_TILE = 1 << 18,
+    LEAST_PLACED = 1 << 22,
 };
 
-/* A dataset that grows at its end. */
+enum {
+    MOST_PLACED_TILES = 4096, /* the library searches all tiles for each one's place */
+    VALUE_SIZE = 4,           /* of an index, and of a value */
+    GZIP_LEVEL = 1,           /* for whoever appends */
+    MOST_THREADS = 8,
+};
+
+/* The values of matrix m are list m, and the indices that all have are the last list. */
+enum { MOST_LISTS = CP_H5_MOST_MATRICES + 1, MOST_DATASETS = 2 * CP_H5_MOST_MATRICES };
+
+typedef struct {
+    hid_t id;
+    int list;
+    haddr_t *place; /* of each tile, if they are placed */
+} csr_dataset;
+
 typedef struct {
     cp_h5_writer *writer;
-    hid_t group, type, dataset; /* the dataset is made when the first tile is ready */
-    const char *name;
-    char *waiting, *packed; /* room for `capacity` values in each */
-    int64_t count, capacity, written;
-} growing_list;
+    const cp_h5_csr *matrix;
+    int matrices;
+    int64_t chunks, entries, tile;
+    int64_t *before; /* the entries before each chunk */
+    int64_t *start;  /* and before each row */
+    csr_dataset dataset[MOST_DATASETS];
+    cp_direct_file *direct; /* NULL unless the tiles are placed */
+} csr_writer;
 
-static growing_list begin_list(cp_h5_writer *writer, hid_t group, const char *name, hid_t type)
-{
-    const int64_t capacity = (int64_t)TILE_VALUES * (writer->gzip ? GZIP_TILES : 1);
-    return (growing_list){.writer = writer,
-                          .group = group,
-                          .type = type,
-                          .name = name,
-                          .waiting = cp_resize(writer->arena, NULL, capacity, VALUE_SIZE),
-                          .packed = cp_resize(writer->arena, NULL, capacity, VALUE_SIZE),
-                          .capacity = capacity};
-}
+/* One thread's entries, from `first` on, filled up with zeros to whole tiles. */
+typedef struct {
+    int64_t first, count, tiles;
+    cp_chunk chunk;
+    char *plain[MOST_LISTS], *packed[MOST_LISTS];
+    size_t packed_size[MOST_LISTS][STRETCH / TILE]; /* 0 where a tile stays plain */
+} stretch;
 
-/* Indices shrink by half once their bytes are sorted by place. Values repeat whole, and would not.
- */
-static bool is_shuffled(hid_t type)
-{
-    return type == H5T_NATIVE_INT32;
-}
-
-/* Every part of a matrix can grow, so that anndata can append cells to it. */
+/* Every part of a matrix can grow, so that anndata can append cells to it. Closes `creation`. */
 static hid_t create_list(cp_h5_writer *writer, hid_t group, const char *name, hid_t type,
-                         hsize_t tile, bool gzip)
+                         hsize_t length, hid_t creation)
 {
-    const hid_t space = H5Screate_simple(1, &(hsize_t){0}, &(hsize_t){H5S_UNLIMITED});
-    const hid_t creation = cp_h5_timeless_dataset();
-    H5Pset_chunk(creation, 1, &tile);
-    if (gzip && is_shuffled(type))
-        H5Pset_shuffle(creation);
-    if (gzip)
-        H5Pset_deflate(creation, GZIP_LEVEL);
+    const hid_t space = H5Screate_simple(1, &length, &(hsize_t){H5S_UNLIMITED});
     const hid_t dataset = cp_h5_wrote(
         writer, H5Dcreate2(group, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT));
     H5Pclose(creation);
     H5Sclose(space);
     return dataset;
+}
+
+static hid_t in_tiles(hsize_t tile)
+{
+    const hid_t creation = cp_h5_timeless_dataset();
+    H5Pset_chunk(creation, 1, &tile);
+    return creation;
+}
+
+/* Indices shrink by half once their bytes are sorted by place. Values repeat whole, and do not. */
+static bool is_shuffled(const csr_writer *self, int list)
+{
+    return self->writer->gzip && list == self->matrices;
+}
+
+static csr_dataset create_entries(const csr_writer *self, hid_t group, int list, bool placed)
+{
+    cp_h5_writer *writer = self->writer;
+    const hid_t creation = in_tiles(self->tile);
+    const bool indices = list == self->matrices;
+    if (is_shuffled(self, list))
+        H5Pset_shuffle(creation);
+    if (writer->gzip)
+        H5Pset_deflate(creation, GZIP_LEVEL);
+    if (placed) {
+        H5Pset_alloc_time(creation, H5D_ALLOC_TIME_EARLY);
+        H5Pset_fill_time(creation, H5D_FILL_TIME_NEVER);
+    }
+    const hid_t id =
+        create_list(writer, group, indices ? "indices" : "data",
+                    indices ? H5T_NATIVE_INT32 : H5T_NATIVE_FLOAT, self->entries, creation);
+    const int64_t tiles = placed ? (self->entries + self->tile - 1) / self->tile : 0;
+    haddr_t *place = CP_NEW(writer->arena, haddr_t, tiles);
+    for (int64_t t = 0; t < tiles && writer->status == CP_OK; t++)
+        cp_h5_wrote(writer, H5Dget_chunk_info_by_coord(id, &(hsize_t){t * self->tile}, NULL,
+                                                       &place[t], NULL));
+    return (csr_dataset){id, list, place};
 }
 
 static void put_starts(cp_h5_writer *writer, hid_t group, const int64_t *start, hsize_t count)
@@ -66,10 +111,46 @@ static void put_starts(cp_h5_writer *writer, hid_t group, const int64_t *start, 
         return;
     const hid_t stored = start[count - 1] > INT32_MAX ? H5T_NATIVE_INT64 : H5T_NATIVE_INT32;
     const hid_t dataset =
-        create_list(writer, group, "indptr", stored, CP_MIN(count, TILE_VALUES), false);
-    cp_h5_wrote(writer, H5Dset_extent(dataset, &count));
+        create_list(writer, group, "indptr", stored, count, in_tiles(CP_MIN(count, TILE)));
     cp_h5_wrote(writer, H5Dwrite(dataset, H5T_NATIVE_INT64, H5S_ALL, H5S_ALL, H5P_DEFAULT, start));
     cp_h5_wrote(writer, H5Dclose(dataset));
+}
+
+/* Copies the part of chunk `c` that lies in the stretch. */
+static cp_status take_chunk(const csr_writer *self, int64_t c, stretch *own)
+{
+    const int64_t before = self->before[c], after = self->before[c + 1];
+    const int64_t from = CP_MAX(before, own->first), to = CP_MIN(after, own->first + own->count);
+    const int64_t at = (from - own->first) * VALUE_SIZE, size = (to - from) * VALUE_SIZE;
+    const cp_sparse *x = &own->chunk.x;
+    for (int m = 0; m < self->matrices; m++) {
+        const cp_rows *values = self->matrix[m].values;
+        CP_TRY(values->read(values, c, &own->chunk));
+        if (x->start[x->rows] != after - before)
+            return cp_fail("the matrix %s does not have the entries of its frame",
+                           self->matrix[m].name);
+        memcpy(own->plain[m] + at, x->value + (from - before), size);
+    }
+    memcpy(own->plain[self->matrices] + at, x->index + (from - before), size);
+    for (int64_t row = 1; from == before && row <= x->rows; row++)
+        self->start[own->chunk.first + row] = before + x->start[row];
+    return CP_OK;
+}
+
+/* Chunks that lie past the last entry go with the last stretch. */
+static cp_status gather(const csr_writer *self, int64_t first, stretch *own)
+{
+    const int64_t end = first + STRETCH < self->entries ? first + STRETCH : INT64_MAX;
+    own->first = first;
+    own->count = CP_MIN(STRETCH, self->entries - first);
+    own->tiles = (own->count + self->tile - 1) / self->tile;
+    for (int64_t c = 0; c < self->chunks && self->before[c] < end; c++)
+        if (self->before[c] >= first || self->before[c + 1] > first)
+            CP_TRY(take_chunk(self, c, own));
+    for (int list = 0; list <= self->matrices; list++)
+        memset(own->plain[list] + own->count * VALUE_SIZE, 0,
+               (own->tiles * self->tile - own->count) * VALUE_SIZE);
+    return CP_OK;
 }
 
 CP_VECTORISED static void shuffle(const char *restrict from, int64_t count, char *restrict to)
@@ -79,141 +160,139 @@ CP_VECTORISED static void shuffle(const char *restrict from, int64_t count, char
             to[byte * count + i] = from[i * VALUE_SIZE + byte];
 }
 
-/* The compressed size, or 0 if that would be no smaller. */
-static size_t pack_tile(cp_arena *arena, bool shuffled, const char *plain, int64_t bytes,
-                        char *packed)
+static void pack(const csr_writer *self, stretch *own)
 {
-    char *sorted = shuffled ? CP_RAW(arena, char, bytes) : NULL;
-    if (sorted)
-        shuffle(plain, bytes / VALUE_SIZE, sorted);
-    const size_t size = cp_deflate(CP_ZLIB, sorted ? sorted : plain, bytes, packed, bytes);
+    const int64_t bytes = self->tile * VALUE_SIZE;
+    char *sorted = CP_RAW(own->chunk.arena, char, bytes);
+    for (int list = 0; list <= self->matrices; list++) {
+        for (int64_t t = 0; t < own->tiles; t++) {
+            const char *plain = own->plain[list] + t * bytes;
+            if (is_shuffled(self, list))
+                shuffle(plain, self->tile, sorted);
+            own->packed_size[list][t] =
+                cp_deflate(CP_ZLIB, is_shuffled(self, list) ? sorted : plain, bytes,
+                           own->packed[list] + t * bytes, bytes);
+        }
+    }
     cp_release(sorted);
-    return size;
 }
 
-static void write_waiting(growing_list *list)
+static cp_status write_in_place(const csr_writer *self, const stretch *own)
 {
-    cp_h5_writer *writer = list->writer;
-    const int64_t tile =
-        list->written > 0 ? TILE_VALUES : CP_MIN(TILE_VALUES, CP_MAX(list->count, 1));
-    const int64_t tiles = (list->count + tile - 1) / tile, bytes = tile * VALUE_SIZE;
-    memset(list->waiting + list->count * VALUE_SIZE, 0, (tiles * tile - list->count) * VALUE_SIZE);
-    size_t packed_size[GZIP_TILES] = {0};
-    if (writer->gzip) {
-        const bool shuffled = is_shuffled(list->type);
-#pragma omp parallel for schedule(dynamic)
-        for (int64_t t = 0; t < tiles; t++)
-            packed_size[t] = pack_tile(writer->arena, shuffled, list->waiting + t * bytes, bytes,
-                                       list->packed + t * bytes);
-    }
-
-    cp_h5_start();
-    if (list->written == 0)
-        list->dataset =
-            create_list(writer, list->group, list->name, list->type, tile, writer->gzip);
-    cp_h5_reserve(writer);
-    const hsize_t length = list->written + list->count;
-    cp_h5_wrote(writer, H5Dset_extent(list->dataset, &length));
-    for (int64_t t = 0; t < tiles && writer->status == CP_OK; t++) {
-        const hsize_t corner = list->written + t * tile;
-        const bool packed = packed_size[t] > 0;
-        const uint32_t skipped_filters =
-            writer->gzip && !packed ? (is_shuffled(list->type) ? 3 : 1) : 0;
-        cp_h5_wrote(writer, H5Dwrite_chunk(list->dataset, H5P_DEFAULT, skipped_filters, &corner,
-                                           packed ? packed_size[t] : (size_t)bytes,
-                                           (packed ? list->packed : list->waiting) + t * bytes));
-    }
-    list->written += list->count;
-    list->count = 0;
-}
-
-static void append(growing_list *list, const void *values, int64_t count)
-{
-    for (int64_t done = 0; done < count && list->writer->status == CP_OK;) {
-        const int64_t taken = CP_MIN(count - done, list->capacity - list->count);
-        memcpy(list->waiting + list->count * VALUE_SIZE, (const char *)values + done * VALUE_SIZE,
-               taken * VALUE_SIZE);
-        done += taken;
-        list->count += taken;
-        if (list->count == list->capacity)
-            write_waiting(list);
-    }
-}
-
-static void end_list(growing_list *list)
-{
-    if (list->writer->status == CP_OK)
-        write_waiting(list);
-    if (list->writer->status == CP_OK)
-        cp_h5_wrote(list->writer, H5Dclose(list->dataset));
-    cp_release(list->waiting);
-    cp_release(list->packed);
-}
-
-/* One pass over the matrix writes either list, or both. */
-typedef struct {
-    cp_h5_writer *writer;
-    growing_list *data, *indices;
-    int64_t *start, rows;
-} pass;
-
-static cp_status write_chunk(const cp_chunk *chunk, void *context)
-{
-    const pass *p = context;
-    const cp_sparse *x = &chunk->x;
-    for (int64_t row = 1; row <= x->rows; row++)
-        p->start[chunk->first + row] = p->start[chunk->first] + x->start[row];
-    if (p->data)
-        append(p->data, x->value, x->start[x->rows]);
-    if (p->indices)
-        append(p->indices, x->index, x->start[x->rows]);
-    cp_progress("writing", chunk->first + x->rows, p->rows);
-    return p->writer->status;
-}
-
-/* Compression needs the threads more than reading ahead does. */
-static cp_status visit_chunks(const cp_rows *matrix, pass *p)
-{
-    if (!p->writer->gzip)
-        return cp_rows_scan(matrix, write_chunk, p);
-    cp_chunk chunk = {.arena = cp_arena_new(p->writer->arena)};
-    for (int64_t number = 0; number < matrix->chunks; number++) {
-        CP_TRY(matrix->read(matrix, number, &chunk));
-        CP_TRY(write_chunk(&chunk, p));
-    }
-    cp_arena_free(chunk.arena);
+    const int64_t bytes = self->tile * VALUE_SIZE;
+    for (const csr_dataset *to = self->dataset; to < self->dataset + 2L * self->matrices; to++)
+        for (int64_t t = 0; t < own->tiles; t++)
+            if (!cp_direct_write(self->direct, own->plain[to->list] + t * bytes, bytes,
+                                 (int64_t)to->place[own->first / self->tile + t]))
+                return cp_h5_fail(self->writer->file, "%s", strerror(errno));
     return CP_OK;
 }
 
-static void run_pass(const cp_rows *matrix, pass p)
+/* One thread at a time, and in order, since that decides the places. */
+static cp_status hand_to_library(const csr_writer *self, const stretch *own)
 {
-    if (p.writer->status == CP_OK)
-        p.writer->status = visit_chunks(matrix, &p);
-    if (p.data)
-        end_list(p.data);
-    if (p.indices)
-        end_list(p.indices);
+    cp_h5_writer *writer = self->writer;
+    const size_t bytes = self->tile * VALUE_SIZE;
+    cp_h5_start();
+    for (const csr_dataset *to = self->dataset; to < self->dataset + 2L * self->matrices; to++) {
+        const uint32_t all_filters = writer->gzip + 2 * is_shuffled(self, to->list);
+        cp_file_grew(&writer->disk, cp_h5_size(writer));
+        for (int64_t t = 0; t < own->tiles && writer->status == CP_OK; t++) {
+            const size_t packed = own->packed_size[to->list][t];
+            const char *tile = (packed ? own->packed : own->plain)[to->list] + t * bytes;
+            cp_h5_wrote(writer, H5Dwrite_chunk(to->id, H5P_DEFAULT, packed ? 0 : all_filters,
+                                               &(hsize_t){own->first + t * self->tile},
+                                               packed ? packed : bytes, tile));
+        }
+    }
+    return writer->status;
 }
 
-cp_h5_csr cp_h5_put_csr(cp_h5_writer *writer, hid_t parent, const char *name, const cp_rows *matrix,
-                        const cp_h5_csr *kin)
+static stretch new_stretch(const csr_writer *self)
 {
-    const hid_t group = cp_h5_put_group(writer, parent, name, "csr_matrix", "0.1.0");
-    const hid_t wide = H5T_NATIVE_INT64, narrow = H5T_NATIVE_INT32;
-    const int64_t rows = matrix->rows, shape[] = {rows, matrix->cols};
-    cp_h5_put_attribute(writer, group, "shape", (cp_h5_data){shape, wide, wide, 2, CP_H5_NONE});
+    stretch own = {.chunk.arena = cp_arena_new(self->writer->arena)};
+    const int64_t lists = self->matrices + 1;
+    const int64_t bytes = (self->entries > TILE ? STRETCH : self->tile) * VALUE_SIZE;
+    char *room = CP_RAW(own.chunk.arena, char, lists *bytes + CP_DISK_BLOCK);
+    char *packed = CP_RAW(own.chunk.arena, char, lists *bytes * self->writer->gzip);
+    room += -(uintptr_t)room % CP_DISK_BLOCK;
+    for (int list = 0; list < lists; list++) {
+        own.plain[list] = room + list * bytes;
+        own.packed[list] = self->writer->gzip ? packed + list * bytes : NULL;
+    }
+    return own;
+}
 
-    int64_t *start = CP_NEW(writer->arena, int64_t, rows + 1);
-    growing_list data = begin_list(writer, group, "data", H5T_NATIVE_FLOAT);
-    growing_list indices = begin_list(writer, group, "indices", narrow);
-    /* Compressed indices are quicker to copy than to make again. */
-    kin = writer->gzip ? kin : NULL;
-    run_pass(matrix, (pass){writer, &data, kin ? NULL : &indices, start, rows});
-    if (kin && memcmp(start, kin->start, (rows + 1) * sizeof *start) == 0)
-        cp_h5_wrote(writer,
-                    H5Ocopy(kin->group, "indices", group, "indices", H5P_DEFAULT, H5P_DEFAULT));
-    else if (kin)
-        run_pass(matrix, (pass){writer, NULL, &indices, start, rows});
-    put_starts(writer, group, start, rows + 1);
-    return (cp_h5_csr){group, start};
+static cp_status write_entries(const csr_writer *self)
+{
+    const int64_t stretches = CP_MAX(1, (self->entries + STRETCH - 1) / STRETCH);
+    atomic_bool failed = false;
+#pragma omp parallel num_threads(CP_MIN(CP_MIN(omp_get_max_threads(), MOST_THREADS), stretches))
+    {
+        stretch own = new_stretch(self);
+        if (self->direct) {
+#pragma omp for schedule(dynamic) nowait
+            for (int64_t s = 0; s < stretches; s++) {
+                if (!failed && (gather(self, s * STRETCH, &own) || write_in_place(self, &own)))
+                    failed = true;
+                cp_progress("writing", s + 1, stretches);
+            }
+        } else {
+#pragma omp for schedule(dynamic) ordered nowait
+            for (int64_t s = 0; s < stretches; s++) {
+                if (!failed && gather(self, s * STRETCH, &own))
+                    failed = true;
+                if (!failed && self->writer->gzip)
+                    pack(self, &own);
+#pragma omp ordered
+                if (!failed && hand_to_library(self, &own))
+                    failed = true;
+                cp_progress("writing", s + 1, stretches);
+            }
+        }
+        cp_arena_free(own.chunk.arena);
+    }
+    return failed ? CP_FAILED : CP_OK;
+}
+
+static int64_t tile_for(int64_t entries, bool placed)
+{
+    if (placed)
+        return entries / PLACED_TILE < MOST_PLACED_TILES ? PLACED_TILE : STRETCH;
+    return CP_MAX(1, CP_MIN(entries, TILE));
+}
+
+const int64_t *cp_h5_put_csr(cp_h5_writer *writer, const cp_frame *pattern, const cp_h5_csr *matrix,
+                             int count)
+{
+    csr_writer self = {writer,
+                       matrix,
+                       count,
+                       pattern->pieces,
+                       .before = CP_NEW(writer->arena, int64_t, pattern->pieces + 1),
+                       .start = CP_NEW(writer->arena, int64_t, pattern->rows + 1)};
+    for (int64_t p = 0; p < pattern->pieces; p++)
+        self.before[p + 1] = self.entries += cp_sparse_entries(&pattern->piece[p]);
+    const bool placed = !writer->gzip && writer->regular && self.entries >= LEAST_PLACED;
+    self.tile = tile_for(self.entries, placed);
+
+    const int64_t shape[] = {pattern->rows, pattern->cols};
+    hid_t group[CP_H5_MOST_MATRICES];
+    for (int m = 0; m < count; m++) {
+        group[m] = cp_h5_put_group(writer, matrix[m].parent, matrix[m].name, "csr_matrix", "0.1.0");
+        cp_h5_put_attribute(writer, group[m], "shape",
+                            (cp_h5_data){shape, H5T_NATIVE_INT64, H5T_NATIVE_INT64, 2, CP_H5_NONE});
+        self.dataset[m] = create_entries(&self, group[m], m, placed);
+        self.dataset[count + m] = create_entries(&self, group[m], count, placed);
+    }
+    if (placed)
+        self.direct = cp_direct_open(writer->arena, writer->actual, writer->disk.descriptor,
+                                     cp_h5_size(writer));
+    if (writer->status == CP_OK)
+        writer->status = write_entries(&self);
+    for (int d = 0; d < 2 * count && writer->status == CP_OK; d++)
+        cp_h5_wrote(writer, H5Dclose(self.dataset[d].id));
+    for (int m = 0; m < count; m++)
+        put_starts(writer, group[m], self.start, pattern->rows + 1);
+    return self.start;
 }

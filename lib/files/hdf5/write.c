@@ -70,11 +70,14 @@ cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bo
                        cp_h5_writer *out)
 {
     cp_h5_start();
-    *out = (cp_h5_writer){.arena = cp_arena_new(arena), .file = {0, path, ""}, .gzip = gzip};
+    *out = (cp_h5_writer){
+        .arena = cp_arena_new(arena), .file = {0, path, ""}, .gzip = gzip, .actual = actual};
     const hid_t access = keep(out, H5Pcreate(H5P_FILE_ACCESS));
     H5Pset_file_locking(access, false, true);
     /* The format of HDF5 1.8 checksums its own records, and allows any number of columns. */
     H5Pset_libver_bounds(access, H5F_LIBVER_V18, H5F_LIBVER_V18);
+    H5Pset_alignment(access, 1 << 20,
+                     CP_DISK_BLOCK); /* for large tiles, which csr.c writes itself */
     const hid_t creation = keep(out, timeless(H5P_FILE_CREATE));
     out->file.id = cp_h5_wrote(out, H5Fcreate(actual, H5F_ACC_TRUNC, creation, access));
     /* When a file that was truncated is first closed, ext4 waits for all of it to be queued for
@@ -85,7 +88,9 @@ cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bo
     void *handle;
     CP_TRY(out->status);
     CP_TRY(cp_h5_check(out->file, H5Fget_vfd_handle(out->file.id, access, &handle)));
-    out->descriptor = *(const int *)handle;
+    struct stat about;
+    out->disk.descriptor = *(const int *)handle;
+    out->regular = fstat(out->disk.descriptor, &about) == 0 && S_ISREG(about.st_mode);
     out->root = keep(out, H5Gopen2(out->file.id, "/", H5P_DEFAULT));
 
     out->text_type = keep(out, H5Tcopy(H5T_C_S1));
@@ -98,38 +103,19 @@ cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bo
     return out->status;
 }
 
-void cp_h5_reserve(cp_h5_writer *writer)
+int64_t cp_h5_size(cp_h5_writer *writer)
 {
-    enum { STEP = 16 << 20 };
     hsize_t size = 0;
     cp_h5_wrote(writer, H5Fget_filesize(writer->file.id, &size));
-    const int64_t end = (int64_t)size;
-    if (end < STEP / 4 || end + STEP / 4 < writer->reserved)
-        return;
-    /* If this fails, the writes find room themselves or report that there is none. */
-    (void)fallocate(writer->descriptor, FALLOC_FL_KEEP_SIZE, end, STEP);
-    writer->reserved = end + STEP;
-    /* Past its first gigabyte a file would crowd the input out of the cache. This sends the newest
-     * pages to the disk, and frees those that have arrived, to be used again. */
-    const int64_t kept = 1 << 30, window = 16L * STEP, from = CP_MAX(kept, end - window);
-    if (end > from)
-        (void)posix_fadvise(writer->descriptor, from, end - from, POSIX_FADV_DONTNEED);
-}
-
-/* Cutting a file at its own end gives back the disk beyond. */
-static bool release_reserve(int file)
-{
-    struct stat about;
-    return fstat(file, &about) == 0 &&
-           (!S_ISREG(about.st_mode) || ftruncate(file, about.st_size) == 0);
+    return (int64_t)size;
 }
 
 cp_status cp_h5_finish(cp_h5_writer *writer)
 {
     CP_TRY(writer->status);
     CP_TRY(cp_h5_check(writer->file, H5Fflush(writer->file.id, H5F_SCOPE_LOCAL)));
-    if (writer->reserved > 0 && !release_reserve(writer->descriptor))
-        return cp_fail("cannot write %s: %s", writer->file.path, strerror(errno));
+    if (!cp_file_stopped_growing(&writer->disk))
+        return cp_h5_fail(writer->file, "%s", strerror(errno));
     cp_arena_free(writer->arena);
     return cp_h5_check(writer->file, H5Fclose(writer->file.id));
 }

@@ -6,16 +6,17 @@
 #define CP_HDF5_WRITE_H
 
 #include "hdf5/node.h"
-#include "linalg/rows.h"
 #include "stream/array.h"
+#include "text/disk.h"
 
 typedef struct {
     cp_arena *arena; /* holds the open groups */
     cp_h5 file;
     hid_t root, text_type, flag_type;
     bool gzip;
-    int descriptor;
-    int64_t reserved; /* bytes of disk, which may reach past the end of the file */
+    const char *actual;
+    bool regular; /* not a device */
+    cp_growing_file disk;
     cp_status status;
 } cp_h5_writer;
 
@@ -23,8 +24,8 @@ typedef struct {
 cp_status cp_h5_create(cp_arena *arena, const char *path, const char *actual, bool gzip,
                        cp_h5_writer *out);
 cp_status cp_h5_finish(cp_h5_writer *writer);
-/* Call before writing much. Disk that is reserved in large steps is quicker to fill. */
-void cp_h5_reserve(cp_h5_writer *writer);
+/* The bytes that have been given out so far, whether or not they are written. */
+int64_t cp_h5_size(cp_h5_writer *writer);
 /* Notes the result of a library call, and returns it. */
 int64_t cp_h5_wrote(cp_h5_writer *writer, int64_t result);
 
@@ -65,17 +66,5 @@ void cp_h5_put_integers(cp_h5_writer *writer, hid_t parent, const char *name, co
                         int64_t count);
 /* Properties for a new dataset, which the caller closes. */
 hid_t cp_h5_timeless_dataset(void);
-
-/* A matrix that has been written. */
-typedef struct {
-    hid_t group;
-    const int64_t *start;
-} cp_h5_csr;
-
-/* Writes a CSR matrix chunk by chunk. `kin`, unless NULL, is an earlier matrix whose entries in
- * each row are a subset or superset of this one's; if they prove the same, its indices need not be
- * compressed again. */
-cp_h5_csr cp_h5_put_csr(cp_h5_writer *writer, hid_t parent, const char *name, const cp_rows *matrix,
-                        const cp_h5_csr *kin);
 
 #endif

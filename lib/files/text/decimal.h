@@ -5,8 +5,19 @@
 
 #include "base/compiler.h"
 
-#include <stddef.h>
+#include <endian.h>
 #include <stdint.h>
+#include <string.h>
+
+/* Eight characters, the first of them in the lowest byte. */
+CP_INLINE uint64_t cp_word_at(const char *text)
+{
+    uint64_t word;
+    memcpy(&word, text, sizeof word);
+    return le64toh(word);
+}
+
+#define CP_EACH_BYTE(byte) ((uint64_t)(byte) * (UINT64_MAX / 0xff))
 
 /* Appends any digits to *value, which wraps if there are too many. */
 CP_INLINE const char *cp_scan_digits(const char *at, uint64_t *value)
