@@ -32,32 +32,34 @@ START_TEST(every_ending_and_a_byte_order_mark)
 
 enum { LINES = 200000 };
 
-/* Each line is its own number. They come in gzip members of 100 lines, with an extra field in the
- * header as bgzip has, so that headers and CRLF pairs fall across every kind of boundary. */
-static char *numbered_members(size_t *size)
+/* Each line is its own number. They come in gzip members of 100 lines, with the extra field of
+ * bgzip, so that headers and CRLF pairs fall across every kind of boundary. Of each `period`
+ * members, one does not state its size there. */
+static char *numbered_members(int period, size_t *size)
 {
-    enum { ROOM = 1 << 22 };
+    enum { ROOM = 1 << 22, MEMBERS = LINES / 100 };
     char *out = CP_RAW(test_arena, char, ROOM);
     z_stream zip = {.next_out = (Bytef *)out, .avail_out = ROOM};
     gz_header header = {.extra = (Bytef *)"BC\2\0\0", .extra_len = 6};
     deflateInit2(&zip, 1, Z_DEFLATED, 31, 1, Z_DEFAULT_STRATEGY);
-    for (int line = 1; line <= LINES; line++) {
-        char text[16];
-        if (line % 100 == 1) {
-            deflateReset(&zip);
-            deflateSetHeader(&zip, &header);
-        }
-        zip.avail_in = snprintf(text, sizeof text, "%d\r\n", line);
+    for (int m = 0; m <= MEMBERS; m++) { /* bgzip closes a file with an empty member */
+        char text[1000];
+        Bytef *member = zip.next_out;
+        deflateReset(&zip);
+        deflateSetHeader(&zip, &header);
         zip.next_in = (Bytef *)text;
-        deflate(&zip, line % 100 ? Z_NO_FLUSH : Z_FINISH);
+        for (int line = 1; m < MEMBERS && line <= 100; line++)
+            zip.avail_in += sprintf(text + zip.avail_in, "%d\r\n", 100 * m + line);
+        deflate(&zip, Z_FINISH);
+        if (m % period != 0)
+            memcpy(member + 16, &(uint16_t){zip.next_out - member - 1}, 2);
     }
-    deflateReset(&zip); /* bgzip closes a file with an empty member */
-    deflateSetHeader(&zip, &header);
-    deflate(&zip, Z_FINISH);
     *size = ROOM - zip.avail_out;
     deflateEnd(&zip);
     return out;
 }
+
+static const int periods[] = {1, 7, LINES};
 
 static void check_numbers(cp_line_run *run, const void *context)
 {
@@ -81,7 +83,7 @@ static cp_status count_in_order(cp_line_run *run, void *context)
 START_TEST(runs_come_whole_and_in_order)
 {
     size_t size;
-    const char *bytes = numbered_members(&size);
+    const char *bytes = numbered_members(periods[_i], &size);
     int64_t seen = 0;
     ck_assert_ok(cp_lines_each(open_bytes(bytes, size), check_numbers, count_in_order, &seen));
     ck_assert_int_eq(seen, LINES);
@@ -90,14 +92,20 @@ START_TEST(runs_come_whole_and_in_order)
 START_TEST(cut_or_damaged_gzip_fails)
 {
     size_t size;
-    char *bytes = numbered_members(&size);
+    char *bytes = numbered_members(periods[_i], &size);
     int64_t seen = 0;
     ck_assert(cp_lines_each(open_bytes(bytes, size - 3), check_numbers, count_in_order, &seen));
     ck_assert_ptr_nonnull(strstr(cp_error(), "cut off"));
-    bytes[size - 6] ^= 1;
     seen = 0;
-    ck_assert(cp_lines_each(open_bytes(bytes, size), check_numbers, count_in_order, &seen));
-    ck_assert_ptr_nonnull(strstr(cp_error(), "damaged"));
+    ck_assert(cp_lines_each(open_bytes(bytes, size - 28), check_numbers, count_in_order, &seen));
+    ck_assert_ptr_nonnull(strstr(cp_error(), "closing block"));
+    for (size_t back = 6; back < 40; back += 28) { /* in the last two checksums */
+        bytes[size - back] ^= 1;
+        seen = 0;
+        ck_assert(cp_lines_each(open_bytes(bytes, size), check_numbers, count_in_order, &seen));
+        ck_assert_ptr_nonnull(strstr(cp_error(), "damaged"));
+        bytes[size - back] ^= 1;
+    }
 }
 
 START_TEST(only_utf8_is_text)
@@ -115,7 +123,7 @@ START_TEST(only_utf8_is_text)
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, every_ending_and_a_byte_order_mark);
-    tcase_add_test(tests, runs_come_whole_and_in_order);
-    tcase_add_test(tests, cut_or_damaged_gzip_fails);
+    tcase_add_loop_test(tests, runs_come_whole_and_in_order, 0, CP_LENGTH(periods));
+    tcase_add_loop_test(tests, cut_or_damaged_gzip_fails, 0, CP_LENGTH(periods));
     tcase_add_test(tests, only_utf8_is_text);
 }

@@ -10,7 +10,6 @@
 #include "text/layout.h"
 #include "text/marks.h"
 
-#include <endian.h>
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
@@ -60,9 +59,7 @@ static const char *scan_values(const char *at, char separator, int64_t cols, int
     int64_t col = 0;
     for (; *at == separator; col++) {
         for (int64_t skipped = 4; skipped == 4; at += 2 * skipped, col += skipped) {
-            uint64_t next;
-            memcpy(&next, at + 1, sizeof next);
-            next = le64toh(next) ^ zeros;
+            const uint64_t next = cp_word_at(at + 1) ^ zeros;
             skipped = next ? __builtin_ctzll(next) / 16 : 4;
         }
         float value;

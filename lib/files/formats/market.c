@@ -1,6 +1,7 @@
 #include "formats/market.h"
 
 #include "base/number.h"
+#include "formats/market_counts.h"
 #include "text/decimal.h"
 
 #include <float.h>
@@ -100,7 +101,7 @@ typedef struct {
     int64_t line;
 } findings;
 
-/* Reads the lines that are written in the usual way, and returns the first that is not. */
+/* Reads lines of plain numbers, and returns the first that is otherwise. */
 static const char *scan_plain(const cp_market *header, const char *line, cp_triples *out)
 {
     const uint64_t rows = header->rows, cols = header->cols;
@@ -153,8 +154,9 @@ static void parse(cp_line_run *run, const void *context)
     cp_triples_reserve(run->arena, triples, 2 * run->count);
     triples->count = 0;
     found->problem = NULL;
-    found->line = run->first - 1;
-    for (char *at = run->text; !found->problem;) {
+    char *at = cp_scan_market_counts(header, run->text, run->text + run->size, triples);
+    found->line = run->first - 1 + triples->count;
+    while (!found->problem) {
         const int64_t before = triples->count;
         char *line = (char *)scan_plain(header, at, triples);
         if (!*line)

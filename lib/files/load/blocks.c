@@ -14,6 +14,7 @@ typedef struct {
     const cp_plan *plan;
     const char *path;
     int32_t sheet_row;
+    cp_load_gate gate;
     cp_modalities modalities;
     uint32_t **origin; /* for each part's embeddings */
 } loading;
@@ -138,12 +139,24 @@ static void put_extras(cp_block *block, const cp_block *extras)
             block->frame[f]->origin = cp_frame_digest(block->frame[f]) | 1;
 }
 
+static cp_status begin_output(const loading *load)
+{
+    const cp_labels *batches = &load->plan->batches;
+    if (load->gate.pass)
+        CP_TRY(load->gate.pass(load->gate.context));
+    for (int32_t b = 0; b < batches->levels; b++)
+        CP_TRY(claim_name(load->loader, load->path, batches->name[b]));
+    return CP_OK;
+}
+
 static cp_status finish_block(cp_block *block, int32_t batch, const cp_survey *surveys,
                               void *context)
 {
     const loading *load = context;
     const cp_members *members = &load->plan->members;
     const cp_dataset *data = load->plan->part->data;
+    if (batch == 0)
+        CP_TRY(begin_output(load));
     CP_TRY(put_cells(load, block, members->item + members->start[batch]));
     for (int m = 0; m < load->modalities.count; m++) {
         const cp_modality *modality = &load->modalities.item[m];
@@ -194,17 +207,17 @@ static void summarise(cp_arena *arena, const loading *load)
         cp_note("%s: not loaded: %s", load->path, cp_words_summary(arena, &left_out, 30));
 }
 
-cp_status cp_load_blocks(cp_arena *arena, cp_loader *loader, const cp_plan *plan, int32_t sheet_row)
+cp_status cp_load_blocks(cp_arena *arena, cp_loader *loader, const cp_plan *plan, int32_t sheet_row,
+                         cp_load_gate gate)
 {
     loading load = {.loader = loader,
                     .plan = plan,
                     .path = plan->part->data->path,
                     .sheet_row = sheet_row,
+                    .gate = gate,
                     .origin = CP_NEW(arena, uint32_t *, plan->parts)};
     if (plan->part->data->features == 0)
         return cp_fail("%s: holds no features", load.path);
-    for (int32_t b = 0; b < plan->batches.levels; b++)
-        CP_TRY(claim_name(loader, load.path, plan->batches.name[b]));
     for (int p = 0; p < plan->parts; p++) {
         const cp_dataset *data = plan->part[p].data;
         if (data->features > 0)

@@ -6,8 +6,12 @@
 #include "load/libraries.h"
 #include "load/modality.h"
 #include "load/results.h"
+#include "load/side_by_side.h"
 
 #include <string.h>
+
+/* The file under TMPDIR may keep its size until all these have been loaded. */
+enum { MOST_WAITING = 12 };
 
 static bool has_modality(cp_arena *arena, const cp_dataset *data, const char *modality)
 {
@@ -105,15 +109,34 @@ static void suggest_split(const cp_dataset *data)
     }
 }
 
-static cp_status load_input(cp_loader *loader, const cp_sample *sample, const cp_input *input,
-                            const cp_load_options *options, bool alone)
+typedef struct {
+    const cp_sample *sample;
+    const cp_input *input;
+} sample_input;
+
+typedef struct {
+    cp_loader loader;
+    const cp_load_options *options;
+    bool alone;     /* there is one path, and no sheet adds columns to it */
+    cp_words names; /* of the inputs so far */
+    /* Inputs that wait to be loaded side by side, and the arena that they are in. */
+    sample_input waiting[MOST_WAITING];
+    int waiting_count;
+    cp_arena *found;
+} load_job;
+
+static cp_status load_input(load_job *job, sample_input next, cp_load_gate gate)
 {
+    cp_loader *loader = &job->loader;
+    const cp_load_options *options = job->options;
+    const cp_sample *sample = next.sample;
+    const cp_input *input = next.input;
     cp_arena *arena = cp_arena_new(loader->arena);
     const cp_read_options own = own_options(sample, options);
     cp_dataset data;
     cp_plan plan;
     CP_TRY(cp_read_input(arena, input, &own, &data));
-    if (data.saved && alone && !sample->name && !options->batch && !options->only &&
+    if (data.saved && job->alone && !sample->name && !options->batch && !options->only &&
         !options->values && own.extras == CP_ALL_EXTRAS && cp_can_restore(&data)) {
         CP_TRY(cp_load_saved(arena, loader, &data));
         cp_arena_free(arena);
@@ -137,21 +160,44 @@ static cp_status load_input(cp_loader *loader, const cp_sample *sample, const cp
     if (options->only && !whole && !column)
         return cp_fail("no sample \"%s\" in %s", options->only, data.path);
     CP_TRY(cp_plan_cells(arena, &data, name, column, whole ? NULL : options->only, &plan));
-    CP_TRY(cp_load_blocks(arena, loader, &plan, sample->row));
+    CP_TRY(cp_load_blocks(arena, loader, &plan, sample->row, gate));
     if (!column)
         suggest_split(&data);
     cp_arena_free(arena);
     return CP_OK;
 }
 
-/* Adds the names of the sample's inputs to `names`. */
-static cp_status load_sample(cp_loader *loader, const cp_sample *sample,
-                             const cp_load_options *options, bool alone, cp_words *names)
+static cp_status load_one_waiting(int number, cp_load_gate gate, void *job)
 {
-    cp_arena *arena = cp_arena_new(loader->arena);
+    return load_input(job, ((load_job *)job)->waiting[number], gate);
+}
+
+static cp_status load_waiting(load_job *job)
+{
+    const int count = job->waiting_count;
+    job->waiting_count = 0;
+    return cp_load_side_by_side(job->loader.arena, count, load_one_waiting, job);
+}
+
+/* Only one thread can inflate a gzipped Matrix Market file, so several such files are read at once.
+ * Any other input, and any paired file, may be HDF5, a pipe, or held whole. */
+static cp_status take_input(load_job *job, sample_input next)
+{
+    if (next.input->read || next.input->table || is_paired(next.sample)) {
+        CP_TRY(load_waiting(job));
+        return load_input(job, next, (cp_load_gate){0});
+    }
+    job->waiting[job->waiting_count++] = next;
+    return job->waiting_count < MOST_WAITING ? CP_OK : load_waiting(job);
+}
+
+static cp_status load_sample(load_job *job, const cp_sample *sample)
+{
+    const cp_load_options *options = job->options;
+    cp_arena *arena = job->loader.arena;
     cp_inputs inputs;
     const cp_read_options own = own_options(sample, options);
-    CP_TRY(cp_find_inputs(arena, sample->path, &own, &inputs));
+    CP_TRY(cp_find_inputs(job->found, sample->path, &own, &inputs));
     const bool choosing = options->only && !options->batch;
     if (inputs.count > 1 && (sample->name || (is_paired(sample) && !choosing)))
         return cp_fail(
@@ -159,29 +205,37 @@ static cp_status load_sample(cp_loader *loader, const cp_sample *sample,
             sample->path, inputs.item[0].sample, inputs.item[1].sample);
     for (const cp_input *input = inputs.item; input < inputs.item + inputs.count; input++) {
         const char *name = sample->name ? sample->name : input->sample;
-        cp_words_add(loader->arena, names, cp_format(loader->arena, "%s", name));
+        cp_words_add(arena, &job->names, cp_format(arena, "%s", name));
         if (!choosing || strcmp(name, options->only) == 0 ||
             (input->aggregation && inputs.count == 1 && !sample->name))
-            CP_TRY(load_input(loader, sample, input, options, alone));
+            CP_TRY(take_input(job, (sample_input){sample, input}));
     }
-    cp_arena_free(arena);
+    /* An archive gives up its room under TMPDIR before the next is unpacked. */
+    if (inputs.item->bundle.matrix && inputs.item->bundle.matrix->spooled)
+        CP_TRY(load_waiting(job));
+    if (job->waiting_count == 0) {
+        cp_arena_free(job->found);
+        job->found = cp_arena_new(arena);
+    }
     return CP_OK;
 }
 
 cp_status cp_load(cp_arena *arena, const cp_samples *samples, const cp_load_options *options,
                   cp_status (*emit)(cp_block *block, void *context), void *context)
 {
-    cp_loader loader = {.arena = arena,
-                        .scale = options->values,
-                        .emit = emit,
-                        .context = context,
-                        .sheet = &samples->columns};
-    cp_words names = {0};
+    load_job job = {.loader = {.arena = arena,
+                               .scale = options->values,
+                               .emit = emit,
+                               .context = context,
+                               .sheet = &samples->columns},
+                    .options = options,
+                    .alone = samples->count == 1 && !samples->columns.count,
+                    .found = cp_arena_new(arena)};
     for (int64_t i = 0; i < samples->count; i++)
-        CP_TRY(load_sample(&loader, &samples->item[i], options,
-                           samples->count == 1 && !samples->columns.count, &names));
-    if (!loader.batches)
+        CP_TRY(load_sample(&job, &samples->item[i]));
+    CP_TRY(load_waiting(&job));
+    if (!job.loader.batches)
         return cp_fail("no sample \"%s\" among %s", options->only,
-                       cp_words_summary(arena, &names, 12));
+                       cp_words_summary(arena, &job.names, 12));
     return CP_OK;
 }

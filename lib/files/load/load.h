@@ -1,4 +1,4 @@
-/* Loading samples, one at a time, as blocks of the stream. */
+/* Loading samples as blocks of the stream. */
 #ifndef CP_LOAD_LOAD_H
 #define CP_LOAD_LOAD_H
 
@@ -13,7 +13,7 @@ typedef struct {
     int values;        /* a cp_scale */
 } cp_load_options;
 
-/* Each block goes to `emit` as soon as it is complete, and is freed afterwards. */
+/* Each block goes to `emit` in order, on any thread, and is freed afterwards. */
 cp_status cp_load(cp_arena *arena, const cp_samples *samples, const cp_load_options *options,
                   cp_status (*emit)(cp_block *block, void *context), void *context);
 

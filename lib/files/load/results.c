@@ -68,7 +68,7 @@ cp_status cp_load_saved(cp_arena *arena, cp_loader *loader, cp_dataset *data)
     cp_plan plan;
     data->source = "a saved result";
     CP_TRY(cp_plan_cells(arena, data, several ? data->saved->name : batch[0], NULL, NULL, &plan));
-    CP_TRY(cp_load_blocks(arena, &restoring, &plan, 0));
+    CP_TRY(cp_load_blocks(arena, &restoring, &plan, 0, (cp_load_gate){0}));
     loader->batches = restoring.batches;
     return CP_OK;
 }

@@ -1,5 +1,7 @@
 #include "text/lines.h"
 
+#include "text/turns.h"
+
 #include <iconv.h>
 #include <inttypes.h>
 #include <omp.h>
@@ -89,18 +91,24 @@ static int64_t unify_endings(cp_lines *lines, char *text, int64_t size)
     return kept;
 }
 
-/* Appends one step of the file. At its end, closes the last line. */
-static cp_status extend(cp_lines *lines, buffer *to)
+/* Makes room for `size` more bytes and what may follow them, and returns their place. */
+static char *make_room(cp_lines *lines, int64_t size)
 {
-    memmove(to->text, to->text + to->start, to->end - to->start);
+    buffer *to = &lines->held;
+    if (to->start > 0)
+        memmove(to->text, to->text + to->start, to->end - to->start);
     to->end -= to->start;
     to->start = 0;
-    to->text = cp_reserve(lines->arena, to->text, &to->capacity, to->end + STEP + 1, 1);
+    to->text =
+        cp_reserve(lines->arena, to->text, &to->capacity, to->end + size + 1 + CP_RUN_PADDING, 1);
+    return to->text + to->end;
+}
 
-    char *fresh = to->text + to->end;
-    int64_t size;
-    CP_TRY(cp_bytes_read(lines->bytes, fresh, STEP, &size));
-    lines->ended = size < STEP;
+/* Adds the bytes in that place to the unread text. At the end of the file, closes the last line. */
+static cp_status accept_bytes(cp_lines *lines, int64_t size, bool last)
+{
+    char *fresh = lines->held.text + lines->held.end;
+    lines->ended = last;
     if (memchr(fresh, 0, size))
         return cp_fail("%s: not UTF-8 text, as it holds NUL bytes; save a spreadsheet or UTF-16 "
                        "text as \"CSV UTF-8\"",
@@ -113,14 +121,23 @@ static cp_status extend(cp_lines *lines, buffer *to)
         lines->open_line = fresh[size - 1] != '\n';
     if (lines->ended && lines->open_line)
         fresh[size++] = '\n';
-    to->end += size;
+    lines->held.end += size;
+    return CP_OK;
+}
+
+static cp_status check_line_size(const cp_lines *lines, int64_t size)
+{
+    if (size > CP_MAX_TEXT_LINE)
+        return cp_fail("%s: a line is longer than the limit of %d MB", cp_lines_name(lines),
+                       CP_MAX_TEXT_LINE >> 20);
     return CP_OK;
 }
 
 /* The length, with its ending, of the line that starts `skip` bytes into the unread text. It is
  * 0 at the end of the file. */
-static cp_status measure_line(cp_lines *lines, buffer *in, int64_t skip, int64_t *length)
+static cp_status measure_line(cp_lines *lines, int64_t skip, int64_t *length)
 {
+    const buffer *in = &lines->held;
     for (int64_t seen = 0;;) {
         const char *line = in->text + in->start + skip;
         const int64_t size = in->end - in->start - skip;
@@ -128,11 +145,10 @@ static cp_status measure_line(cp_lines *lines, buffer *in, int64_t skip, int64_t
         *length = end ? end + 1 - line : 0;
         if (end || lines->ended)
             return CP_OK;
-        if (size > CP_MAX_TEXT_LINE)
-            return cp_fail("%s: a line is longer than the limit of %d MB", cp_lines_name(lines),
-                           CP_MAX_TEXT_LINE >> 20);
-        seen = size;
-        CP_TRY(extend(lines, in));
+        CP_TRY(check_line_size(lines, seen = size));
+        int64_t got;
+        CP_TRY(cp_bytes_read(lines->bytes, make_room(lines, STEP), STEP, &got));
+        CP_TRY(accept_bytes(lines, got, got < STEP));
     }
 }
 
@@ -140,7 +156,7 @@ cp_status cp_lines_next(cp_lines *lines, char **line)
 {
     int64_t length;
     *line = NULL;
-    CP_TRY(measure_line(lines, &lines->held, 0, &length));
+    CP_TRY(measure_line(lines, 0, &length));
     if (length > 0) {
         *line = lines->held.text + lines->held.start;
         (*line)[length - 1] = 0;
@@ -156,7 +172,7 @@ cp_status cp_lines_ahead(cp_lines *lines, int most, const char **text, int64_t *
     int64_t length = 1;
     *size = 0;
     for (int i = 0; i < most && length > 0 && (i < always || *size < STEP); i++) {
-        CP_TRY(measure_line(lines, &lines->held, *size, &length));
+        CP_TRY(measure_line(lines, *size, &length));
         *size += length;
     }
     *text = lines->held.text + lines->held.start;
@@ -190,77 +206,86 @@ CP_VECTORISED static int64_t count_lines(const char *text, int64_t size)
     return count;
 }
 
-static void refill(cp_arena *arena, buffer *to, const char *text, int64_t size)
-{
-    to->text = cp_reserve(arena, to->text, &to->capacity, size + 1, 1);
-    memcpy(to->text, text, size);
-    to->start = 0;
-    to->end = size;
-}
-
-/* Reads whole lines into a thread's own buffer. The run is empty at the end of the file. */
-static cp_status take_run(cp_lines *lines, buffer *own, cp_line_run *run)
-{
-    buffer *held = &lines->held;
-    int64_t length;
-    run->size = 0;
-    refill(lines->arena, own, held->text + held->start, held->end - held->start);
-    CP_TRY(measure_line(lines, own, 0, &length));
-    if (length == 0)
-        return CP_OK;
-    run->size = (char *)memrchr(own->text, '\n', own->end) + 1 - own->text;
-    refill(lines->arena, held, own->text + run->size, own->end - run->size);
-    own->text = cp_reserve(lines->arena, own->text, &own->capacity, run->size + CP_RUN_PADDING, 1);
-    memset(own->text + run->size, 0, CP_RUN_PADDING);
-    run->text = own->text;
-    run->first = lines->number + 1;
-    run->count = count_lines(run->text, run->size);
-    lines->number += run->count;
-    return CP_OK;
-}
-
-/* Threads read in turn, parse at once, and keep their results in the order of reading. */
+/* Threads take bytes in turn, inflate them at once where the file allows, cut them into lines in
+ * turn, parse at once, and keep their results in turn. */
 typedef struct {
     cp_lines *lines;
     void (*parse)(cp_line_run *run, const void *context);
     cp_status (*keep)(cp_line_run *run, void *context);
     void *context;
-    pthread_mutex_t reading, keeping;
-    pthread_cond_t turn_ended;
-    int64_t tickets, turn;
-    bool closed; /* nothing more is to be read */
-    cp_status status;
-    const char *error;
+    pthread_mutex_t taking;
+    int64_t tickets;
+    bool closed;      /* nothing more is to be taken */
+    int64_t searched; /* unread bytes that are known to hold no line's end */
+    cp_turns *cutting, *keeping;
 } relay;
 
-/* Returns false when this thread has nothing more to do. */
-static bool run_one_leg(relay *team, buffer *own, cp_line_run *run)
+typedef struct {
+    cp_parcel parcel;
+    buffer text;
+    cp_line_run run;
+    const char *cause; /* of a failure */
+} runner;
+
+/* Adds the parcel to the unread text, whose whole lines, if any, then become the run. */
+static cp_status cut_run(relay *team, runner *own)
 {
-    pthread_mutex_lock(&team->reading);
-    run->size = 0;
-    cp_status status = team->closed ? CP_OK : take_run(team->lines, own, run);
-    const char *error = status ? cp_format(team->lines->arena, "%s", cp_error()) : NULL;
-    team->closed = run->size == 0;
+    cp_lines *lines = team->lines;
+    const cp_parcel *parcel = &own->parcel;
+    char *fresh = make_room(lines, parcel->size);
+    if (parcel->size > 0)
+        memcpy(fresh, parcel->data, parcel->size);
+    if (!lines->ended)
+        CP_TRY(accept_bytes(lines, parcel->size, parcel->size == 0));
+    const buffer all = lines->held;
+    const char *last = memrchr(all.text + team->searched, '\n', all.end - team->searched);
+    const int64_t size = last ? last + 1 - all.text : 0, rest = team->searched = all.end - size;
+    if (!last)
+        return check_line_size(lines, rest);
+    lines->held = (buffer){.text = own->text.text, .capacity = own->text.capacity};
+    own->text = all;
+    memcpy(make_room(lines, rest), last + 1, rest);
+    lines->held.end = rest;
+    memset(all.text + size, 0, CP_RUN_PADDING);
+    own->run.text = all.text;
+    own->run.size = size;
+    own->run.first = lines->number + 1;
+    lines->number += own->run.count = count_lines(all.text, size);
+    return CP_OK;
+}
+
+/* The cause is copied at once, before another thread can fail. */
+static cp_status noting(runner *own, cp_status status)
+{
+    if (status != CP_OK)
+        own->cause = cp_format(own->run.arena, "%s", cp_error());
+    return status;
+}
+
+/* Returns false when this thread has nothing more to do. */
+static bool run_one_leg(relay *team, runner *own)
+{
+    cp_bytes *bytes = team->lines->bytes;
+    own->parcel.size = own->run.size = 0;
+    pthread_mutex_lock(&team->taking);
+    cp_status status = team->closed ? CP_OK : noting(own, cp_bytes_take(bytes, STEP, &own->parcel));
+    const bool last = team->closed = status != CP_OK || own->parcel.size == 0;
     const int64_t ticket = team->tickets++;
-    pthread_mutex_unlock(&team->reading);
+    pthread_mutex_unlock(&team->taking);
+    if (!last)
+        status = noting(own, cp_parcel_inflate(bytes, &own->parcel));
 
-    if (run->size > 0)
-        team->parse(run, team->context);
+    if (cp_await_turn(team->cutting, ticket) == CP_OK && status == CP_OK)
+        status = noting(own, cut_run(team, own));
+    cp_end_turn(team->cutting, status, own->cause);
+    if (own->run.size > 0)
+        team->parse(&own->run, team->context);
 
-    pthread_mutex_lock(&team->keeping);
-    while (team->turn != ticket)
-        pthread_cond_wait(&team->turn_ended, &team->keeping);
-    if (!team->status && run->size > 0 && (status = team->keep(run, team->context)))
-        error = cp_format(team->lines->arena, "%s", cp_error());
-    if (!team->status) {
-        team->status = status;
-        team->error = error;
-    }
-    const bool go_on = !team->status && run->size > 0;
-    team->turn++;
-    pthread_cond_broadcast(&team->turn_ended);
-    pthread_mutex_unlock(&team->keeping);
-    return go_on;
+    const cp_status earlier = cp_await_turn(team->keeping, ticket);
+    if (earlier == CP_OK && own->run.size > 0)
+        status = noting(own, team->keep(&own->run, team->context));
+    cp_end_turn(team->keeping, status, own->cause);
+    return !last && earlier == CP_OK && status == CP_OK;
 }
 
 cp_status cp_lines_each(cp_lines *lines, void (*parse)(cp_line_run *run, const void *context),
@@ -270,21 +295,20 @@ cp_status cp_lines_each(cp_lines *lines, void (*parse)(cp_line_run *run, const v
                   .parse = parse,
                   .keep = keep,
                   .context = context,
-                  .reading = PTHREAD_MUTEX_INITIALIZER,
-                  .keeping = PTHREAD_MUTEX_INITIALIZER,
-                  .turn_ended = PTHREAD_COND_INITIALIZER};
+                  .taking = PTHREAD_MUTEX_INITIALIZER,
+                  .closed = lines->ended,
+                  .cutting = cp_turns_new(lines->arena),
+                  .keeping = cp_turns_new(lines->arena)};
 #pragma omp parallel num_threads(lines->ended ? 1 : CP_MIN(omp_get_max_threads(), MOST_THREADS))
     {
-        buffer own = {0};
-        cp_line_run run = {.arena = cp_arena_new(lines->arena)};
-        while (run_one_leg(&team, &own, &run))
+        cp_arena *arena = cp_arena_new(lines->arena);
+        runner own = {.parcel.arena = arena, .run.arena = arena};
+        while (run_one_leg(&team, &own))
             continue;
-        cp_release(own.text);
-        cp_arena_free(run.arena);
+        cp_release(own.text.text);
+        cp_arena_free(arena);
     }
-    if (team.status)
-        cp_set_error("%s", team.error);
-    return team.status;
+    return cp_turns_outcome(team.keeping);
 }
 
 bool cp_is_utf8(const char *text)
