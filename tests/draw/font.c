@@ -1,4 +1,5 @@
 #include "draw/font.h"
+#include "draw/numerals.h"
 #include "support/suite.h"
 
 START_TEST(any_bytes_become_one_printable_line)

@@ -139,6 +139,11 @@ def test_the_methods_follow_the_settings(base):
     assert "own cells" not in text and "were joined" not in text
 
 
+def test_limits_by_deviations_are_not_called_the_automatic_ones(base):
+    text = report("load {} | qc --mads 4 | report", base[0]).text
+    assert "Cells over 4 median absolute deviations" in text and "own cells" not in text
+
+
 def test_a_raw_hashed_sample_accounts_for_every_barcode():
     random = np.random.default_rng(0)
     depth = np.r_[random.uniform(3000, 6000, 200), random.uniform(5, 60, 2000)]

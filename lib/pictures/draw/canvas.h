@@ -8,6 +8,7 @@
 
 #include "draw/colour.h"
 #include "draw/font.h"
+#include "draw/numerals.h"
 
 typedef struct {
     double x, y;

@@ -1,6 +1,5 @@
 #include "draw/font.h"
 
-#include <math.h>
 #include <pango/pangocairo.h>
 #include <string.h>
 
@@ -105,25 +104,4 @@ void cp_font_show(cp_font *font, cp_face face, const char *text, cairo_t *cairo)
 {
     pango_cairo_show_layout_line(cairo,
                                  pango_layout_get_line_readonly(set(font, face, text, -1), 0));
-}
-
-const char *cp_grouped(cp_arena *arena, double value, int decimals)
-{
-    const char *digits = cp_format(arena, "%.*f", decimals, fabs(value));
-    const int whole = (int)strspn(digits, "0123456789");
-    const bool negative = value < 0 && strpbrk(digits, "123456789");
-    char *text = CP_NEW(arena, char, 2 * (int64_t)strlen(digits) + sizeof "−");
-    char *end = stpcpy(text, negative ? "−" : "");
-    for (int i = 0; digits[i]; i++) {
-        if (i > 0 && i < whole && (whole - i) % 3 == 0)
-            *end++ = ',';
-        *end++ = digits[i];
-    }
-    return text;
-}
-
-const char *cp_counted(cp_arena *arena, int64_t count, const char *noun)
-{
-    const char *ending = count == 1 ? "" : g_str_has_suffix(noun, "ch") ? "es" : "s";
-    return cp_format(arena, "%s %s%s", cp_grouped(arena, (double)count, 0), noun, ending);
 }

@@ -28,9 +28,4 @@ cp_words cp_font_wrap(cp_arena *arena, cp_font *font, cp_face face, const char *
 /* Paints one line, its baseline starting at cairo's current point. */
 void cp_font_show(cp_font *font, cp_face face, const char *text, cairo_t *cairo);
 
-/* A number with commas between its thousands: "12,345.6". */
-const char *cp_grouped(cp_arena *arena, double value, int decimals);
-/* "1 cell", "2,000 cells", "3 batches". */
-const char *cp_counted(cp_arena *arena, int64_t count, const char *noun);
-
 #endif

@@ -1,6 +1,5 @@
 /* The best gene sets of each cluster, as a grid of dots for each contrast. */
 #include "draw/grid.h"
-#include "genesets/enrich_frames.h"
 #include "plot/results.h"
 #include "plot/variables.h"
 

@@ -1,5 +1,4 @@
 /* Each tag's counts in the cells of each call. Normalised values would hide a weak tag. */
-#include "clean/frames.h"
 #include "draw/violin.h"
 #include "plot/variables.h"
 

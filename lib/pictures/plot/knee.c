@@ -1,5 +1,4 @@
 /* Each batch's barcodes by falling total count, and which of them `droplets` called cells. */
-#include "clean/frames.h"
 #include "plot/maps.h"
 
 #include <math.h>

@@ -2,7 +2,6 @@
 #include "base/order.h"
 #include "plot/maps.h"
 #include "select/feature_list.h"
-#include "trajectory/frames.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,5 +1,4 @@
 /* The measures of `qc`, for the cells that it kept and those that it removed. */
-#include "clean/frames.h"
 #include "draw/violin.h"
 #include "plot/maps.h"
 

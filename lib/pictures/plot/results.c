@@ -1,7 +1,6 @@
 #include "plot/results.h"
 
 #include "base/number.h"
-#include "compare/frames.h"
 #include "plot/history.h"
 #include "plot/variables.h"
 
@@ -157,9 +156,4 @@ cp_status cp_check_parts(int32_t parts, const char *none)
         return cp_fail("%d panels are too many (the limit is %d): choose with --contrast or --only",
                        parts, CP_MOST_PANELS);
     return parts > 0 ? CP_OK : cp_fail("nothing to draw: %s", none);
-}
-
-const char *cp_p_text(cp_arena *arena, double p)
-{
-    return cp_format(arena, p > 0 && p < 0.001 ? "%.1e" : p < 0.1 ? "%.2g" : "%.2f", p);
 }

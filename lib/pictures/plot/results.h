@@ -42,7 +42,4 @@ void cp_find_parts(const cp_plot_results *results, const char *contrast, int32_t
 /* Fails, saying `none`, if there is no part to draw; or if there are too many. */
 cp_status cp_check_parts(int32_t parts, const char *none);
 
-/* "0.004", "0.25" or "1.3e-12". */
-const char *cp_p_text(cp_arena *arena, double p);
-
 #endif

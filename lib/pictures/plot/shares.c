@@ -1,5 +1,4 @@
 /* The share of each sample's cells that is in each cluster, by condition. */
-#include "compare/frames.h"
 #include "graph/sets.h"
 #include "plot/results.h"
 #include "plot/variables.h"

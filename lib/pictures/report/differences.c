@@ -1,5 +1,4 @@
 /* What `compare` found. */
-#include "compare/frames.h"
 #include "plot/results.h"
 #include "plot/variables.h"
 #include "report/parts.h"

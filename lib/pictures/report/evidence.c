@@ -1,7 +1,6 @@
 /* Gathers what the verdict on the integration rests on. See parts.h. */
 #include "base/groups.h"
 #include "graph/frames.h"
-#include "integrate/match_frames.h"
 #include "plot/variables.h"
 #include "report/parts.h"
 

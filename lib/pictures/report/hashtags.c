@@ -1,5 +1,4 @@
 /* The samples that `hashtags` read out. */
-#include "clean/frames.h"
 #include "report/parts.h"
 
 #include <math.h>

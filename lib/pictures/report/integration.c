@@ -15,18 +15,17 @@ static const struct {
     [CP_OWN_CLUSTER] = {"Found in one batch only", "no match in another batch", NULL},
     [CP_UNMIXED_CLUSTER] = {"Matched, but not mixed", "matched, but not mixed",
                             "Where matched clusters do not mix, compare their quality and markers. "
-                            "If they are one type, "
-                            "label the cells and rerun with --label; if not, remove the match and "
+                            "If they are one type, label the cells and rerun with --label; if not, "
+                            "remove the match and "
                             "rerun with --matches."},
     [CP_DOUBTFUL_CLUSTER] =
         {"Doubtful matches", "doubtful match",
          "Check each doubtful match against its markers. Remove a wrong one from the table of "
-         "“show "
-         "matches”, and give that to --matches; or raise bipartite’s --threshold."},
+         "“show matches”, and give that to --matches; or raise bipartite’s --threshold."},
     [CP_MISSED_CLUSTER] = {"Possibly missed matches", "possibly a missed match",
                            "An unmatched cluster may be a type that other batches have too. If its "
-                           "markers say so, add the "
-                           "pair to the table for --matches, label the cells for --label, or lower "
+                           "markers say so, add the pair to the table for --matches, label the "
+                           "cells for --label, or lower "
                            "bipartite’s --threshold."},
 };
 

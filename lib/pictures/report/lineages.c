@@ -1,7 +1,6 @@
 /* The lineages of `pseudotime`, and the genes that change along them. */
 #include "plot/variables.h"
 #include "report/parts.h"
-#include "trajectory/frames.h"
 
 #include <math.h>
 #include <string.h>

@@ -1,6 +1,7 @@
 #include "report/method_text.h"
 
-#include "clean/frames.h"
+#include "base/compiler.h"
+#include "stream/schema.h"
 
 #include <string.h>
 
@@ -17,12 +18,16 @@ const cp_method_sentence cp_method_sentences[] = {
      "Cells were assigned to samples by their hashtags [stoeckius], with a model of each tag’s "
      "ambient counts and signal.",
      NULL},
-    {"qc", CP_CLEANING_TOPIC, "!no-auto !min-genes",
+    {"qc", CP_CLEANING_TOPIC, "!no-auto !mads !min-genes",
      "Cells with few detected features were removed, by a limit set from each batch’s own cells.",
      NULL},
-    {"qc", CP_CLEANING_TOPIC, "!no-auto !max-mito mito",
+    {"qc", CP_CLEANING_TOPIC, "!no-auto !mads !max-mito mito",
      "Cells with a high mitochondrial share were removed, by a limit set from each batch’s own "
      "cells.",
+     NULL},
+    {"qc", CP_CLEANING_TOPIC, "mads",
+     "Cells over {mads} median absolute deviations from their batch’s median in log counts or log "
+     "detected features, or above it in mitochondrial share, were removed.",
      NULL},
     {"qc", CP_CLEANING_TOPIC, "min-genes", "Cells needed at least {min-genes} detected features.",
      NULL},

@@ -15,8 +15,7 @@ typedef struct {
     cp_method_topic topic;
     /* Conditions between spaces, which must all hold: OPTION is set; OPTION=VALUE; a pattern of
      * frames, which has a slash, matches one with rows; "batches", that there are several;
-     * "mito", that qc limited the mitochondrial share. A
-     * leading ! turns one round. */
+     * "mito", that qc limited the mitochondrial share. A leading ! turns one round. */
     const char *when;
     /* {OPTION} stands for its value, and [KEY] for the number of a reference. */
     const char *text;

@@ -1,6 +1,5 @@
 /* The gene sets that `enrich` found. */
 #include "base/order.h"
-#include "genesets/enrich_frames.h"
 #include "plot/results.h"
 #include "report/parts.h"
 

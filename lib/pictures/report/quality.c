@@ -1,6 +1,5 @@
 /* The samples, and what was removed from them on the way to clean cells. */
 #include "base/order.h"
-#include "clean/frames.h"
 #include "plot/results.h"
 #include "plot/variables.h"
 #include "report/parts.h"

@@ -1,7 +1,5 @@
 #include "report/report.h"
 
-#include "clean/frames.h"
-#include "genesets/enrich_frames.h"
 #include "report/parts.h"
 #include "stream/merge.h"
 

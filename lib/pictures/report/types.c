@@ -2,7 +2,6 @@
 #include "base/groups.h"
 #include "base/order.h"
 #include "graph/tree_frames.h"
-#include "naming/frames.h"
 #include "plot/variables.h"
 #include "report/parts.h"
 #include "select/feature_list.h"

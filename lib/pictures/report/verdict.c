@@ -67,7 +67,8 @@ cp_integration_verdict cp_reach_verdict(cp_arena *arena, const cp_cluster_eviden
 {
     cp_integration_verdict verdict = {.standing = CP_NEW(arena, cp_cluster_standing, clusters)};
     const double mixing = mean_mixing(cluster, clusters);
-    const bool poor = mixing<limits->least_mixing, blurred = blurring> limits->most_blurring;
+    const bool poor = mixing < limits->least_mixing;
+    const bool blurred = blurring > limits->most_blurring;
     double cells = 0;
     for (int32_t c = 0; c < clusters; c++) {
         cells += cluster[c].mixing.cells;

@@ -2,7 +2,7 @@
  *
  * Mixing alone cannot tell: a wrong match mixes as well as a right one, and a missed match looks
  * like a type that one batch has. So the answer also rests on the doubt that the matching leaves,
- *     doubt = missed + weight * sqrt(misplaced),
+ *     doubt = missed + weight * sqrt(misplaced).
  * Each cluster counts by its size, as n / (n + n0). With p its probability and f the share of its
  * neighbours from other batches, `missed` is the greatest p (1 - f) among unmatched clusters. And
  * `misplaced` is the share of neighbours that the correction is expected to have brought in from a
