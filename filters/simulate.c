@@ -35,7 +35,6 @@ static const char example[] =
     "simulate brem --sigma 1.2 | brem -k 4 | metrics --label type | show metrics";
 
 typedef struct {
-    const cp_scenario *scenario;
     cp_simulation settings;
     cp_experiment experiment;
 } state;
@@ -81,16 +80,15 @@ static cp_status write_batches(cp_job *job, void *context)
         cp_progress("simulating", b + 1, design->batches);
     }
     const int features = self->settings.genes.features + self->settings.proteins.features;
-    cp_note("%s: %lld cell%s of %d type%s in %d batch%s, %d feature%s", self->scenario->name,
-            (long long)cells, cp_plural(cells), design->types, cp_plural(design->types),
-            design->batches, design->batches == 1 ? "" : "es", features, cp_plural(features));
+    cp_note("%lld cell%s of %d type%s in %d batch%s, %d feature%s", (long long)cells,
+            cp_plural(cells), design->types, cp_plural(design->types), design->batches,
+            design->batches == 1 ? "" : "es", features, cp_plural(features));
     return CP_OK;
 }
 
 int main(int argc, char **argv)
 {
-    state self = {.scenario = named_scenario(argc, argv)};
-    self.settings = self.scenario->settings();
+    state self = {.settings = named_scenario(argc, argv)->settings()};
     cp_simulation *all = &self.settings;
     cp_population *cells = &all->population;
     cp_simulated_assay *genes = &all->genes, *proteins = &all->proteins;

@@ -62,7 +62,7 @@ cp_status cp_show_cells(const cp_show_view *view)
     cp_words header = cp_header(view->arena, "batch,barcode");
     for (int64_t b = 0; b < view->blocks; b++)
         add_columns(view->arena, &header, view->block[b], "obs/");
-    cp_print_header(view->out, &header);
+    cp_print_line(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++) {
         cp_block *block = view->block[b];
         cp_show_sheet sheet = {0};
@@ -90,7 +90,7 @@ cp_status cp_show_features(const cp_show_view *view)
             add_columns(view->arena, &header, view->block[b],
                         CP_NAME(view->block[b], "var/%s/", modalities.item[m]));
     }
-    cp_print_header(view->out, &header);
+    cp_print_line(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++) {
         cp_block *block = view->block[b];
         const cp_words modalities = cp_view_modalities(view, block);
@@ -139,7 +139,7 @@ cp_status cp_show_table(const cp_show_view *view)
                           header.count, header.count};
         cp_words_add(view->arena, &full, "batch");
     }
-    cp_print_header(view->out, &full);
+    cp_print_line(view->out, &full);
     uint32_t last_origin = 0;
     for (int64_t b = 0; b < holders; b++) {
         const cp_words own = cp_block_list(holder[b], prefix);
@@ -202,7 +202,7 @@ static cp_status show_numbered(const cp_show_view *view, const char *keys, frame
     cp_words header = cp_header(view->arena, keys);
     for (int c = 1; c <= width; c++)
         cp_words_add(view->arena, &header, cp_format(view->arena, "%s_%d", stem, c));
-    cp_print_header(view->out, &header);
+    cp_print_line(view->out, &header);
 
     for (int64_t b = 0; b < view->blocks; b++) {
         cp_block *block = view->block[b];

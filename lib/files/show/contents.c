@@ -12,7 +12,7 @@ static void print_line(const cp_show_view *view, const cp_block *block, const ch
                            frame && *frame->role ? frame->role : "-",
                            frame && frame->by ? frame->by : "-",
                            *detail ? detail : "-"};
-    cp_print_header(view->out, &(cp_words){field, CP_LENGTH(field), 0});
+    cp_print_line(view->out, &(cp_words){field, CP_LENGTH(field), 0});
 }
 
 static cp_status list_block(const cp_show_view *view, cp_block *block)
@@ -43,7 +43,7 @@ static cp_status list_block(const cp_show_view *view, cp_block *block)
 cp_status cp_show_contents(const cp_show_view *view)
 {
     const cp_words header = cp_header(view->arena, "block,frame,shape,role,by,detail");
-    cp_print_header(view->out, &header);
+    cp_print_line(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++)
         CP_TRY(list_block(view, view->block[b]));
     return list_block(view, view->common);
@@ -52,7 +52,7 @@ cp_status cp_show_contents(const cp_show_view *view)
 cp_status cp_show_history(const cp_show_view *view)
 {
     const cp_words header = cp_header(view->arena, "batch,stage");
-    cp_print_header(view->out, &header);
+    cp_print_line(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++) {
         cp_block *block = view->block[b];
         cp_show_sheet sheet = {0};
@@ -82,7 +82,7 @@ static const char *list_modalities(const cp_block *block, bool counts_only)
 cp_status cp_show_batches(const cp_show_view *view)
 {
     const cp_words header = cp_header(view->arena, "batch,cells,modalities,raw_counts");
-    cp_print_header(view->out, &header);
+    cp_print_line(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++) {
         cp_block *block = view->block[b];
         cp_labels batches;
@@ -92,7 +92,7 @@ cp_status cp_show_batches(const cp_show_view *view)
             const char *field[] = {batches.name[level],
                                    CP_NAME(block, "%lld", (long long)batches.size[level]), all,
                                    raw};
-            cp_print_header(view->out, &(cp_words){field, CP_LENGTH(field), 0});
+            cp_print_line(view->out, &(cp_words){field, CP_LENGTH(field), 0});
         }
         cp_block_forget(block);
     }

@@ -64,7 +64,7 @@ cp_status cp_show_matrix(const cp_show_view *view)
     if (!any)
         return cp_fail("no expression matrix in %s", cp_block_title(view->block[0]));
     const cp_words header = cp_header(view->arena, "batch,barcode,id,value");
-    cp_print_header(view->out, &header);
+    cp_print_line(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++) {
         const cp_words modalities = cp_view_modalities(view, view->block[b]);
         for (int64_t m = 0; m < modalities.count; m++)
@@ -82,7 +82,7 @@ cp_status cp_show_graph(const cp_show_view *view)
         CP_TRY(cp_block_need(view->block[b], name, &frame));
     const cp_words header =
         cp_header(view->arena, "batch,barcode,neighbour_batch,neighbour,weight");
-    cp_print_header(view->out, &header);
+    cp_print_line(view->out, &header);
     for (int64_t b = 0; b < view->blocks; b++) {
         cp_block *block = view->block[b];
         entry_names names = {.out = view->out, .arena = block->scratch};

@@ -4,7 +4,6 @@
 #include "base/tsv.h"
 
 #include <stdio_ext.h>
-#include <stdlib.h>
 
 enum { FIELDS_IN_TILE = 1 << 14 };
 
@@ -20,7 +19,7 @@ void cp_sheet_add_constant(cp_arena *arena, cp_show_sheet *sheet, const char *te
     cp_sheet_add(arena, sheet, (cp_array){CP_UTF8, 1, 1, CP_COPY(arena, const char *, &text, 1)});
 }
 
-void cp_print_header(FILE *out, const cp_words *names)
+void cp_print_line(FILE *out, const cp_words *names)
 {
     for (int64_t i = 0; i < names->count; i++) {
         cp_tsv_field(out, names->item[i]);
@@ -94,18 +93,15 @@ void cp_print_sheet(FILE *out, const cp_show_sheet *sheet, int64_t rows)
     const int64_t step = FIELDS_IN_TILE / width + 1;
 #pragma omp parallel for schedule(dynamic) ordered if (rows > step)
     for (int64_t first = 0; first < rows; first += step) {
-        char *text;
-        size_t length;
-        FILE *tile = open_memstream(&text, &length);
-        if (!tile)
-            cp_out_of_memory();
+        cp_arena *scratch = cp_arena_new(NULL);
+        cp_draft draft;
+        FILE *tile = cp_draft_open(&draft);
         __fsetlocking(tile, FSETLOCKING_BYCALLER);
         for (int64_t row = first; row < CP_MIN(rows, first + step); row++)
             print_row(tile, sheet, row);
-        if (fclose(tile) != 0)
-            cp_out_of_memory();
+        const char *text = cp_draft_close(scratch, &draft);
 #pragma omp ordered
-        fwrite(text, 1, length, out);
-        free(text);
+        fputs(text, out);
+        cp_arena_free(scratch);
     }
 }

@@ -18,7 +18,7 @@ void cp_sheet_add_constant(cp_arena *arena, cp_show_sheet *sheet, const char *te
 /* A view of the rows from `first` on. */
 cp_show_sheet cp_sheet_from(cp_arena *arena, const cp_show_sheet *sheet, int64_t first);
 
-void cp_print_header(FILE *out, const cp_words *names);
+void cp_print_line(FILE *out, const cp_words *names);
 /* Formats on all threads. */
 void cp_print_sheet(FILE *out, const cp_show_sheet *sheet, int64_t rows);
 

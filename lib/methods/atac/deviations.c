@@ -69,7 +69,8 @@ static tile lay_out_tile(cp_arena *arena, const cp_deviation_model *model,
         /* The second term is for the rows of zeros that fill each strand's last group. */
         const double bound = self.depth[c] * (double)(model->widest + CP_BITSUM_GROUP);
         const int planes = cp_bitsum_planes((uint64_t)CP_MIN(bound, 0x1p63));
-        self.sum[c] = (cp_bitsum){table->words, cp_aligned_words(arena, planes * table->words), 0};
+        self.sum[c] = (cp_bitsum){
+            table->words, cp_alloc_aligned(arena, planes * table->words, sizeof(uint32_t)), 0};
         add_strands(arena, &cell[c], &self.sum[c], &self, &capacity);
     }
     return self;

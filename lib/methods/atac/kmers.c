@@ -19,12 +19,6 @@ static const char *spell(cp_arena *arena, int32_t code, int k)
     return name;
 }
 
-uint32_t *cp_aligned_words(cp_arena *arena, int64_t count)
-{
-    uint32_t *words = CP_NEW(arena, uint32_t, count + CP_LINE_WORDS);
-    return words + CP_LINE_WORDS - (uintptr_t)words / sizeof *words % CP_LINE_WORDS;
-}
-
 cp_kmer_table cp_kmer_table_new(cp_arena *arena, int k, int64_t peaks)
 {
     const int32_t codes = 1 << 2 * k;
@@ -37,7 +31,7 @@ cp_kmer_table cp_kmer_table_new(cp_arena *arena, int k, int64_t peaks)
     }
     const int64_t line_bits = (int64_t)32 * CP_LINE_WORDS;
     table.words = (table.names.count + line_bits - 1) / line_bits * CP_LINE_WORDS;
-    table.bits = cp_aligned_words(arena, (peaks + 1) * table.words);
+    table.bits = cp_alloc_aligned(arena, (peaks + 1) * table.words, sizeof *table.bits);
     table.gc = CP_NEW(arena, double, peaks);
     for (int64_t p = 0; p < peaks; p++)
         table.gc[p] = NAN;

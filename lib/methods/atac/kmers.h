@@ -29,7 +29,4 @@ void cp_match_kmers(int32_t peak, const char *bases, int64_t length, void *table
 /* Keeps the flagged peaks. */
 void cp_keep_kmer_rows(cp_kmer_table *table, const bool *keep);
 
-/* Zeroed words that start on a cache line. */
-uint32_t *cp_aligned_words(cp_arena *arena, int64_t count);
-
 #endif

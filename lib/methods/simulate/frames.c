@@ -1,5 +1,6 @@
 #include "simulate/frames.h"
 
+#include "atac/peak_frames.h"
 #include "formats/dataset.h"
 #include "simulate/counts.h"
 #include "simulate/profiles.h"
@@ -42,15 +43,11 @@ static cp_status add_modality(cp_arena *arena, cp_experiment *experiment,
     if ((int64_t)design->types * assay->features > MAX_PROFILE_VALUES)
         return cp_misuse("types times features may be at most %d", MAX_PROFILE_VALUES);
     cp_simulated_modality *modality = &experiment->modality[experiment->modalities++];
-    *modality = (cp_simulated_modality){.assay = assay, .name = name};
+    *modality = (cp_simulated_modality){.assay = assay, .name = name, .kind = kind};
     CP_TRY(cp_batch_values(arena, depth_option, assay->depth, 1, MAX_DEPTH, design->batches,
                            &modality->depth));
-    modality->id = CP_NEW(arena, const char *, assay->features);
-    modality->kind = CP_NEW(arena, const char *, assay->features);
-    for (int f = 0; f < assay->features; f++) {
-        modality->id[f] = feature_id(arena, kind, f);
-        modality->kind[f] = kind;
-    }
+    for (int f = 0; f < assay->features; f++)
+        cp_words_add(arena, &modality->ids, feature_id(arena, kind, f));
     modality->types = cp_type_profiles(arena, assay, design->types, design->span != NULL,
                                        generator(experiment, name, TYPES));
     return CP_OK;
@@ -77,14 +74,6 @@ static void put_alpha(cp_block *block, const char *modality, const cp_count_sour
         for (int64_t f = 0; f < shares->cols; f++)
             cp_row(&alpha, f)[t] = (float)(source->assay->concentration * cp_row(shares, t)[f]);
     cp_put_dense(block, CP_NAME(block, CP_VARM_TRUE_ALPHA("%s"), modality), &alpha);
-}
-
-static void put_features(cp_block *block, const cp_simulated_modality *modality)
-{
-    const int features = modality->assay->features;
-    cp_put_text(block, CP_NAME(block, CP_VAR_ID("%s"), modality->name), modality->id, features);
-    cp_put_text(block, CP_NAME(block, CP_VAR_NAME("%s"), modality->name), modality->id, features);
-    cp_put_text(block, CP_NAME(block, CP_VAR_TYPE("%s"), modality->name), modality->kind, features);
 }
 
 static void put_cells(cp_block *block, const cp_experiment *experiment, int batch,
@@ -155,9 +144,10 @@ cp_status cp_simulate_batch(cp_arena *arena, const cp_experiment *experiment, in
     if (dirichlet)
         cp_put_doubles(block, CP_OBS_TRUE_RANDOM_EFFECT, effect, cells.count, 1);
     for (int m = 0; m < experiment->modalities; m++) {
-        put_features(block, &experiment->modality[m]);
+        const cp_simulated_modality *modality = &experiment->modality[m];
+        cp_name_features(block, modality->name, &modality->ids, modality->kind);
         if (dirichlet)
-            put_alpha(block, experiment->modality[m].name, &source[m]);
+            put_alpha(block, modality->name, &source[m]);
     }
     cp_arena_free(scratch);
     return CP_OK;

@@ -9,10 +9,10 @@
 /* What the batches have in common in one modality. */
 typedef struct {
     const cp_simulated_assay *assay;
-    const char *name;
-    const char **id, **kind; /* for each feature; the kind is its 10x feature type */
-    cp_dense types;          /* from cp_type_profiles */
-    double *depth;           /* for each batch */
+    const char *name, *kind; /* the kind is its 10x feature type */
+    cp_words ids;
+    cp_dense types; /* from cp_type_profiles */
+    double *depth;  /* for each batch */
 } cp_simulated_modality;
 
 typedef struct {

@@ -25,7 +25,7 @@ typedef struct {
     double concentration; /* the sum of a type's Dirichlet parameters */
 } cp_simulated_assay;
 
-typedef enum { CP_GAMMA_POISSON, CP_DIRICHLET_MULTINOMIAL } cp_count_model;
+enum { CP_GAMMA_POISSON, CP_DIRICHLET_MULTINOMIAL };
 
 typedef struct {
     cp_population population;
@@ -37,7 +37,7 @@ typedef struct {
     double nest_effect;
     double interaction_share, interaction_effect; /* factors of one type in one batch */
 
-    int model; /* a cp_count_model */
+    int model; /* CP_GAMMA_POISSON or CP_DIRICHLET_MULTINOMIAL */
     double depth_spread;
     double bcv, bcv_trend; /* gamma-Poisson noise */
     double sigma;          /* of the logarithm of a cell's random effect */

@@ -1,6 +1,8 @@
 /* The part of the deviations that is the same for all cells. See deviations.h. */
 #include "atac/deviations.h"
 
+#include "graph/sets.h"
+
 /* Adds to the share of each k-mer of one word, in every set, that of each peak's stand-in. */
 CP_VECTORISED static void add_shares(const cp_kmer_table *table, int64_t word,
                                      const float *restrict share, int sets, double *restrict sum)
@@ -58,9 +60,7 @@ cp_deviation_model cp_deviation_model_new(cp_arena *arena, const cp_kmer_table *
                                           const double *total, const int32_t *background, int draws)
 {
     const int64_t peaks = table->peaks;
-    int32_t *itself = CP_RAW(arena, int32_t, peaks);
-    for (int32_t p = 0; p < peaks; p++)
-        itself[p] = p;
+    int32_t *itself = cp_identity(arena, peaks);
     cp_stand_ins *set = CP_NEW(arena, cp_stand_ins, draws + 1);
     int64_t widest = 0;
 #pragma omp parallel for reduction(max : widest)
