@@ -1,5 +1,4 @@
 #include "clean/doublets.h"
-#include "clean/droplets.h"
 #include "clean/frames.h"
 #include "program/filter.h"
 #include "stream/structs.h"
@@ -25,17 +24,14 @@ static cp_status score_batches(const cp_job *job, cp_block *block, const char *m
     cp_capture *captures;
     int32_t count;
     CP_TRY(cp_get_captures(block, modality, &captures, &count));
+    bool *unfiltered = CP_NEW(block->scratch, bool, count);
+    CP_TRY(cp_warn_of_empties(block, modality, "doublets", unfiltered));
     if (!options.features)
         options.features = strcmp(modality, "peaks") ? CP_DOUBLET_GENES : CP_DOUBLET_PEAKS;
     for (int32_t b = 0; b < count; b++) {
         const cp_capture *own = &captures[b];
         cp_doublet_scores scores;
-        bool unfiltered;
-        CP_TRY(cp_is_unfiltered(block->scratch, own->counts, &unfiltered));
-        if (unfiltered)
-            cp_warn("%s: most barcodes are empty droplets; run droplets before doublets",
-                    own->name);
-        if (unfiltered || own->cells < CP_LEAST_DOUBLET_CELLS ||
+        if (unfiltered[b] || own->cells < CP_LEAST_DOUBLET_CELLS ||
             own->counts->cols < CP_LEAST_DOUBLET_FEATURES)
             continue;
         CP_TRY(cp_score_doublets(block->scratch, own->counts, &options,

@@ -49,12 +49,23 @@ static void put_tables(cp_block *block, const tables *made)
     cp_put_structs(block, CP_UNS_BARCODE_RANKS, step_columns, made->step, made->steps);
 }
 
+static void say_filtered(const char *batch, int64_t cells)
+{
+    cp_note("%s: already filtered; kept all %lld cells", batch, (long long)cells);
+}
+
 static cp_status call_cells(cp_job *job, cp_block *block, void *context)
 {
     const cp_droplet_options *options = context;
     const char *modality = cp_counted_modality(block);
     if (!modality) {
         cp_note("%s: no raw counts of RNA or peaks; kept every barcode", block->name);
+        return CP_OK;
+    }
+    bool plainly;
+    CP_TRY(cp_is_plainly_filtered(block, modality, options->ambient_limit, &plainly));
+    if (plainly) {
+        say_filtered(block->name, block->cells);
         return CP_OK;
     }
     cp_capture *captures;
@@ -75,7 +86,7 @@ static cp_status call_cells(cp_job *job, cp_block *block, void *context)
             cp_note("%s: %lld of %d barcodes hold a cell; the knee is at %.0f counts", own->name,
                     (long long)calls.cells, own->cells, calls.curve.knee);
         } else {
-            cp_note("%s: already filtered; kept all %d cells", own->name, own->cells);
+            say_filtered(own->name, own->cells);
         }
         cp_release(calls.total);
     }

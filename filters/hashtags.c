@@ -1,5 +1,4 @@
 #include "clean/hashtags.h"
-#include "clean/droplets.h"
 #include "clean/frames.h"
 #include "clean/tag_frames.h"
 #include "program/filter.h"
@@ -32,6 +31,11 @@ static cp_status prepare(cp_job *job, void *context)
 {
     settings *options = context;
     options->tags = cp_split_commas(job->arena, &options->tags);
+    /* Most batches that come this way have no tags, and should cost nothing. */
+    if (options->if_present && !options->tags.count) {
+        cp_words_add(job->arena, &job->passes, "X/rna");
+        cp_words_add(job->arena, &job->passes, "X/peaks");
+    }
     return CP_OK;
 }
 
@@ -105,19 +109,14 @@ static cp_status get_tags(cp_block *block, bool found, cp_capture **captures, in
     return CP_OK;
 }
 
-static cp_status warn_if_unfiltered(cp_block *block)
+static cp_status warn_if_unfiltered(cp_block *block, int32_t batches)
 {
     const char *modality = cp_counted_modality(block);
-    const cp_rows *counts;
-    bool unfiltered;
-    if (!modality)
+    cp_frame *matrix = modality ? cp_block_find(block, CP_NAME(block, "X/%s", modality)) : NULL;
+    if (!matrix || matrix->unread)
         return CP_OK;
-    const char *name = CP_NAME(block, "X/%s", modality);
-    CP_TRY(cp_get_rows(block, name, &counts));
-    cp_block_find(block, name)->used = false; /* the calls are not made from it */
-    CP_TRY(cp_is_unfiltered(block->scratch, counts, &unfiltered));
-    if (unfiltered)
-        cp_warn("%s: most barcodes are empty droplets; run droplets before hashtags", block->name);
+    CP_TRY(cp_warn_of_empties(block, modality, "hashtags", CP_NEW(block->scratch, bool, batches)));
+    matrix->used = false; /* the calls are not made from it */
     return CP_OK;
 }
 
@@ -148,7 +147,7 @@ static cp_status demultiplex(cp_job *job, cp_block *block, void *context)
         cp_note("%s: the hashtags are not read out, since %s", block->name, cp_error());
     if (status != CP_OK)
         return options->if_present ? CP_OK : status;
-    CP_TRY(warn_if_unfiltered(block));
+    CP_TRY(warn_if_unfiltered(block, count));
     const char **names, **call = CP_RAW(block->scratch, const char *, block->cells);
     double *probability = CP_RAW(block->scratch, double, block->cells);
     int64_t tags;

@@ -87,6 +87,11 @@ def test_barcodes_without_counts_go():
     assert len(table("load s | droplets | show cells")) == 30
 
 
+def test_many_small_fractions_can_still_be_an_empty_droplet():
+    write_tenx("s", np.r_[np.full((30, 150), 50.5), np.full((600, 150), 0.25)])
+    assert len(table("load s | droplets | show cells")) == 30
+
+
 def test_merged_batches_are_called_one_by_one_at_any_thread_count(raw):
     write_tenx("filtered", raw[1][:400])
     run("(cat {}; load filtered) > two.cells", raw[0])

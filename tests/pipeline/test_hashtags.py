@@ -128,6 +128,18 @@ def test_a_batch_without_tags_is_refused_or_passed_unchanged():
     assert passed.equals(table(f"{line} | show cells"))
 
 
+def test_tags_are_read_out_alike_when_they_are_optional(cite):
+    for view in "cells", "matrix":
+        assert (run(f"load s | hashtags --if-present | show {view}").stdout
+                == run(f"load s | hashtags | show {view}").stdout)
+
+
+def test_empty_droplets_are_warned_of():
+    genes = np.repeat([[500] * 20, [1] + [0] * 19], [300, CELLS - 300], axis=0)
+    write_tenx("s", np.c_[genes, stain([1, 1])[0]], types=[GENE] * 20 + [TAG] * 2)
+    assert "run droplets before hashtags" in run("load s | hashtags -q").stderr
+
+
 def test_the_users_own_column_is_kept(cite):
     Path("own.tsv").write_text("barcode\thashtag\nc0\tmine\n")
     cells = table("load s | annotate own.tsv | hashtags | show cells")

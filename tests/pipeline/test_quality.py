@@ -67,6 +67,19 @@ def test_limits_follow_each_batchs_spread():
     assert limits.cells_kept > 480
 
 
+def test_scattered_mitochondrial_genes_and_genes_that_only_removed_cells_have():
+    rng, mito = np.random.default_rng(0), [70, 71, 72, 130, 199]
+    counts = rng.poisson(np.geomspace(0.01, 2, 200), (80, 200))
+    write_tenx("s", counts, names=[f"MT-{i}" if i in mito else f"G{i}" for i in range(200)])
+    least = np.median(counts.sum(1))
+    run(f"load s | qc --no-auto --min-counts {least} -o s.cells")
+    kept = counts[counts.sum(1) >= least]
+    np.testing.assert_allclose(table("show cells s.cells").percent_mito,
+                               100 * kept[:, mito].sum(1) / kept.sum(1))
+    assert list(table("show features s.cells").rare) == list((kept > 0).sum(0) < 3)
+    assert "from X/rna" in table("show s.cells").set_index("frame").detail["obs/percent_mito"]
+
+
 def test_log_values_get_no_mitochondrial_limit(blood):
     write_tenx("s", np.log1p(blood[1][:50]), names=["MT-CO1"] + [f"G{i}" for i in range(1, GENES)])
     assert np.isnan(table("load s | qc | show qc").max_mito[0])

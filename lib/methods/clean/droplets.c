@@ -82,12 +82,3 @@ cp_status cp_call_droplets(cp_arena *arena, const cp_rows *counts,
     cp_arena_free(scratch);
     return CP_OK;
 }
-
-cp_status cp_is_unfiltered(cp_arena *arena, const cp_rows *counts, bool *unfiltered)
-{
-    double *total;
-    CP_TRY(cp_row_totals(arena, counts, &total, NULL));
-    *unfiltered = cp_find_knee(arena, total, counts->rows, CP_AMBIENT_LIMIT).unfiltered;
-    cp_release(total);
-    return CP_OK;
-}

@@ -34,7 +34,4 @@ cp_status cp_call_droplets(cp_arena *arena, const cp_rows *counts,
                            const cp_droplet_options *options, cp_random random,
                            cp_droplet_calls *out);
 
-/* Whether the counts still hold their empty droplets, at the default ambient limit. */
-cp_status cp_is_unfiltered(cp_arena *arena, const cp_rows *counts, bool *unfiltered);
-
 #endif

@@ -1,5 +1,9 @@
 #include "clean/frames.h"
 
+#include "base/log.h"
+#include "clean/ranks.h"
+#include "linalg/moments.h"
+#include "stream/sparse.h"
 #include "stream/structs.h"
 #include "stream/subset.h"
 
@@ -43,6 +47,42 @@ const char *cp_counted_modality(const cp_block *block)
             return modalities[m];
     }
     return NULL;
+}
+
+cp_status cp_is_plainly_filtered(cp_block *block, const char *modality, int limit, bool *plainly)
+{
+    const cp_frame *matrix = cp_block_find(block, CP_NAME(block, "X/%s", modality));
+    int32_t *entries;
+    CP_TRY(cp_sparse_row_entries(block->scratch, matrix, &entries));
+    int64_t doubtful = 0; /* a barcode's total is at least its number of entries, if whole */
+    for (const cp_piece *piece = matrix->piece; piece < matrix->piece + matrix->pieces; piece++)
+        for (int64_t i = piece->first; i < piece->first + piece->count; i++)
+            doubtful += piece->type == CP_F32 || entries[i] <= limit;
+    cp_release(entries);
+    *plainly = doubtful < CP_LEAST_EMPTIES;
+    return CP_OK;
+}
+
+cp_status cp_warn_of_empties(cp_block *block, const char *modality, const char *stage,
+                             bool *unfiltered)
+{
+    bool plainly;
+    cp_capture *captures;
+    int32_t count = 0;
+    CP_TRY(cp_is_plainly_filtered(block, modality, CP_AMBIENT_LIMIT, &plainly));
+    if (!plainly)
+        CP_TRY(cp_get_captures(block, modality, &captures, &count));
+    for (int32_t b = 0; b < count; b++) {
+        double *total;
+        CP_TRY(cp_row_totals(block->scratch, captures[b].counts, &total, NULL));
+        unfiltered[b] =
+            cp_find_knee(block->scratch, total, captures[b].cells, CP_AMBIENT_LIMIT).unfiltered;
+        if (unfiltered[b])
+            cp_warn("%s: most barcodes are empty droplets; run droplets before %s",
+                    captures[b].name, stage);
+        cp_release(total);
+    }
+    return CP_OK;
 }
 
 typedef struct {

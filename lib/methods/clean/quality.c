@@ -1,7 +1,6 @@
 #include "clean/quality.h"
 
 #include "base/order.h"
-#include "linalg/moments.h"
 
 #include <math.h>
 #include <string.h>
@@ -13,21 +12,60 @@ bool cp_is_mitochondrial(const char *name)
     return !strncasecmp(symbol, "mt-", 3) || !strncasecmp(symbol, "mt:", 3);
 }
 
-cp_status cp_measure_quality(cp_arena *arena, const cp_rows *counts, const char *const *names,
-                             cp_quality *out)
+typedef struct {
+    const cp_quality *out;
+    const bool *mito;
+    int32_t first_mito, last_mito; /* they usually adjoin, so a row is searched only between them */
+} meter;
+
+static double mitochondrial_counts(const meter *by, const int32_t *gene, const float *value,
+                                   int64_t count)
 {
-    *out = (cp_quality){.cells = counts->rows, .mito_percent = CP_NEW(arena, double, counts->rows)};
-    CP_TRY(cp_row_totals(arena, counts, &out->total, &out->genes));
+    int64_t e = 0;
+    for (int64_t step = count / 2; step > 0; step /= 2)
+        e += gene[e + step] < by->first_mito ? step : 0;
+    double sum = 0;
+    for (; e < count && gene[e] <= by->last_mito; e++)
+        sum += by->mito[gene[e]] ? value[e] : 0;
+    return sum;
+}
+
+CP_VECTORISED static void measure_chunk(const cp_chunk *chunk, const void *context, double *cells)
+{
+    const meter *by = context;
+    const cp_sparse *x = &chunk->x;
+    for (int64_t r = 0, i = chunk->first; r < x->rows; r++, i++) {
+        const int32_t *gene = x->index + x->start[r];
+        const float *value = x->value + x->start[r];
+        const int64_t count = x->start[r + 1] - x->start[r];
+        double total = 0;
+#pragma omp simd reduction(+ : total)
+        for (int64_t e = 0; e < count; e++)
+            total += value[e];
+        for (int64_t e = 0; e < count; e++)
+            cells[gene[e]]++;
+        by->out->total[i] = total;
+        by->out->genes[i] = (int32_t)count;
+        by->out->mito_percent[i] =
+            total > 0 ? 100 * mitochondrial_counts(by, gene, value, count) / total : 0;
+    }
+}
+
+cp_status cp_measure_quality(cp_arena *arena, const cp_rows *counts, const char *const *names,
+                             cp_quality *out, double **cells)
+{
+    *out =
+        (cp_quality){counts->rows, CP_RAW(arena, double, counts->rows),
+                     CP_RAW(arena, double, counts->rows), CP_RAW(arena, int32_t, counts->rows), 0};
     bool *mito = CP_NEW(arena, bool, counts->cols);
-    for (int64_t i = 0; i < counts->cols; i++)
-        out->mito_features += mito[i] = cp_is_mitochondrial(names[i]);
-    if (!out->mito_features)
-        return CP_OK;
-    double *part;
-    CP_TRY(cp_row_totals(arena, cp_rows_keep_columns(arena, counts, mito), &part, NULL));
-    for (int64_t i = 0; i < counts->rows; i++)
-        out->mito_percent[i] = out->total[i] > 0 ? 100 * part[i] / out->total[i] : 0;
-    return CP_OK;
+    meter by = {out, mito, 0, -1};
+    for (int32_t g = 0; g < counts->cols; g++)
+        if ((mito[g] = cp_is_mitochondrial(names[g]))) {
+            by.first_mito = out->mito_features++ ? by.first_mito : g;
+            by.last_mito = g;
+        }
+    *cells = CP_NEW(arena, double, counts->cols);
+    return cp_rows_sum(counts, measure_chunk, &by, *cells, counts->cols);
 }
 
 cp_quality cp_quality_take(cp_arena *arena, const cp_quality *all, const int32_t *cell,

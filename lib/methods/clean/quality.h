@@ -4,7 +4,7 @@
 
 #include "linalg/rows.h"
 
-typedef enum {
+enum {
     CP_MIN_GENES,
     CP_MAX_GENES,
     CP_MIN_COUNTS,
@@ -12,7 +12,7 @@ typedef enum {
     CP_MAX_MITO,
     CP_MAX_MADS,
     CP_QUALITY_LIMITS
-} cp_quality_limit;
+};
 
 typedef struct {
     int64_t cells;
@@ -24,8 +24,9 @@ typedef struct {
 /* True for MT-CO1, mt-Co1 and mt:CoI, also after a genome's prefix as in GRCh38_MT-CO1. */
 bool cp_is_mitochondrial(const char *name);
 
+/* Also counts, for each feature, the cells that have it. */
 cp_status cp_measure_quality(cp_arena *arena, const cp_rows *counts, const char *const *names,
-                             cp_quality *out);
+                             cp_quality *out, double **cells);
 
 /* The measures of the listed cells. */
 cp_quality cp_quality_take(cp_arena *arena, const cp_quality *all, const int32_t *cell,

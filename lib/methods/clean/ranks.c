@@ -4,10 +4,7 @@
 
 #include <math.h>
 
-enum {
-    LEAST_EMPTIES = 500, /* more than the failed wells of a plate */
-    FIRST_RANK = 50      /* above it the curve is too ragged to have a slope */
-};
+enum { FIRST_RANK = 50 }; /* above it the curve is too ragged to have a slope */
 
 typedef struct {
     double *total; /* rising */
@@ -65,7 +62,7 @@ cp_rank_curve cp_find_knee(cp_arena *arena, const double *total, int64_t barcode
         above.count += total[i] > ambient_limit;
     const int64_t empties = barcodes - above.count;
     cp_rank_curve result = {false, NAN, NAN};
-    if (!above.count || empties < LEAST_EMPTIES || empties < barcodes / 3)
+    if (!above.count || empties < CP_LEAST_EMPTIES || empties < barcodes / 3)
         return result;
 
     above.total = CP_RAW(arena, double, above.count);

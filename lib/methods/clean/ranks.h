@@ -8,6 +8,8 @@
 
 /* Barcodes with no more counts than this are taken to be empty, as in Lun et al. 2019. */
 enum { CP_AMBIENT_LIMIT = 100 };
+/* A raw matrix has this many of those, which is more than the failed wells of a plate. */
+enum { CP_LEAST_EMPTIES = 500 };
 
 typedef struct {
     /* The barcodes at or below the ambient limit are many, and far smaller than the large ones.

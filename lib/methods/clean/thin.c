@@ -46,7 +46,10 @@ CP_VECTORISED static void thin(const uint32_t *bits, float chance, const float *
     for (int64_t e = 0; e < entries; e++) {
         const int32_t tossed = CP_MIN(CP_MAX((int32_t)count[e], 1), WORD);
         const float luck = (float)count_bits(bits[e] >> (WORD - tossed)) - chance * (float)tossed;
-        const float sample = rintf(chance * count[e] + luck * sqrtf(count[e] / (float)tossed));
+        /* Rounding at random keeps the mean. It never moves a whole number. */
+        const float nudge = ((float)(int32_t)(bits[e] * 2654435761U >> 28) - 7.5f) / 16;
+        const float sample =
+            rintf(chance * count[e] + luck * sqrtf(count[e] / (float)tossed) + nudge);
         kept[e] = CP_MAX(sample, 0);
     }
 }

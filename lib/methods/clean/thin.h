@@ -11,7 +11,7 @@ typedef struct cp_thinner cp_thinner;
 const cp_thinner *cp_thinner_new(cp_arena *arena, int64_t entries, cp_random random);
 
 /* Draws a chance of 4/8, 5/8 ... or 8/8, and keeps each molecule with that chance. The counts are
- * whole numbers. Above 32, the sample has the binomial's mean and variance, but coarser steps. */
+ * whole numbers. Above 32, a sample of 32 is stretched to the binomial's moments, and rounded. */
 void cp_thin(const cp_thinner *thinner, cp_random *random, const float *count, int64_t entries,
              float *kept);
 
