@@ -77,8 +77,13 @@ static cp_status profile_batch(cp_job *job, cp_block *block, void *context)
     const cp_batch_clusters *own = &s->clusters[batch];
     const cp_rows *values;
     const float *sizes;
-    CP_TRY(cp_get_expression(block, s->modality, NULL, &values));
     CP_TRY(cp_get_sizes(block, s->modality, &sizes));
+    if (sizes && s->method == MODEL) {
+        CP_TRY(cp_get_counts(block, s->modality, &values));
+        return cp_profile_counts(job->arena, values, sizes, own->clusters.code,
+                                 own->clusters.levels, &s->profiles[batch]);
+    }
+    CP_TRY(cp_get_expression(block, s->modality, NULL, &values));
     const cp_value_scale scale = sizes ? CP_LOG1P_VALUES : CP_SIGNED_VALUES;
     if (s->method == PUBLISHED)
         return cp_find_batch_markers(job->arena, values, scale, own->core, own->clusters.levels,

@@ -14,6 +14,10 @@ typedef struct {
  * CLR, the squares of the positive ones stand for counts. Rows of a negative group are left out. */
 cp_status cp_profile_groups(cp_arena *arena, const cp_rows *values, cp_value_scale scale,
                             const int32_t *group, int32_t groups, cp_group_profiles *out);
+/* The same from raw counts, which is faster. Each cell's are divided by its `size`, or if that is
+ * NULL scaled to a total of 10,000. */
+cp_status cp_profile_counts(cp_arena *arena, const cp_rows *counts, const float *size,
+                            const int32_t *group, int32_t groups, cp_group_profiles *out);
 
 /* Each gene's highest mean in any group. */
 double *cp_highest_means(cp_arena *arena, const cp_group_profiles *profiles);
