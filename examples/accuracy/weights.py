@@ -6,7 +6,7 @@ from sklearn.linear_model import LogisticRegression
 
 from tools import read
 
-TERMS = ["markers", "outliers", "support", "mutual"]
+TERMS = ["markers", "outliers", "support", "mutual", "closeness"]
 
 
 def candidates(stream: str, cells: pd.DataFrame) -> pd.DataFrame:

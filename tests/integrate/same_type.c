@@ -82,9 +82,11 @@ START_TEST(markers_find_a_sorted_type_across_platforms)
 }
 END_TEST
 
-START_TEST(outliers_refuse_two_sorted_types)
+START_TEST(outliers_refuse_two_related_types)
 {
-    const cp_dense one = TYPES(0), other = TYPES(1);
+    const cp_dense one = TYPES(0), other = TYPES(0);
+    shift_genes(&one, 500, 3, 2);
+    shift_genes(&other, 600, 3, 2);
     assert_decides(CP_OUTLIER_TERM, &one, &other, false);
 }
 END_TEST
@@ -121,18 +123,46 @@ END_TEST
 START_TEST(being_mutual_settles_a_close_case)
 {
     const cp_dense a = TYPES(0), b = TYPES(0);
-    add_platform(&b, 0.45f);
+    add_platform(&b, 0.6f);
     assert_decides(CP_MUTUAL_TERM, &a, &b, true);
 }
 END_TEST
 
-static float first_marker_term(const cp_dense *a, const cp_dense *b)
+/* A treatment raises 30 genes strongly, and lowers three a little. */
+START_TEST(closeness_finds_one_type_that_has_no_markers)
+{
+    const cp_dense control = TYPES(0), treated = TYPES(0);
+    shift_genes(&treated, 500, 30, 3);
+    shift_genes(&control, 600, 3, 1.1f);
+    assert_decides(CP_CLOSENESS_TERM, &control, &treated, true);
+}
+END_TEST
+
+/* Lineages differ in so many genes that none is an outlier. */
+START_TEST(closeness_refuses_two_sorted_lineages)
+{
+    const cp_dense one = TYPES(-1), other = TYPES(-1);
+    shift_genes(&one, 0, 300, 2);
+    shift_genes(&other, 300, 300, 2);
+    assert_decides(CP_CLOSENESS_TERM, &one, &other, false);
+}
+END_TEST
+
+static float first_term(int term, const cp_dense *a, const cp_dense *b)
 {
     const cp_group_profiles one = profiles(a, 1), other = profiles(b, 1);
     cp_type_pair *pair;
     ck_assert_int_gt(cp_score_type_pairs(test_arena, &one, &other, &CP_MATCH_MODEL, &pair), 0);
-    return pair->term[CP_MARKER_TERM];
+    return pair->term[term];
 }
+
+START_TEST(closeness_fades_where_there_are_markers)
+{
+    const cp_dense sorted = TYPES(0), varied = TYPES(0, 1);
+    ck_assert_float_eq_tol(first_term(CP_CLOSENESS_TERM, &sorted, &sorted), 1, 1e-4);
+    ck_assert_float_eq_tol(first_term(CP_CLOSENESS_TERM, &sorted, &varied), 0, 0.05);
+}
+END_TEST
 
 /* Type 0's markers are lower in b: in all of its clusters, or in that one alone. */
 START_TEST(a_shortfall_that_other_pairs_show_is_forgiven)
@@ -141,17 +171,19 @@ START_TEST(a_shortfall_that_other_pairs_show_is_forgiven)
     const cp_dense first = cp_row_range(&alone, 0, 1);
     shift_genes(&everywhere, 0, OWN, -1);
     shift_genes(&first, 0, OWN, -1);
-    ck_assert_float_gt(first_marker_term(&a, &everywhere), first_marker_term(&a, &alone) + 1);
+    ck_assert_float_gt(first_term(CP_MARKER_TERM, &a, &everywhere),
+                       first_term(CP_MARKER_TERM, &a, &alone) + 1);
 }
 END_TEST
 
-/* With one cluster a side and no gap, the markers and the support are 0, and the outliers are
- * ln(1 / GENES) / 8. */
+/* With one cluster a side and no gap, the markers and the support are 0, the outliers are
+ * ln(1 / GENES) / 8, and the distance is 0. */
 START_TEST(a_case_worked_by_hand)
 {
     const cp_dense a = TYPES(0);
     const cp_match_model model = CP_MATCH_MODEL;
-    const double log_odds = model.intercept + model.weight[CP_MUTUAL_TERM] -
+    const double log_odds = model.intercept + model.weight[CP_MUTUAL_TERM] +
+                            model.weight[CP_CLOSENESS_TERM] * model.neutral_distance -
                             model.weight[CP_OUTLIER_TERM] * log(GENES) / 8;
     ck_assert_double_eq_tol(without(CP_MATCH_TERMS, &a, &a).value[0], 1 / (1 + exp(-log_odds)),
                             1e-4);
@@ -188,11 +220,14 @@ void add_tests(TCase *tests)
 {
     tcase_add_test(tests, markers_refuse_a_cluster_that_lacks_them);
     tcase_add_test(tests, markers_find_a_sorted_type_across_platforms);
-    tcase_add_test(tests, outliers_refuse_two_sorted_types);
+    tcase_add_test(tests, outliers_refuse_two_related_types);
     tcase_add_test(tests, a_treatment_that_raises_genes_is_no_other_type);
     tcase_add_test(tests, outliers_that_every_pair_has_are_forgiven);
     tcase_add_test(tests, support_carries_pairs_that_would_be_refused_alone);
     tcase_add_test(tests, being_mutual_settles_a_close_case);
+    tcase_add_test(tests, closeness_finds_one_type_that_has_no_markers);
+    tcase_add_test(tests, closeness_refuses_two_sorted_lineages);
+    tcase_add_test(tests, closeness_fades_where_there_are_markers);
     tcase_add_test(tests, a_shortfall_that_other_pairs_show_is_forgiven);
     tcase_add_test(tests, a_case_worked_by_hand);
     tcase_add_test(tests, one_type_may_be_several_clusters);

@@ -166,3 +166,15 @@ int32_t *cp_choose_expressed(cp_arena *arena, const double *level, int64_t genes
     cp_release(order);
     return target;
 }
+
+int32_t *cp_choose_expressed_in_either(cp_arena *arena, const cp_group_profiles *a,
+                                       const cp_group_profiles *b, int64_t most, int64_t *chosen)
+{
+    double *highest = cp_highest_means(arena, a), *of_b = cp_highest_means(arena, b);
+    for (int64_t g = 0; g < a->sum.cols; g++)
+        highest[g] = CP_MAX(highest[g], of_b[g]);
+    int32_t *target = cp_choose_expressed(arena, highest, a->sum.cols, most, chosen);
+    cp_release(highest);
+    cp_release(of_b);
+    return target;
+}

@@ -2,7 +2,7 @@
 #ifndef CP_INTEGRATE_GROUP_PROFILES_H
 #define CP_INTEGRATE_GROUP_PROFILES_H
 
-#include "markers/bimodal.h"
+#include "markers/sums.h"
 
 /* A row for each group of cells and a column for each gene. Rows add, so groups can be joined. */
 typedef struct {
@@ -29,5 +29,8 @@ cp_group_profiles cp_map_profiles(cp_arena *arena, const cp_group_profiles *prof
 /* Numbers the genes with the highest levels above 0, `most` at most, and gives the others -1. */
 int32_t *cp_choose_expressed(cp_arena *arena, const double *level, int64_t genes, int64_t most,
                              int64_t *chosen);
+/* The same, by a gene's highest mean in any group of `a` or `b`. */
+int32_t *cp_choose_expressed_in_either(cp_arena *arena, const cp_group_profiles *a,
+                                       const cp_group_profiles *b, int64_t most, int64_t *chosen);
 
 #endif

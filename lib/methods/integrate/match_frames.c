@@ -19,6 +19,7 @@ static const struct {
     {"outliers", offsetof(cp_match, term[CP_OUTLIER_TERM])},
     {"support", offsetof(cp_match, term[CP_SUPPORT_TERM])},
     {"mutual", offsetof(cp_match, term[CP_MUTUAL_TERM])},
+    {"closeness", offsetof(cp_match, term[CP_CLOSENESS_TERM])},
     {"overlap", offsetof(cp_match, overlap)},
     {"cosine", offsetof(cp_match, cosine)},
 };

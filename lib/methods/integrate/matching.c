@@ -5,8 +5,14 @@
 
 cp_match cp_match_of(int32_t one, int32_t other, cp_match_evidence evidence)
 {
-    return (cp_match){
-        CP_MIN(one, other), CP_MAX(one, other), evidence, 1, NAN, {NAN, NAN, NAN, NAN}, NAN, NAN};
+    return (cp_match){CP_MIN(one, other),
+                      CP_MAX(one, other),
+                      evidence,
+                      1,
+                      NAN,
+                      {NAN, NAN, NAN, NAN, NAN},
+                      NAN,
+                      NAN};
 }
 
 void cp_add_cluster(cp_arena *arena, cp_matching *matching, cp_batch_cluster cluster)

@@ -6,7 +6,7 @@
  *
  * Each cluster is a candidate for the one nearest to it in the other batch, by |d| on the genes
  * that vary between clusters. So one type may be several clusters. A candidate pair's log odds are
- * a weighted sum of four terms:
+ * a weighted sum of five terms:
  *
  *   markers   How well each cluster attains the other's rises, mostly the few greatest: above 0 if
  *             it does, below 0 if not, and further from 0 the stronger the markers are. A shortfall
@@ -17,6 +17,9 @@
  *             is forgiven here too.
  *   support   The log of 1 + the number of pairs of other types that also correspond.
  *   mutual    1 if each cluster is the other's nearest.
+ *   closeness How small the largest d are, on the side where they are smaller: above 0 if two types
+ *             would differ by more. It stands in for the markers where a batch holds one type, or
+ *             only related ones, and fades as the markers grow.
  *
  * Pairs that are not candidates have probability 0. */
 #ifndef CP_INTEGRATE_SAME_TYPE_H
@@ -24,10 +27,17 @@
 
 #include "integrate/group_profiles.h"
 
-enum { CP_MARKER_TERM, CP_OUTLIER_TERM, CP_SUPPORT_TERM, CP_MUTUAL_TERM, CP_MATCH_TERMS };
+enum {
+    CP_MARKER_TERM,
+    CP_OUTLIER_TERM,
+    CP_SUPPORT_TERM,
+    CP_MUTUAL_TERM,
+    CP_CLOSENESS_TERM,
+    CP_MATCH_TERMS
+};
 
 typedef struct {
-    /* Logistic regression on pairs of known type gave these five; see man/integration.md. */
+    /* Logistic regression on pairs of known type gave these six; see man/integration.md. */
     double intercept, weight[CP_MATCH_TERMS];
     /* Counts a cell that are added before the log, so that rare genes give no large fold change. */
     double pseudocount;
@@ -37,17 +47,24 @@ typedef struct {
     double neutral_shortfall;
     /* An outlier counts this much more where it is a marker, as those seldom are technical. */
     double marker_outlier;
+    /* The distance at which one type and two are as likely, for a closeness of 0. */
+    double neutral_distance;
+    /* Closeness counts 1/e as much where the markers' weights sum to this, as those of a few that
+     * rise tenfold do. */
+    double telling_markers;
     /* The best expressed genes are compared. More add noise, and time. */
     int genes;
 } cp_match_model;
 
 #define CP_MATCH_MODEL                                                                             \
     ((cp_match_model){.intercept = 1.3,                                                            \
-                      .weight = {1.8, -4.5, 2.0, 0.5},                                             \
+                      .weight = {1.8, -4.5, 2.0, 0.5, 4.0},                                        \
                       .pseudocount = 0.1,                                                          \
                       .least_variance = 0.03,                                                      \
                       .neutral_shortfall = 0.38,                                                   \
                       .marker_outlier = 0.5,                                                       \
+                      .neutral_distance = 1,                                                       \
+                      .telling_markers = 40,                                                       \
                       .genes = 1500})
 
 typedef struct {

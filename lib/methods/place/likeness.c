@@ -252,13 +252,9 @@ float *cp_cluster_likeness(cp_arena *arena, const cp_group_profiles *clusters,
     cp_arena *scratch = cp_arena_new(arena);
     const cp_type_pair *pair = best_pairs(scratch, clusters, reference);
 
-    double *highest = cp_highest_means(scratch, clusters);
-    const double *in_reference = cp_highest_means(scratch, reference);
-    for (int64_t g = 0; g < clusters->sum.cols; g++)
-        highest[g] = fmax(highest[g], in_reference[g]);
     int64_t genes;
     const int32_t *target =
-        cp_choose_expressed(scratch, highest, clusters->sum.cols, GENES, &genes);
+        cp_choose_expressed_in_either(scratch, clusters, reference, GENES, &genes);
     const rates own = take_rates(scratch, clusters, target, genes);
     const rates theirs = take_rates(scratch, reference, target, genes);
     const batch_range range = range_of(scratch, &own);

@@ -6,7 +6,7 @@
 
 #include "base/names.h"
 #include "base/random.h"
-#include "markers/bimodal.h"
+#include "markers/sums.h"
 
 typedef struct {
     int64_t genes;
