@@ -1,5 +1,6 @@
 #include "base/output.h"
 #include "export/folder.h"
+#include "export/folder_check.h"
 #include "export/h5ad.h"
 #include "hdf5/watch.h"
 #include "program/crash_guard.h"

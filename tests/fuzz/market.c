@@ -20,5 +20,5 @@ void fuzz_one(cp_arena *arena, char *data, size_t size)
     cp_plan plan;
     if (cp_read_bundle(arena, &bundle, &options, &counts) == CP_OK &&
         cp_plan_cells(arena, &counts, "batch", NULL, NULL, &plan) == CP_OK)
-        cp_load_blocks(arena, &loader, &plan, 0);
+        cp_load_blocks(arena, &loader, &plan, 0, (cp_load_gate){0});
 }

@@ -34,6 +34,9 @@ printf '\000track x\nchr1\t10\t90\tACTB\t0\t-\n2\t5\t8\tCD4\t.\t+\n' >regions/ge
 printf '\001chr1\t10\t90\nchr2\t5\t8\n\f# x\nchr1\t20\t40\tAC-1\t2\nchr2\t1\t7\tGT-1\t1\n' >regions/fragments
 printf '\002chr1\t2\t9\n2\t0\t4\n\f>1 first\nACGTAC\r\nNNacgt\n>chr2\nACGT\n' >regions/genome
 
+load --quiet sample | save --quiet saved/
+{ printf '\000' && cat saved/matrix.mtx.gz && printf '\fa\nb\n\fg\nh\ni\n'; } >market/bgzip
+
 load --quiet sample >stream/loaded
 load --quiet a=sample b=dense.csv | annotate --quiet cells.csv 2>/dev/null >stream/annotated
 load --quiet dense.csv | normalize --quiet | hvg --quiet | pca --quiet 2>/dev/null |

@@ -59,6 +59,8 @@ def test_features_and_embeddings():
     for chosen in ("--columns u,v", ""):
         points = annotated(text, f"--embedding mine {chosen}", after="pool | show embedding mine")
         assert points.values[:, 2:].astype(float).tolist() == [[1, 2], [3, 4], [1, 2], [5, 6]]
+    said = run("load A | annotate --embedding e t.csv").stderr
+    assert "read an embedding of 2 columns for 2 of 2 cells, from 2 of 3 rows" in said
     assert '"a" in column "w"' in refusal("load A | annotate --embedding e --columns u,w t.csv")
 
 

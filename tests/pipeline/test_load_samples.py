@@ -2,25 +2,14 @@
 
 from pathlib import Path
 
-import h5py
 import numpy as np
 import pytest
 import scipy.sparse
 
+from hdf5_files import h5ad
 from support import planted, refusal, run, table, write_tenx
 
 SMALL = np.array([[1, 0, 2], [0, 3, 4]])
-
-
-def write_h5ad(path, counts, barcodes, **columns):
-    with h5py.File(path, "w") as file:
-        file["X"] = np.asarray(counts, dtype="float32")
-        genes = [f"g{i}" for i in range(file["X"].shape[1])]
-        for name, index, more in [("obs", barcodes, columns), ("var", genes, {})]:
-            group = file.create_group(name)
-            group.attrs.update({"_index": "_index", "column-order": list(more)})
-            for key, values in {"_index": index, **more}.items():
-                group[key] = list(values)
 
 
 def values(line):
@@ -54,6 +43,19 @@ def test_samples_that_name_genes_differently_are_joined(ids, names):
     assert "joined 3 of 3" in run("load A B | pool").stderr
 
 
+def test_folders_loaded_side_by_side_keep_their_order():
+    write_tenx("large", np.random.default_rng(0).poisson(1, (300, 500)))
+    write_tenx("small", SMALL)
+    Path("t.csv").write_text(",AAACCTGA-1\nACTB,3\n")
+    paths = "large " + " ".join(f"s{i}=small" for i in range(14)) + " t.csv z=small"
+    one, *others = (run(f"load --threads {threads} {paths}") for threads in (1, 2, 8))
+    assert all((other.stdout, other.stderr) == (one.stdout, one.stderr) for other in others)
+    for folder in "large", "small":
+        run(f"cp -r {folder} bad_{folder} && sed -i '$ s/.*/1 1 x/' bad_{folder}/matrix.mtx")
+    said = refusal("load --threads 4 small bad_large bad_small large").splitlines()
+    assert len(said) == 2 and "small: 2 cells" in said[0] and "bad_large" in said[1]
+
+
 def test_gene_lists_that_differ():
     write_tenx("A", SMALL, ids=["g1", "g2", "g3"])
     write_tenx("B", SMALL, ids=["g4", "g3", "g2"])
@@ -80,7 +82,8 @@ def test_log_values_are_noticed_and_do_not_mix_with_counts():
 def test_batch_labels_are_text_and_may_be_interleaved():
     labels = ["1", "01", "1.0", "day 2"] * 2
     counts = np.arange(1, 17).reshape(8, 2)
-    write_h5ad("all.h5ad", counts, ["a"] * 4 + ["b"] * 4, day=labels, batch=list("xxxxyyyy"))
+    obs = {"day": labels, "batch": list("xxxxyyyy")}
+    h5ad(counts, "all.h5ad", cells=list("aaaabbbb"), obs=obs).close()
     assert values("load --batch day all.h5ad") == {
         (labels[c], "ab"[c // 4], f"g{g}"): counts[c, g] for c in range(8) for g in range(2)
     }
@@ -93,14 +96,14 @@ def test_batch_labels_are_text_and_may_be_interleaved():
 
 def test_columns_that_make_no_batches():
     names = [f"c{i}" for i in range(30)]
-    write_h5ad("all.h5ad", np.ones((30, 2)), names, gap=["a"] * 29 + [""], own=names)
+    h5ad(np.ones((30, 2)), "all.h5ad", obs={"gap": ["a"] * 29 + [""], "own": names}).close()
     assert 'cell "c29" has no value' in refusal("load --batch gap all.h5ad")
     assert "30 batches of 30 cells" in refusal("load --batch own all.h5ad")
     assert "it has gap, own" in refusal("load --batch donor all.h5ad")
 
 
 def test_value_that_is_not_finite_is_placed():
-    write_h5ad("bad.h5ad", [[1, 2], [np.inf, 4]], ["a", "b"])
+    h5ad(np.array([[1, 2], [np.inf, 4]]), "bad.h5ad", cells=["a", "b"], layout="dense").close()
     assert 'cell "b" has the value inf for "g0"' in refusal("load bad.h5ad")
 
 

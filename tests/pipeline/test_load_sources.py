@@ -1,9 +1,9 @@
 """The outputs of particular tools, archives, and files paired by barcode."""
 
 import gzip
+import itertools
 import struct
 import zlib
-import itertools
 from pathlib import Path
 
 import h5py

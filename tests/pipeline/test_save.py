@@ -82,6 +82,19 @@ def test_a_matrix_of_millions_of_entries_is_whole_and_can_grow(options):
     assert "File too large" in message and not Path("cut.h5ad").exists()
 
 
+def test_large_modalities_stand_side_by_side():
+    values = counts(700, 1000)
+    types = ["Gene Expression"] * 600 + ["Antibody Capture"] * 400
+    h5ad(values, var={"feature_types": types}).close()
+    run("load a.h5ad | normalize | save out.h5ad")
+    with h5py.File("out.h5ad") as root:
+        x = matrix(root["X"])
+        assert (matrix(root["layers/counts"]) == values).all()
+    genes, logs = values[:, :600], np.log1p(values[:, 600:])
+    assert np.allclose(x[:, :600], np.log1p(1e4 * genes / genes.sum(1, keepdims=True)), atol=1e-5)
+    assert np.allclose(x[:, 600:], logs - logs.mean(1, keepdims=True), atol=1e-4)
+
+
 def test_centred_log_ratios_of_a_lone_modality_fill_the_zeros():
     values = counts(20, 3)
     write_tenx("tags", values, types=["Antibody Capture"] * 3)

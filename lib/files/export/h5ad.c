@@ -1,6 +1,7 @@
 #include "export/h5ad.h"
 
 #include "export/dataframe.h"
+#include "export/matrix.h"
 #include "export/ranking.h"
 #include "export/uns.h"
 #include "formats/saved.h"
@@ -41,7 +42,7 @@ static bool any_transformed(const cp_export_view *view)
 static const int64_t *put_sparse(cp_h5_writer *writer, hid_t parent, const char *key,
                                  const cp_export_matrix *matrix)
 {
-    return cp_h5_put_csr(writer, matrix->pattern, &(cp_h5_csr){parent, key, matrix->values}, 1);
+    return cp_h5_put_csr(writer, matrix->before, &(cp_h5_csr){parent, key, matrix->values}, 1);
 }
 
 static cp_status put_matrices(cp_h5_writer *writer, const cp_export_view *view)
@@ -57,8 +58,8 @@ static cp_status put_matrices(cp_h5_writer *writer, const cp_export_view *view)
         cp_claim_key(view->arena, &keys, "counts");
     }
     const cp_h5_csr both[] = {{writer->root, "X", x.values}, {layers, "counts", layer.values}};
-    const bool together = layer.pattern == x.pattern;
-    cp_h5_put_csr(writer, x.pattern, both, together ? 2 : 1);
+    const bool together = layer.values && cp_share_entries(&layer, &x);
+    cp_h5_put_csr(writer, x.before, both, together ? 2 : 1);
     if (layer.values && !together)
         put_sparse(writer, layers, "counts", &layer);
     const cp_words names = cp_view_names(view, "layers/");

@@ -2,7 +2,6 @@
 
 #include "base/log.h"
 #include "base/number.h"
-#include "stream/sparse.h"
 #include "text/deflate.h"
 #include "text/deflate_numbers.h"
 #include "text/disk.h"
@@ -54,20 +53,15 @@ CP_VECTORISED static void count_fractions(const cp_chunk *chunk, const void *con
 static cp_status write_header(cp_arena *arena, const cp_export_matrix *matrix, const char *path,
                               FILE *out)
 {
-    const cp_frame *frame = matrix->pattern;
-    int64_t entries = 0;
-    bool floats = false;
-    for (int64_t p = 0; p < frame->pieces; p++) {
-        entries += cp_sparse_entries(&frame->piece[p]);
-        floats |= frame->piece[p].type == CP_F32;
-    }
+    const cp_rows *values = matrix->values;
     double fractions = 0;
-    if (floats)
-        CP_TRY(cp_rows_sum(matrix->values, count_fractions, NULL, &fractions, 1));
-    const char *header = cp_format(
-        arena,
-        "%%%%MatrixMarket matrix coordinate %s general\n%" PRId64 " %" PRId64 " %" PRId64 "\n",
-        fractions > 0 ? "real" : "integer", frame->cols, frame->rows, entries);
+    if (matrix->floats)
+        CP_TRY(cp_rows_sum(values, count_fractions, NULL, &fractions, 1));
+    const char *header = cp_format(arena,
+                                   "%%%%MatrixMarket matrix coordinate %s general\n%" PRId64
+                                   " %" PRId64 " %" PRId64 "\n",
+                                   fractions > 0 ? "real" : "integer", values->cols, values->rows,
+                                   matrix->before[values->chunks]);
     return cp_write_gzip(arena, header, strlen(header), path, out);
 }
 

@@ -2,7 +2,7 @@
 #ifndef CP_EXPORT_MARKET_H
 #define CP_EXPORT_MARKET_H
 
-#include "export/view.h"
+#include "export/matrix.h"
 
 #include <stdio.h>
 

@@ -20,7 +20,7 @@
 #define CP_UNMAPPED "Unmapped"
 
 typedef enum { CP_ROWS_BY_NAMES, CP_ROWS_ARE_GENES, CP_ROWS_ARE_CELLS } cp_orientation;
-typedef enum { CP_WITH_UNSPLICED, CP_WITHOUT_UNSPLICED } cp_splicing;
+enum { CP_WITH_UNSPLICED, CP_WITHOUT_UNSPLICED };
 
 /* How much of an h5ad file is wanted beside its matrix, columns and embeddings. */
 typedef enum {
@@ -36,7 +36,7 @@ typedef struct {
     const char *peaks;  /* --peaks: the BED file over which fragments are counted */
     int min_fragments;  /* --min-fragments: barcodes with fewer are left out */
     int rows;           /* --rows: a cp_orientation, for dense tables */
-    int splicing;       /* --splicing: a cp_splicing, for alevin-fry */
+    int splicing;       /* --splicing: which of alevin-fry's counts are summed */
     cp_extras extras;
     const char *member; /* one data set of an h5mu file that holds several */
     cp_words barcodes;  /* of the file that this one is paired with, if any */

@@ -3,6 +3,7 @@
 #include "base/log.h"
 #include "base/order.h"
 #include "formats/regions.h"
+#include "text/decimal.h"
 #include "text/lines.h"
 
 #include <string.h>
@@ -48,23 +49,14 @@ typedef struct {
 } findings;
 
 /* -1 unless `text` is a position. */
-static int64_t whole_number(const char *text)
+static int64_t position_of(const char *text)
 {
-    int64_t value = 0;
-    const char *digit = text;
-    for (; *digit >= '0' && *digit <= '9' && value < (int64_t)CP_MAX_POSITION; digit++)
-        value = 10 * value + (*digit - '0');
-    return (!*digit && digit > text) || cp_parse_position(text, &value) ? value : -1;
-}
-
-/* Drops the spaces and quotes around a field. */
-static char *strip(char *text)
-{
-    while (*text == ' ' || *text == '"')
-        text++;
-    for (char *end = text + strlen(text); end > text && (end[-1] == ' ' || end[-1] == '"');)
-        *--end = 0;
-    return text;
+    uint64_t digits;
+    int64_t position;
+    const char *end = cp_scan_whole(text, &digits);
+    if (end && !*end && digits <= (uint64_t)CP_MAX_POSITION)
+        return (int64_t)digits;
+    return cp_parse_position(text, &position) ? position : -1;
 }
 
 static bool add_fragment(cp_arena *arena, const counter *self, char *line, findings *found)
@@ -73,8 +65,8 @@ static bool add_fragment(cp_arena *arena, const counter *self, char *line, findi
     if (cp_split_line(line, strchr(line, '\t') ? '\t' : ' ', field, 4) < 4)
         return false;
     for (int f = 0; f < 4; f++)
-        field[f] = strip(field[f]);
-    const int64_t start = whole_number(field[1]), end = whole_number(field[2]);
+        field[f] = cp_unwrap_field(field[f]);
+    const int64_t start = position_of(field[1]), end = position_of(field[2]);
     if (start < 0 || end <= start || !*field[0] || !*field[3])
         return false;
     if (!found->chromosome || strcmp(found->chromosome, field[0]) != 0) {

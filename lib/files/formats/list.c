@@ -29,20 +29,6 @@ static char *pool_copy(pool *strings, const char *text)
     return copy;
 }
 
-static const char *unwrap(char *field)
-{
-    field += strspn(field, " ");
-    char *end = field + strlen(field);
-    while (end > field && end[-1] == ' ')
-        end--;
-    if (end - field >= 2 && *field == '"' && end[-1] == '"') {
-        field++;
-        end--;
-    }
-    *end = 0;
-    return field;
-}
-
 static bool is_in_every_line(const char *text, int64_t size, char mark)
 {
     int64_t usual = 0, lines = 0;
@@ -100,7 +86,7 @@ cp_status cp_read_list(cp_arena *arena, const cp_file *file, bool features, cp_l
         for (int c = 0; c < out->columns; c++) {
             while (column[c].count < out->count)
                 cp_words_add(arena, &column[c], "");
-            cp_words_add(arena, &column[c], c < fields ? unwrap(field[c]) : "");
+            cp_words_add(arena, &column[c], c < fields ? cp_unwrap_field(field[c]) : "");
         }
         out->count++;
     }

@@ -5,7 +5,6 @@
 #include "hdf5/csr.h"
 
 #include "base/log.h"
-#include "stream/sparse.h"
 #include "text/deflate.h"
 
 #include <errno.h>
@@ -42,8 +41,8 @@ typedef struct {
     const cp_h5_csr *matrix;
     int matrices;
     int64_t chunks, entries, tile;
-    int64_t *before; /* the entries before each chunk */
-    int64_t *start;  /* and before each row */
+    const int64_t *before; /* the entries before each chunk */
+    int64_t *start;        /* and before each row */
     csr_dataset dataset[MOST_DATASETS];
     cp_direct_file *direct; /* NULL unless the tiles are placed */
 } csr_writer;
@@ -127,7 +126,7 @@ static cp_status take_chunk(const csr_writer *self, int64_t c, stretch *own)
         const cp_rows *values = self->matrix[m].values;
         CP_TRY(values->read(values, c, &own->chunk));
         if (x->start[x->rows] != after - before)
-            return cp_fail("the matrix %s does not have the entries of its frame",
+            return cp_fail("the matrix %s does not have the entries that were counted",
                            self->matrix[m].name);
         memcpy(own->plain[m] + at, x->value + (from - before), size);
     }
@@ -262,21 +261,21 @@ static int64_t tile_for(int64_t entries, bool placed)
     return CP_MAX(1, CP_MIN(entries, TILE));
 }
 
-const int64_t *cp_h5_put_csr(cp_h5_writer *writer, const cp_frame *pattern, const cp_h5_csr *matrix,
+const int64_t *cp_h5_put_csr(cp_h5_writer *writer, const int64_t *before, const cp_h5_csr *matrix,
                              int count)
 {
+    const int64_t shape[] = {matrix->values->rows, matrix->values->cols};
+    const int64_t chunks = matrix->values->chunks;
     csr_writer self = {writer,
                        matrix,
                        count,
-                       pattern->pieces,
-                       .before = CP_NEW(writer->arena, int64_t, pattern->pieces + 1),
-                       .start = CP_NEW(writer->arena, int64_t, pattern->rows + 1)};
-    for (int64_t p = 0; p < pattern->pieces; p++)
-        self.before[p + 1] = self.entries += cp_sparse_entries(&pattern->piece[p]);
+                       chunks,
+                       before[chunks],
+                       .before = before,
+                       .start = CP_NEW(writer->arena, int64_t, shape[0] + 1)};
     const bool placed = !writer->gzip && writer->regular && self.entries >= LEAST_PLACED;
     self.tile = tile_for(self.entries, placed);
 
-    const int64_t shape[] = {pattern->rows, pattern->cols};
     hid_t group[CP_H5_MOST_MATRICES];
     for (int m = 0; m < count; m++) {
         group[m] = cp_h5_put_group(writer, matrix[m].parent, matrix[m].name, "csr_matrix", "0.1.0");
@@ -293,6 +292,6 @@ const int64_t *cp_h5_put_csr(cp_h5_writer *writer, const cp_frame *pattern, cons
     for (int d = 0; d < 2 * count && writer->status == CP_OK; d++)
         cp_h5_wrote(writer, H5Dclose(self.dataset[d].id));
     for (int m = 0; m < count; m++)
-        put_starts(writer, group[m], self.start, pattern->rows + 1);
+        put_starts(writer, group[m], self.start, shape[0] + 1);
     return self.start;
 }

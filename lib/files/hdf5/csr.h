@@ -13,9 +13,9 @@ typedef struct {
     const cp_rows *values;
 } cp_h5_csr;
 
-/* Writes matrices that have the entries of the sparse frame `pattern`, with a chunk for each of its
- * pieces, and differ only in their values. Returns the start of each row. */
-const int64_t *cp_h5_put_csr(cp_h5_writer *writer, const cp_frame *pattern, const cp_h5_csr *matrix,
+/* Writes matrices that differ only in their values. `before` has the number of entries before each
+ * of their chunks, and then that of all. Returns the same for their rows. */
+const int64_t *cp_h5_put_csr(cp_h5_writer *writer, const int64_t *before, const cp_h5_csr *matrix,
                              int count);
 
 #endif

@@ -9,6 +9,10 @@
 #include <inttypes.h>
 #include <string.h>
 
+/* The batches of one file wait under TMPDIR rather than in memory. That takes no longer, since a
+ * pipe takes a file's pages without a copy. */
+enum { SPLITTING_BUDGET = 2 << 20 };
+
 typedef struct {
     cp_loader *loader;
     const cp_plan *plan;
@@ -226,8 +230,13 @@ cp_status cp_load_blocks(cp_arena *arena, cp_loader *loader, const cp_plan *plan
         for (int64_t e = 0; e < data->embeddings; e++)
             load.origin[p][e] = cp_embedding_origin(&data->embedding[e]);
     }
+    const bool spilling = plan->batches.levels > 1 && !gate.pass;
+    if (spilling)
+        cp_store_set_budget(SPLITTING_BUDGET);
     CP_TRY(cp_split_batches(arena, plan, &load.modalities, loader->scale != CP_LOG_SCALE,
                             finish_block, &load));
+    if (spilling)
+        cp_store_set_budget(CP_MEMORY_BUDGET);
     summarise(arena, &load);
     return CP_OK;
 }

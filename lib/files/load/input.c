@@ -1,10 +1,11 @@
 #include "load/input.h"
 
+#include "formats/archive.h"
 #include "formats/dense.h"
+#include "formats/feature_names.h"
 #include "formats/fragments.h"
 #include "formats/locate.h"
 #include "formats/market.h"
-#include "formats/orientation.h"
 #include "hdf5/read.h"
 #include "load/libraries.h"
 #include "stream/record.h"

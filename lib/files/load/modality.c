@@ -1,7 +1,7 @@
 #include "load/modality.h"
 
 #include "base/log.h"
-#include "formats/orientation.h"
+#include "formats/feature_names.h"
 #include "load/columns.h"
 #include "text/records.h"
 

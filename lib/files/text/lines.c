@@ -340,3 +340,17 @@ int64_t cp_split_line(char *line, char separator, char **field, int64_t most)
         *line++ = 0;
     }
 }
+
+char *cp_unwrap_field(char *field)
+{
+    field += strspn(field, " ");
+    char *end = field + strlen(field);
+    while (end > field && end[-1] == ' ')
+        end--;
+    if (end - field >= 2 && *field == '"' && end[-1] == '"') {
+        field++;
+        end--;
+    }
+    *end = 0;
+    return field;
+}

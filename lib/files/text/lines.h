@@ -57,5 +57,7 @@ bool cp_is_utf8(const char *text);
 /* Cuts `line` at each `separator`, in place. Stores the first `most` fields, and returns how
  * many there are in all. */
 int64_t cp_split_line(char *line, char separator, char **field, int64_t most);
+/* Drops the spaces around such a field, and then a pair of quotes. */
+char *cp_unwrap_field(char *field);
 
 #endif

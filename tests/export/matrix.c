@@ -1,4 +1,4 @@
-#include "export/view.h"
+#include "export/matrix.h"
 #include "support/matrices.h"
 #include "support/suite.h"
 
