@@ -7,7 +7,7 @@ START_TEST(widths_on_a_line)
 {
     const cp_labels groups = cp_labels_by_size(test_arena, (int32_t[]){0, 0, 1}, 3);
     const cp_silhouettes got =
-        cp_silhouette(test_arena, &(cp_dense){3, 1, (float[]){0, 4, 5}}, &groups, NULL);
+        cp_silhouette(test_arena, &(cp_dense){3, 1, (float[]){0, 4, 5}}, &groups, NULL, 0);
     ck_assert_double_eq_tol(got.mean, -0.55 / 3, 1e-12);
     ck_assert_double_eq_tol(got.mean_magnitude, 0.95 / 3, 1e-12);
     ck_assert_double_eq_tol(got.group_mean[0], -0.275, 1e-12);
@@ -25,8 +25,8 @@ START_TEST(a_sample_of_many_groups_is_near_the_whole)
         code[i] = i % GROUPS;
     const cp_labels groups = cp_labels_by_size(test_arena, code, POINTS);
     const cp_random random = cp_random_seed(0, "");
-    const double whole = cp_silhouette(test_arena, &points, &groups, NULL).mean;
-    const double sampled = cp_silhouette(test_arena, &points, &groups, &random).mean;
+    const double whole = cp_silhouette(test_arena, &points, &groups, NULL, 0).mean;
+    const double sampled = cp_silhouette(test_arena, &points, &groups, &random, 20000).mean;
     ck_assert_double_gt(whole, 0.3);
     ck_assert(sampled != whole);
     ck_assert_double_eq_tol(sampled, whole, 0.003);

@@ -38,7 +38,7 @@ double cp_connectivity(cp_arena *arena, const cp_neighbours *near, const cp_labe
     return sum / labels->levels;
 }
 
-double cp_specificity(cp_arena *arena, const cp_neighbours *near, const cp_labels *labels,
+double cp_specificity(cp_arena *arena, const cp_neighbours *near, int k, const cp_labels *labels,
                       const bool *flagged)
 {
     double *inside = CP_RAW(arena, double, near->rows);
@@ -47,12 +47,12 @@ double cp_specificity(cp_arena *arena, const cp_neighbours *near, const cp_label
         if (!flagged[labels->code[i]])
             continue;
         int count = 0;
-        for (int j = 0; j < near->k; j++)
+        for (int j = 0; j < k; j++)
             count += flagged[labels->code[near->index[i * near->k + j]]];
         inside[cells++] = count;
     }
     const bool defined = cells > 0 && cells < near->rows;
-    const double score = defined ? cp_quantile(inside, cells, 0.5) / near->k : NAN;
+    const double score = defined ? cp_quantile(inside, cells, 0.5) / k : NAN;
     cp_release(inside);
     return score;
 }

@@ -12,9 +12,9 @@ cp_neighbours cp_nearest_few(cp_arena *arena, const cp_neighbours *near, int k);
  * their cells that lie in their largest component. */
 double cp_connectivity(cp_arena *arena, const cp_neighbours *near, const cp_labels *labels);
 
-/* Over the cells of the flagged labels, the median share of neighbours that have such a label
- * too. NaN if that is no cell or every cell. */
-double cp_specificity(cp_arena *arena, const cp_neighbours *near, const cp_labels *labels,
+/* Over the cells of the flagged labels, the median share of their first k neighbours that have such
+ * a label too. NaN if that is no cell or every cell. */
+double cp_specificity(cp_arena *arena, const cp_neighbours *near, int k, const cp_labels *labels,
                       const bool *flagged);
 
 #endif

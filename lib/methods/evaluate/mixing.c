@@ -9,7 +9,7 @@
 #include <math.h>
 
 enum { COMPONENTS = 50, LEAST_NEIGHBOURHOOD = 10, MOST_NEIGHBOURHOOD = 70 };
-enum { SAMPLED_NEIGHBOURHOODS = 5000 }; /* a share of so many is within 0.015 of the truth */
+enum { SAMPLED = 5000 }; /* cells of a label; a share of so many is within 0.015 of the truth */
 
 static cp_status top_components(cp_arena *arena, const cp_dense *points, cp_dense *out)
 {
@@ -74,8 +74,7 @@ static double kbet(cp_arena *arena, const cp_dense *points, const cp_labels *bat
     const int64_t quarter = points->rows / (4 * (int64_t)batches->levels);
     const int k = (int)CP_MIN(CP_MAX(quarter, LEAST_NEIGHBOURHOOD), MOST_NEIGHBOURHOOD);
     cp_random random = sampler ? *sampler : (cp_random){0};
-    const cp_dense centres =
-        sampler ? cp_sample_rows(arena, points, SAMPLED_NEIGHBOURHOODS, &random) : *points;
+    const cp_dense centres = sampler ? cp_sample_rows(arena, points, SAMPLED, &random) : *points;
     const cp_inverted index = cp_inverted_new(arena, points);
     const cp_neighbours near = cp_knn_query(arena, &index, &centres, k, search);
     int *seen = CP_NEW(arena, int, batches->levels);
@@ -97,7 +96,7 @@ cp_label_mixing cp_mixing_by_label(cp_arena *arena, const cp_dense *points, cons
         const cp_dense own = cp_dense_take(scratch, points, cells, labels->size[l]);
         const cp_labels batch = cp_labels_take(scratch, batches, cells, own.rows);
         if (batch.levels > 1 && own.rows > batch.levels) {
-            sum.asw += 1 - cp_silhouette(scratch, &own, &batch, sampler).mean_magnitude;
+            sum.asw += 1 - cp_silhouette(scratch, &own, &batch, sampler, SAMPLED).mean_magnitude;
             terms.asw++;
         }
         if (batch.levels > 1 && own.rows > LEAST_NEIGHBOURHOOD) {

@@ -24,7 +24,7 @@ typedef struct {
     double kbet;
 } cp_label_mixing;
 
-/* `sampler` is that of cp_silhouette. With it, kBET tests at most 5,000 cells of a label. */
+/* `sampler` is that of cp_silhouette. With it, both score at most 5,000 cells of a label. */
 cp_label_mixing cp_mixing_by_label(cp_arena *arena, const cp_dense *points, const cp_labels *labels,
                                    const cp_labels *batches, cp_search search,
                                    const cp_random *sampler);

@@ -2,6 +2,7 @@
 
 #include "base/groups.h"
 #include "base/log.h"
+#include "evaluate/mixing.h"
 #include "stream/cells.h"
 
 #include <math.h>
@@ -96,9 +97,13 @@ static cp_status get_before(cp_block *block, const char *name, cp_panel *panel)
             name = usual[i];
     if (!name)
         return CP_OK;
-    cp_dense *before = CP_NEW(block->scratch, cp_dense, 1);
-    panel->truth.before = before;
-    return cp_panel_points(block, panel, name, before);
+    cp_dense points;
+    CP_TRY(cp_panel_points(block, panel, name, &points));
+    if (panel->truth.batches->levels > 1)
+        CP_TRY(
+            cp_batch_variance(block->scratch, &points, panel->truth.batches, &panel->truth.before));
+    cp_release(points.value);
+    return CP_OK;
 }
 
 static cp_status get_groups(cp_block *block, const cp_metrics_request *request, cp_panel *panel)

@@ -15,6 +15,7 @@
 
 enum { RESOLUTIONS = 10 };
 enum { CLUSTERED_PER_SAMPLED = 5 }; /* Leiden gets this many times `sample_above` cells */
+enum { SAMPLED_SILHOUETTES = 20000 };
 #define RESOLUTION_STEP 0.2
 /* Embeddings are single precision, so closer scores than this tie. */
 #define SAME_SCORE 1e-7
@@ -89,11 +90,10 @@ static double mean_of_isolated(const trial *t, const double *values)
 
 static cp_status score_regression(const trial *t)
 {
-    double before = 0, after = 0;
-    if (t->truth->before && t->truth->batches->levels > 1) {
-        CP_TRY(cp_batch_variance(t->scratch, t->truth->before, t->truth->batches, &before));
+    const double before = t->truth->before;
+    double after = 0;
+    if (before > 0)
         CP_TRY(cp_batch_variance(t->scratch, t->points, t->truth->batches, &after));
-    }
     record(t, CP_PCR_BATCH, before > 0 ? fmax(1 - after / before, 0) : NAN);
     return CP_OK;
 }
@@ -123,17 +123,17 @@ static void score_lisi(const trial *t, const cp_neighbours *near)
 static void score_specificity(const trial *t, const cp_neighbours *near)
 {
     const cp_labels *labels = t->truth->labels;
-    const cp_neighbours few = cp_nearest_few(t->scratch, near, t->options->neighbours);
+    const int k = CP_MIN(near->k, t->options->neighbours);
     bool *all = CP_NEW(t->scratch, bool, labels->levels);
     bool *one = CP_NEW(t->scratch, bool, labels->levels);
     t->out->specificity = CP_RAW(t->arena, double, labels->levels);
     for (int32_t l = 0; l < labels->levels; l++) {
         all[l] = one[l] = t->truth->batches->levels > 1 &&
                           (t->truth->specific ? t->truth->specific[l] : t->spread[l] == 1);
-        t->out->specificity[l] = one[l] ? cp_specificity(t->scratch, &few, labels, one) : NAN;
+        t->out->specificity[l] = one[l] ? cp_specificity(t->scratch, near, k, labels, one) : NAN;
         one[l] = false;
     }
-    record(t, CP_SPECIFICITY, cp_specificity(t->scratch, &few, labels, all));
+    record(t, CP_SPECIFICITY, cp_specificity(t->scratch, near, k, labels, all));
 }
 
 static void score_distances(const trial *t)
@@ -148,7 +148,8 @@ static void score_distances(const trial *t)
 
     double all = NAN, isolated = NAN;
     if (labels->levels > 1) {
-        const cp_silhouettes widths = cp_silhouette(t->scratch, t->points, labels, sampler);
+        const cp_silhouettes widths =
+            cp_silhouette(t->scratch, t->points, labels, sampler, SAMPLED_SILHOUETTES);
         all = widths.mean;
         isolated = mean_of_isolated(t, widths.group_mean);
     }

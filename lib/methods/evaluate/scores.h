@@ -50,7 +50,7 @@ typedef struct {
     const cp_labels *batches, *labels;
     const cp_labels *clusters; /* NULL to seek them by Leiden */
     const bool *specific;      /* for each label; NULL for those in one batch only */
-    const cp_dense *before;    /* the uncorrected embedding */
+    double before;             /* cp_batch_variance of the uncorrected embedding, or 0 */
 } cp_truth;
 
 typedef struct {

@@ -16,11 +16,11 @@ typedef struct {
 } sample;
 
 static sample draw(cp_arena *arena, const cp_dense *points, const cp_labels *groups,
-                   const cp_random *sampler)
+                   const cp_random *sampler, int64_t in_all)
 {
     const int64_t n = points->rows;
     const cp_members members = cp_group_members(arena, groups->code, n, groups->levels);
-    const int64_t share = CP_MAX(1, CP_SILHOUETTES_IN_ALL / groups->levels);
+    const int64_t share = CP_MAX(1, in_all / groups->levels);
     sample s = {.groups = groups->levels,
                 .most_of_a_group = sampler ? CP_MIN(CP_SILHOUETTES_SCORED, share) : n,
                 .start = CP_NEW(arena, int64_t, groups->levels + 1),
@@ -91,10 +91,10 @@ static void score_tile(cp_arena *arena, const sample *s, int64_t first, double *
 }
 
 cp_silhouettes cp_silhouette(cp_arena *arena, const cp_dense *points, const cp_labels *groups,
-                             const cp_random *sampler)
+                             const cp_random *sampler, int64_t in_all)
 {
     cp_arena *scratch = cp_arena_new(arena);
-    const sample s = draw(scratch, points, groups, sampler);
+    const sample s = draw(scratch, points, groups, sampler, in_all);
     double *width = CP_RAW(scratch, double, s.scored);
 #pragma omp parallel for schedule(dynamic)
     for (int64_t first = 0; first < s.scored; first += LANES)

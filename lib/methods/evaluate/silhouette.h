@@ -8,7 +8,7 @@
 #include "base/random.h"
 #include "linalg/matrix.h"
 
-enum { CP_SILHOUETTES_SCORED = 1000, CP_SILHOUETTES_IN_ALL = 20000, CP_SILHOUETTES_AGAINST = 2000 };
+enum { CP_SILHOUETTES_SCORED = 1000, CP_SILHOUETTES_AGAINST = 2000 };
 
 typedef struct {
     double mean, mean_magnitude; /* over all points: of the width, and of its absolute value */
@@ -16,10 +16,10 @@ typedef struct {
 } cp_silhouettes;
 
 /* Needs two groups or more, none empty, and a group for every point. With `sampler`, it scores
- * at most CP_SILHOUETTES_SCORED points of each group, or its even share of CP_SILHOUETTES_IN_ALL,
+ * at most CP_SILHOUETTES_SCORED points of each group, or its even share of `in_all`,
  * against CP_SILHOUETTES_AGAINST of each, and weights the groups by their true sizes. With NULL it
  * is exact. */
 cp_silhouettes cp_silhouette(cp_arena *arena, const cp_dense *points, const cp_labels *groups,
-                             const cp_random *sampler);
+                             const cp_random *sampler, int64_t in_all);
 
 #endif
