@@ -142,7 +142,7 @@ def test_a_type_left_in_two_clusters_is_not_called_specific():
 
 def test_with_nothing_shared_nothing_is_specific():
     write_experiment({("a", "off"): (50, 0, 0), ("a", "on"): (0, 50, 50)})
-    assert set(compare()[0].status) == {"undetermined"}
+    assert set(compare()[0].status) == {"changed state"}  # x, y and z have the same expression
     clusters = compare("--keep-apart")[0]
     assert set(clusters.status) == {"undetermined"}
     assert clusters.evidence.str.contains("batch effect").all()

@@ -1,6 +1,5 @@
 #include "compare/states.h"
 
-#include "base/fastmath.h"
 #include "base/order.h"
 #include "integrate/same_type.h"
 
@@ -65,24 +64,6 @@ static cp_labels name_groups(cp_arena *arena, const cp_labels *clusters, const i
     return groups;
 }
 
-/* Counts need not have been through normalize. */
-CP_VECTORISED static void normalize_chunk(cp_chunk *chunk, const void *context)
-{
-    const cp_sparse *x = &chunk->x;
-    const int32_t *group = context;
-    for (int64_t r = 0; r < x->rows; r++) {
-        if (group[chunk->first + r] < 0)
-            continue;
-        float *restrict value = x->value + x->start[r], total = 1e-20f;
-        const int64_t count = x->start[r + 1] - x->start[r];
-#pragma omp simd reduction(+ : total)
-        for (int64_t e = 0; e < count; e++)
-            total += fabsf(value[e]);
-        for (int64_t e = 0; e < count; e++)
-            value[e] = cp_logf(1 + 1e4f * (fabsf(value[e]) / total));
-    }
-}
-
 static cp_status profile_side(cp_arena *arena, const cp_study *study, const cp_contrast *contrast,
                               int side, cp_group_profiles *out)
 {
@@ -93,10 +74,9 @@ static cp_status profile_side(cp_arena *arena, const cp_study *study, const cp_c
     for (int64_t i = 0; i < clusters->count; i++)
         group[i] = sample[i] >= 0 && contrast->side[sample[i]] == side ? clusters->code[i] : -1;
     const cp_rows *values = cp_study_values(scratch, study, group);
-    if (study->counts)
-        values = cp_rows_edit(scratch, values, normalize_chunk, group);
-    CP_TRY(cp_profile_groups(arena, values, study->counts ? CP_LOG1P_VALUES : CP_SIGNED_VALUES,
-                             group, clusters->levels, out));
+    CP_TRY(study->counts
+               ? cp_profile_counts(arena, values, NULL, group, clusters->levels, out)
+               : cp_profile_groups(arena, values, CP_SIGNED_VALUES, group, clusters->levels, out));
     cp_arena_free(scratch);
     return CP_OK;
 }
