@@ -3,7 +3,7 @@
 Alone, a program reads a file, and its output is thrown away. The columns "x ..." are its wall time
 over that of: cat reading the larger of its input and output; the like step in scanpy or R; another
 build; and itself on a smaller input. "threads" is the median of its time on one thread over its
-time on all. The large input needs about 20 GB under TMPDIR, and million and five-million 25 GB.
+time on all. The large input needs about 10 GB under TMPDIR, and million and five-million 25 GB.
 """
 
 import argparse
@@ -22,9 +22,16 @@ HERE = Path(__file__).resolve().parent
 TO_PCA = ["load", "normalize", "hvg", "pca"]  # scanpy's steps
 
 
-def best(options, commands, source=None, product=None):
-    words = [f"{command} -q".split() for command in commands]
-    return min(measure.run(words, source, product) for _ in range(options.runs))
+def once(commands, source=None, product=None, flags=""):
+    """An h5ad file that it writes is removed first, since that takes a time of its own."""
+    program, *words = commands[-1].split()
+    if Path(program).name in ("save", "scmc") and words[-1].endswith(".h5ad"):
+        Path(words[-1]).unlink(missing_ok=True)
+    return measure.run([f"{command} -q {flags}".split() for command in commands], source, product)
+
+
+def best(options, commands, *files):
+    return min(once(commands, *files) for _ in range(options.runs))
 
 
 def other_build(options, command, source=None):
@@ -91,10 +98,8 @@ def print_stages(title, commands, cost):
 
 def time_alone(options, command, source):
     """Its cost, and the gain from threads. Runs take turns, as the machine drifts."""
-    pairs = [
-        [measure.run([f"{command} -q {flag}".split()], source) for flag in ("--threads 1", "")]
-        for _ in range(options.runs)
-    ]
+    pairs = [[once([command], source, flags=flags) for flags in ("--threads 1", "")]
+             for _ in range(options.runs)]
     gain = statistics.median(single.seconds / every.seconds for single, every in pairs)
     return min(every for _, every in pairs), f"{gain:.2f}"
 
@@ -102,12 +107,14 @@ def time_alone(options, command, source):
 def time_programs(options, steps):
     """Returns the peers' costs."""
     rows = []
-    for command, source, product in steps:
-        measure.run([command.split()], source, None if command.startswith("save") else product)
+    for done, (command, source, product) in enumerate(steps, 1):
+        once([command], source, None if command.startswith("save") else product)
         copying = cat_cost(max(filter(None, [source, product]), key=os.path.getsize))
         cost, gain = time_alone(options, command, source)
         other = other_build(options, command, source)
         rows.append((cost, gain, over(cost, copying), over(cost, other)))
+        for path in inputs.spent(steps, done):
+            path.unlink(missing_ok=True)
     peers = peer_costs(options)
     print_heading("alone", "threads", "x cat", "x other", "peer CPU", "x peer")
     for (command, _, product), (cost, *ratios) in zip(steps, rows):
@@ -141,6 +148,7 @@ def time_pipelines(options, peers):
 
 def time_scmc(options, batches):
     """Both calls are set against the other build's plain one."""
+    Path("result.h5ad").unlink()  # for room
     plain = f"scmc --no-qc {' '.join(inputs.write_folders(batches))} -o"
     full = "scmc --sheet sheet.csv --markers sets.gmt --sets sets.gmt --report report.html -o"
     other = other_build(options, f"{plain} other.h5ad")

@@ -92,6 +92,16 @@ def steps(batches, cells):
     ]
 
 
+def spent(all_steps, done):
+    """The files that nothing reads after the first `done` steps, not even a peer."""
+    needed = {"simulate", "counts.h5ad", "tenx/matrix.mtx.gz", "show-cells", "aggregate",
+              "result.h5ad"}
+    for command, source, _ in all_steps[done:]:
+        needed |= {source, *command.split()[1:]}
+    products = {product for _, _, product in all_steps[:done]} - needed
+    return [*map(Path, products), *Path().glob("other-*.h5ad")]
+
+
 def write_tags(cells, tags=8):
     """A pool of hashed cells, of which a twentieth has a second tag."""
     rng = np.random.default_rng(0)
