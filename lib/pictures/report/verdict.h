@@ -15,7 +15,7 @@
 #include <stdbool.h>
 
 typedef struct {
-    /* These two were chosen on cuts of labelled data: see plots.md. */
+    /* These two were chosen on cuts of labelled data: see man/plots.md. */
     double most_doubt, weight;
     /* n0 is the larger of these. Small clusters have noisy probabilities, and a large study has
      * many of them. */
