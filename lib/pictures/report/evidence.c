@@ -151,6 +151,10 @@ cp_status cp_judge_integration(cp_report *report)
     const cp_cluster_mixing *mixing = cp_mix_clusters(arena, &near, &cells);
     for (int32_t c = 0; c < cells.clusters; c++)
         found->cluster[c].mixing = mixing[c];
+    if (report->sample.count < block->cells) {
+        cp_release(near.index);
+        cp_release(near.distance);
+    }
     weigh_matches(graph, found);
     CP_TRY(weigh_refusals(report->matching, graph, found));
     CP_TRY(find_types(report, &cells, found->type));

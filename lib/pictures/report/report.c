@@ -45,6 +45,19 @@ cp_status cp_report_figure(const cp_report *report, cp_block *block, cp_plotter 
     return cp_html_figure(report->page, figure, &report->options->render, caption);
 }
 
+/* A part leaves nothing but its text on the page. All that it decodes and draws is freed. */
+static cp_status write_part(const cp_report *report, cp_report_part *part, cp_block *block)
+{
+    cp_arena *lasting = block->scratch;
+    cp_report own = *report;
+    own.arena = block->scratch = cp_arena_new(lasting);
+    own.model = cp_canvas_like(&(cp_canvas){.arena = own.arena, .font = report->model->font});
+    const cp_status status = part(&own, block);
+    block->scratch = lasting;
+    cp_arena_free(own.arena);
+    return status;
+}
+
 typedef struct {
     const char *title; /* parts in a row that have the same one share it */
     const char *needs; /* a pattern of frames */
@@ -79,7 +92,7 @@ static cp_status add_section(const cp_report *report, const section *part, cp_bl
             cp_html_element(report->page, "h2", "%s", *title = part->title);
         if (count > 1)
             cp_html_element(report->page, "h3", "%s", blocks[b]->name);
-        CP_TRY(part->show(report, blocks[b]));
+        CP_TRY(write_part(report, part->show, blocks[b]));
     }
     if (found > MOST_BLOCKS)
         cp_html_aside(report->page, "These are the first %d of %lld batches.", MOST_BLOCKS,
@@ -118,7 +131,7 @@ static cp_status add_summary(const cp_report *report)
                       cp_words_summary(report->arena, &batches, 8));
     cp_html_markup(report->page, "<section class=\"answers\">\n");
     for (int i = 0; i < CP_LENGTH(cards); i++) {
-        CP_TRY(cards[i](report, report->block));
+        CP_TRY(write_part(report, cards[i], report->block));
         cp_html_close_card(report->page);
     }
     cp_html_markup(report->page, "</section>\n");
