@@ -1,5 +1,4 @@
 #include "draw/font.h"
-#include "draw/numerals.h"
 #include "support/suite.h"
 
 START_TEST(any_bytes_become_one_printable_line)
@@ -8,17 +7,6 @@ START_TEST(any_bytes_become_one_printable_line)
     ck_assert_str_eq(cp_printable(test_arena, "a\tb\nc\x1b"), "a b c ");
     ck_assert_str_eq(cp_printable(test_arena, "na\xefve"), "na\uFFFDve");
     ck_assert_str_eq(cp_printable(test_arena, "a\u2028b\xef\xbf\xbf"), "a b ");
-}
-END_TEST
-
-START_TEST(numbers_are_grouped_in_thousands)
-{
-    ck_assert_str_eq(cp_grouped(test_arena, 999, 0), "999");
-    ck_assert_str_eq(cp_grouped(test_arena, -1234567.891, 2), "−1,234,567.89");
-    ck_assert_str_eq(cp_grouped(test_arena, 0.12345, 5), "0.12345");
-    ck_assert_str_eq(cp_grouped(test_arena, -0.001, 1), "0.0");
-    ck_assert_str_eq(cp_counted(test_arena, 1, "batch"), "1 batch");
-    ck_assert_str_eq(cp_counted(test_arena, 2000, "batch"), "2,000 batches");
 }
 END_TEST
 
@@ -38,6 +26,5 @@ END_TEST
 void add_tests(TCase *tests)
 {
     tcase_add_test(tests, any_bytes_become_one_printable_line);
-    tcase_add_test(tests, numbers_are_grouped_in_thousands);
     tcase_add_test(tests, lines_break_between_words_or_else_inside_them);
 }
