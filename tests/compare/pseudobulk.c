@@ -22,16 +22,18 @@ static cp_status read_row(const cp_rows *self, int64_t number, cp_chunk *chunk)
 START_TEST(groups_are_summed_across_lanes)
 {
     int32_t code[ROWS];
-    double expected[2 * GROUPS] = {0}, *sums;
+    double expected[GROUPS][2] = {0}, **sums;
     for (int r = 0; r < ROWS; r++) {
         code[r] = r < 10 ? 0 : r % 3 ? r % 3 : -1;
         if (code[r] >= 0)
-            expected[2 * code[r] + r % 2] += r + 1;
+            expected[code[r]][r % 2] += r + 1;
     }
     int64_t unreadable = -1;
     const cp_rows rows = {ROWS, 2, ROWS, read_row, &unreadable};
     ck_assert_ok(cp_pseudobulk(test_arena, &rows, code, GROUPS, &sums));
-    ck_assert_mem_eq(sums, expected, sizeof expected);
+    for (int g = 0; g < 3; g++)
+        ck_assert_mem_eq(sums[g], expected[g], sizeof *expected);
+    ck_assert_ptr_null(sums[3]);
     unreadable = ROWS / 2;
     ck_assert_int_eq(cp_pseudobulk(test_arena, &rows, code, GROUPS, &sums), CP_FAILED);
 }

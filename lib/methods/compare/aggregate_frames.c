@@ -16,7 +16,7 @@ typedef struct {
     cp_crossing groups;
     cp_words names;
     cp_features features;
-    double *sums;
+    double **sums;
 } aggregate;
 
 static cp_words choose_columns(cp_block *block, const cp_words *wanted)
@@ -85,7 +85,7 @@ static void write_counts(FILE *out, const aggregate *a, int rows)
         fputc('\n', out);
         cp_tsv_field(out, (rows == CP_ROWS_BY_ID ? a->features.id : a->features.name)[f]);
         for (int32_t g = 0; g < a->groups.groups; g++)
-            write_number(out, a->sums[g * a->features.count + f]);
+            write_number(out, a->sums[g][f]);
     }
     fputc('\n', out);
 }
@@ -152,7 +152,7 @@ static cp_status write_design(FILE *out, cp_block *block, const aggregate *a)
             cp_tsv_field(out, fields.item[c * a->groups.groups + g]);
         }
         write_number(out, (double)a->groups.size[g]);
-        write_number(out, cp_total(a->sums + g * a->features.count, a->features.count));
+        write_number(out, cp_total(a->sums[g], a->features.count));
         fputc('\n', out);
     }
     return CP_OK;
@@ -161,10 +161,11 @@ static cp_status write_design(FILE *out, cp_block *block, const aggregate *a)
 static void settle_fractions(aggregate *a, bool round)
 {
     bool fractional = false;
-    for (int64_t at = 0; at < a->groups.groups * a->features.count; at++) {
-        fractional |= a->sums[at] != rint(a->sums[at]);
-        a->sums[at] = round ? rint(a->sums[at]) : a->sums[at];
-    }
+    for (int32_t g = 0; g < a->groups.groups; g++)
+        for (double *sum = a->sums[g]; sum < a->sums[g] + a->features.count; sum++) {
+            fractional |= *sum != rint(*sum);
+            *sum = round ? rint(*sum) : *sum;
+        }
     if (fractional && !round)
         cp_warn("the counts have fractions; DESeq2 needs --round");
 }

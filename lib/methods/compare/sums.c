@@ -34,10 +34,10 @@ cp_status cp_sum_samples(cp_arena *arena, const cp_rows *values, const cp_labels
         out->size[sample[i]]++;
         code[i] = row_of[part];
     }
-    double *table;
+    double **table;
     CP_TRY(cp_pseudobulk(arena, values, code, rows, &table));
     for (int32_t part = 0; part < out->clusters * samples; part++)
-        out->row[part] = out->cells[part] > 0 ? table + row_of[part] * values->cols : NULL;
+        out->row[part] = out->cells[part] > 0 ? table[row_of[part]] : NULL;
     cp_release(code);
     cp_release(row_of);
     return CP_OK;
