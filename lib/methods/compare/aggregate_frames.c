@@ -6,6 +6,7 @@
 #include "base/tsv.h"
 #include "compare/pseudobulk.h"
 #include "graph/frames.h"
+#include "show/sheet.h"
 #include "stream/features.h"
 
 #include <math.h>
@@ -74,20 +75,21 @@ static void write_number(FILE *out, double value)
     fputs(text, out);
 }
 
-static void write_counts(FILE *out, const aggregate *a, int rows)
+static void write_counts(FILE *out, cp_arena *arena, const aggregate *a, int rows)
 {
-    fputs(rows == CP_ROWS_BY_ID ? "id" : "name", out);
+    const int64_t count = a->features.count;
+    cp_words header = {0};
+    cp_show_sheet sheet = {0};
+    cp_words_add(arena, &header, rows == CP_ROWS_BY_ID ? "id" : "name");
+    cp_sheet_add(
+        arena, &sheet,
+        (cp_array){CP_UTF8, count, 1, rows == CP_ROWS_BY_ID ? a->features.id : a->features.name});
     for (int32_t g = 0; g < a->groups.groups; g++) {
-        fputc('\t', out);
-        cp_tsv_field(out, a->names.item[g]);
+        cp_words_add(arena, &header, a->names.item[g]);
+        cp_sheet_add(arena, &sheet, (cp_array){CP_F64, count, 1, a->sums[g]});
     }
-    for (int64_t f = 0; f < a->features.count; f++) {
-        fputc('\n', out);
-        cp_tsv_field(out, (rows == CP_ROWS_BY_ID ? a->features.id : a->features.name)[f]);
-        for (int32_t g = 0; g < a->groups.groups; g++)
-            write_number(out, a->sums[g][f]);
-    }
-    fputc('\n', out);
+    cp_print_line(out, &header);
+    cp_print_sheet(out, &sheet, count);
 }
 
 static bool same_within(const cp_crossing *groups, const char *const *text, int64_t cells)
@@ -185,7 +187,7 @@ cp_status cp_aggregate(cp_block *block, const cp_aggregate_request *request, FIL
     settle_fractions(&a, request->round);
     if (design)
         CP_TRY(write_design(design, block, &a));
-    write_counts(counts, &a, request->rows);
+    write_counts(counts, block->scratch, &a, request->rows);
 
     int64_t used = 0;
     for (int32_t g = 0; g < a.groups.groups; g++)
