@@ -33,6 +33,12 @@ static void add_lane(double **sums, double *const *row, int32_t groups, int64_t 
         }
 }
 
+/* At worst, each thread holds a whole table. */
+static int threads_for(int64_t width)
+{
+    return (int)CP_MIN(omp_get_max_threads(), CP_MOST_SUMS / CP_MAX(width, 1));
+}
+
 /* Unlike cp_rows_sum, it gives a lane only the rows of the table that its cells need. The table can
  * be large, and a sample's cells seldom lie in more than a lane or two. */
 cp_status cp_pseudobulk(cp_arena *arena, const cp_rows *counts, const int32_t *code, int32_t groups,
@@ -44,10 +50,10 @@ cp_status cp_pseudobulk(cp_arena *arena, const cp_rows *counts, const int32_t *c
                        (long long)counts->cols);
     *sums = CP_NEW(arena, double *, groups);
     const int64_t lanes = CP_MIN(LANES, 1 + chunks / LEAST_CHUNKS_IN_LANE);
-    /* At worst, each thread holds a whole table. */
-    const int threads = (int)CP_MIN(omp_get_max_threads(), CP_MOST_SUMS / CP_MAX(width, 1));
     bool failed = false;
-#pragma omp parallel for schedule(dynamic) ordered num_threads(threads) reduction(| : failed)
+#pragma omp parallel for schedule(dynamic) ordered num_threads(threads_for(width))                 \
+    reduction(|                                                                                    \
+              : failed)
     for (int64_t lane = 0; lane < lanes; lane++) {
         cp_chunk chunk = {.arena = cp_arena_new(arena)};
         double **row = CP_NEW(chunk.arena, double *, groups);
