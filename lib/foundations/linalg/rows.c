@@ -9,7 +9,6 @@
 
 /* A sum is made in at most this many runs of chunks, whatever the number of threads. */
 enum { LANES = 16, LEAST_CHUNKS_IN_LANE = 2 };
-enum { MOST_GUESSED = 1 << 25 }; /* entries */
 
 void cp_chunk_reserve(cp_chunk *chunk, int64_t rows, int64_t entries)
 {
@@ -140,36 +139,31 @@ cp_status cp_rows_gather(cp_arena *arena, const cp_rows *matrix, cp_sparse *out)
     return CP_OK;
 }
 
-/* Keeps chunks `first` to `end` in one set of arrays. */
-static void hold_share(cp_arena *arena, const cp_rows *matrix, int64_t first, int64_t end,
-                       const cp_runs *runs, atomic_bool *failed)
-{
-    cp_chunk chunk = {.arena = cp_arena_new(arena)}, share = {.arena = arena};
-    for (int64_t c = first; c < end && fetch(matrix, c, &chunk, failed); c++) {
-        cp_chunk_append(&share, &chunk.x);
-        if (c == first) /* a guess, to spare most of the moves */
-            cp_chunk_reserve(&share, 0,
-                             CP_MIN(MOST_GUESSED, share.x.start[share.x.rows] * (end - first)));
-        runs->first[c] = chunk.first;
-        runs->run[c].rows = chunk.x.rows;
-        if (first == 0)
-            cp_progress("reading the matrix", c + 1, end);
-    }
-    for (int64_t c = first, row = 0; c < end && !*failed; row += runs->run[c++].rows)
-        runs->run[c] = (cp_sparse){runs->run[c].rows, matrix->cols, share.x.start + row,
-                                   share.x.index, share.x.value};
-    cp_arena_free(chunk.arena);
-}
-
+/* A chunk is small enough for malloc to use its memory again, where a whole batch would be mapped
+ * and cleared afresh. */
 cp_status cp_rows_hold(cp_arena *arena, const cp_rows *matrix, cp_runs *out)
 {
-    const int64_t chunks = matrix->chunks, shares = CP_MIN(chunks, omp_get_max_threads());
+    const int64_t chunks = matrix->chunks;
     *out = (cp_runs){matrix->rows, matrix->cols, chunks, CP_NEW(arena, cp_sparse, chunks),
                      CP_NEW(arena, int64_t, chunks)};
     atomic_bool failed = false;
-#pragma omp parallel for if (shares > 1)
-    for (int64_t s = 0; s < shares; s++)
-        hold_share(arena, matrix, s * chunks / shares, (s + 1) * chunks / shares, out, &failed);
+#pragma omp parallel if (chunks > 1)
+    {
+        cp_chunk chunk = {.arena = cp_arena_new(arena)};
+#pragma omp for schedule(dynamic) nowait
+        for (int64_t c = 0; c < chunks; c++) {
+            if (!fetch(matrix, c, &chunk, &failed))
+                continue;
+            const cp_sparse *x = &chunk.x;
+            out->first[c] = chunk.first;
+            out->run[c] =
+                (cp_sparse){x->rows, matrix->cols, CP_COPY(arena, int64_t, x->start, x->rows + 1),
+                            CP_COPY(arena, int32_t, x->index, x->start[x->rows]),
+                            CP_COPY(arena, float, x->value, x->start[x->rows])};
+            cp_progress("reading the matrix", c + 1, chunks);
+        }
+        cp_arena_free(chunk.arena);
+    }
     return failed ? CP_FAILED : CP_OK;
 }
 
