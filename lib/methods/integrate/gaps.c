@@ -21,11 +21,13 @@ typedef struct {
     double *batch_cells;
 } space;
 
-static cp_dense first_columns(cp_arena *arena, const cp_dense *matrix, int64_t count)
+/* In place. */
+static cp_dense keep_first_columns(const cp_dense *matrix, int64_t count)
 {
-    const cp_dense part = cp_dense_new(arena, matrix->rows, CP_MIN(count, matrix->cols));
+    cp_dense part = {matrix->rows, CP_MIN(count, matrix->cols), matrix->value};
     for (int64_t r = 0; r < part.rows; r++)
-        memcpy(cp_row(&part, r), cp_row(matrix, r), (size_t)part.cols * sizeof(float));
+        memmove(cp_row(&part, r), cp_row(matrix, r), (size_t)part.cols * sizeof(float));
+    part.value = cp_resize(NULL, part.value, part.rows * part.cols, sizeof(float));
     return part;
 }
 
@@ -253,7 +255,6 @@ cp_status cp_correct_gaps(cp_arena *arena, const cp_correction_input *input,
     CP_TRY(solve(arena, &all, input, options, matching, out));
     out->embedding = cp_multiply(arena, CP_AB, z, &out->vectors);
     out->vectors = cp_multiply(arena, CP_AB, &all.pca.loadings, &out->vectors);
-    out->uncorrected = first_columns(arena, z, options->dimensions);
-    cp_release(z->value);
+    out->uncorrected = keep_first_columns(z, options->dimensions);
     return CP_OK;
 }
