@@ -11,8 +11,12 @@ typedef struct {
     int64_t points;
     uint16_t *tally; /* a count is what stands above `base`, so that no row has to clear it */
     int base;
+    cp_arena *arena;
     int32_t *linked;
+    bool *reached;
+    int64_t linked_room, reached_room;
     uint64_t *bits, *words; /* a bit for each point, and one for each word of those */
+    bool *filled;           /* for each of `words` */
 } counter;
 
 /* The edges of TILE rows, until the size of the whole graph is known. */
@@ -48,6 +52,27 @@ static cp_members find_holders(cp_arena *arena, const cp_neighbours *neighbours,
     return (cp_members){holders.start, holders.index};
 }
 
+/* Keeps of c->linked those that stand in it `least` times or more, once each, and counts them.
+ * Nothing in the first loop waits for a tally, so that many are fetched at once. */
+static int64_t keep_reaching(counter *c, int64_t count, int least)
+{
+    c->reached = cp_reserve(c->arena, c->reached, &c->reached_room, count, sizeof(bool));
+    const int base = c->base;
+    uint16_t *tally = c->tally;
+    int32_t *linked = c->linked;
+    bool *reached = c->reached;
+#pragma GCC unroll 4
+    for (int64_t e = 0; e < count; e++) {
+        const int times = CP_MAX(tally[linked[e]], base) + 1;
+        tally[linked[e]] = (uint16_t)times;
+        reached[e] = times == base + least;
+    }
+    int64_t kept = 0;
+    for (const bool *at = reached; (at = memchr(at, true, (size_t)(reached + count - at))); at++)
+        linked[kept++] = linked[at - reached];
+    return kept;
+}
+
 /* Lists in c->linked the points that share at least `least` with point i, and counts them. */
 static int64_t count_shared(counter *c, const cp_neighbours *neighbours, const cp_members *holders,
                             int64_t i, int least)
@@ -67,19 +92,14 @@ static int64_t count_shared(counter *c, const cp_neighbours *neighbours, const c
         __builtin_prefetch(holders->start + near[2 * k + j]);
     }
 
-    const int base = c->base;
-    int64_t count = 0;
+    int64_t met = 0;
     for (int j = 0; j <= k; j++) {
-        const int64_t held = j < k ? near[j] : i, end = holders->start[held + 1];
-        for (int64_t e = holders->start[held]; e < end; e++) {
-            const int32_t other = holders->item[e];
-            const int tally = CP_MAX(c->tally[other], base) + 1;
-            c->tally[other] = (uint16_t)tally;
-            c->linked[count] = other;
-            count += tally == base + least;
-        }
+        const int64_t *list = holders->start + (j < k ? near[j] : i), size = list[1] - list[0];
+        c->linked = cp_reserve(c->arena, c->linked, &c->linked_room, met + size, sizeof(int32_t));
+        memcpy(c->linked + met, holders->item + list[0], (size_t)size * sizeof(int32_t));
+        met += size;
     }
-    return count;
+    return keep_reaching(c, met, least);
 }
 
 /* Writes the first `count` of c->linked in rising order, but for `self`, by way of the bitmap.
@@ -90,10 +110,12 @@ static int64_t write_row(counter *c, int64_t count, int64_t self, int32_t *index
         const uint32_t other = (uint32_t)c->linked[e];
         c->bits[other / 64] |= 1ULL << other % 64;
         c->words[other / 4096] |= 1ULL << other / 64 % 64;
+        c->filled[other / 4096] = true;
     }
     int64_t written = 0;
-    for (int64_t top = 0; top <= c->points / 4096; top++)
-        for (; c->words[top]; c->words[top] &= c->words[top] - 1) {
+    const bool *end = c->filled + c->points / 4096 + 1;
+    for (bool *at = c->filled; (at = memchr(at, true, (size_t)(end - at))); *at++ = false)
+        for (const int64_t top = at - c->filled; c->words[top]; c->words[top] &= c->words[top] - 1) {
             const int64_t word = top * 64 + __builtin_ctzll(c->words[top]);
             for (; c->bits[word]; c->bits[word] &= c->bits[word] - 1) {
                 const int64_t other = word * 64 + __builtin_ctzll(c->bits[word]);
@@ -119,7 +141,8 @@ static void link_points(cp_arena *arena, const cp_neighbours *neighbours, int le
     {
         counter c = {.points = n,
                      .tally = CP_NEW(arena, uint16_t, n),
-                     .linked = CP_RAW(arena, int32_t, n + 1),
+                     .arena = arena,
+.filled = CP_NEW(arena, bool, n / 4096 + 1),
                      .bits = CP_NEW(arena, uint64_t, n / 64 + 1),
                      .words = CP_NEW(arena, uint64_t, n / 4096 + 1)};
         tile open = {0};
