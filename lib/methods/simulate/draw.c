@@ -128,7 +128,7 @@ static float finish_draw(const candidates *tile, int i, cp_random *random)
 
 static void finish_tile(candidates *tile, cp_random *random)
 {
-    int open[TILE], count = 0;
+    int open[TILE] = {0}, count = 0;
     for (int i = 0; i < tile->count; i++) {
         open[count] = i;
         count += (tile->left[i] > 0) | (tile->mean[i] > LARGE_MEAN);

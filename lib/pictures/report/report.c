@@ -160,12 +160,11 @@ static cp_status gather(cp_report *report, cp_block *common)
     cp_block *block = report->block;
     CP_TRY(cp_get_batches(block, &report->batches));
     CP_TRY(cp_read_history(block, &report->history));
-    if (cp_block_find(block, CP_UNS_CLUSTERS "/batch"))
-        report->matching = block;
-    else if (cp_block_find(common, CP_UNS_CLUSTERS "/batch"))
-        report->matching = common;
-    if (report->matching)
-        CP_TRY(cp_get_match_graph(report->matching, &report->graph));
+    cp_block *holder = cp_block_find(block, CP_UNS_CLUSTERS "/batch") ? block : common;
+    if (cp_block_find(holder, CP_UNS_CLUSTERS "/batch")) {
+        report->matching = holder;
+        CP_TRY(cp_get_match_graph(holder, &report->graph));
+    }
     report->corrected = report->batches.levels > 1 && cp_block_find(block, CP_OBSM_X_UNCORRECTED);
     return report->corrected ? cp_judge_integration(report) : CP_OK;
 }
