@@ -121,7 +121,7 @@ static cp_status match_clusters(cp_job *job, void *context)
         cp_match_by_markers(job->arena, s->markers, &features, &s->options, matching);
     else
         cp_match_types(job->arena, s->profiles, &features, &s->options, matching, &refused);
-    cp_put_match_clusters(job->common, matching);
+    cp_put_match_clusters(job->common, matching, s->method == PUBLISHED && !s->path);
     cp_put_pairs(job->common, CP_UNS_MATCHES, matching);
     cp_put_pairs(job->common, CP_UNS_REFUSED, &refused);
     cp_put_stamps(job->common, matching, s->column, s->label, &s->stamps);
@@ -162,7 +162,9 @@ int main(int argc, char **argv)
             "Each cluster is compared with its nearest in every other batch, and the pair gets a "
             "probability of being one type. It is high if each has the other's marker genes, if "
             "neither has genes that the other lacks, and if other pairs show the same batch "
-            "effect. One type may be several clusters. Only genes that every batch measured "
+            "effect. Where a batch has no markers, as when it holds one type, the size of the "
+            "differences counts instead. "
+            "One type may be several clusters. Only genes that every batch measured "
             "count.\n\n"
             "`show matches` lists the pairs above the threshold, which are all that eigcorrect "
             "uses. `show refused` lists the best pairs of the clusters left without a match, and "

@@ -167,16 +167,14 @@ int main(int argc, char **argv)
         .summary = "give new cells the labels of a reference, and a place on its map",
         .description =
             "Gives each cell the reference's label that fits it best, or \"unknown\" if the "
-            "reference "
-            "lacks its type. That is judged for each cluster of the new batch, by the model that "
-            "matches clusters in bipartite. The new cell columns are:\n\n"
+            "reference lacks its type. That is judged for each cluster of the new batch, by the "
+            "model that matches clusters in bipartite. The new cell columns are:\n\n"
             "    COLUMN              the label\n"
             "    COLUMN_confidence   the probability that it is right\n"
             "    likeness            the probability that the reference has the cell's type\n"
             "    unknown             true where that is below --min-likeness\n\n"
             "Any labelled cells can be the reference. If they were integrated, the new cells also "
-            "get "
-            "their embedding and a place in their UMAP, so that pool can stack the two. The "
+            "get their embedding and a place in their UMAP, so that pool can stack the two. The "
             "reference does not move. `pick --drop matrix` makes it small.",
         .example = "load new/ | normalize | place --onto joint.cells --label type | show cells\n"
                    "load new/ | normalize | place --onto <(load atlas.h5ad | normalize) --label "

@@ -63,14 +63,13 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--draw", type=int, default=16, metavar="N",
                         help="further cuts of each data set, to fit the weights (default 16)")
     parser.add_argument("--seed", type=int, default=0, help="of those cuts (default 0)")
-    parser.add_argument("--update", type=Path, metavar="PAGE", action="append", default=[],
-                        help="also rewrite PAGE's marked tables")
+    parser.add_argument("--update", type=Path, metavar="PAGE", help="also rewrite PAGE's marked tables")
     return parser.parse_args()
 
 
 def main() -> None:
     args = parse_arguments()
-    data, pages = args.data.resolve(), [page.resolve() for page in args.update]
+    data, page = args.data.resolve(), args.update and args.update.resolve()
     folder = (args.cuts or data.parent / "yardstick" / "cuts").resolve()
     present = [name for name in DATA_SETS if (data / name).is_dir()]
     if len(present) < 2:
@@ -102,7 +101,7 @@ def main() -> None:
     print(*parts.values(), sep="\n")
     fitted = zip(["intercept", *weights.TERMS], [*model.intercept_, *model.coef_[0]])
     print(f"Fitted to {len(pairs)} pairs:", ", ".join(f"{t} {w:.1f}" for t, w in fitted))
-    for page in pages:
+    if page:
         for part, text in parts.items():
             if part == "accuracy" or f"<!-- {part} -->" in page.read_text(encoding="utf-8"):
                 replace_section(page, part, text)

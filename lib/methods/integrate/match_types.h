@@ -1,5 +1,4 @@
-/* The default matching: known types where there are some, and elsewhere the model of same_type.h.
- */
+/* The default matching: by known types, and where there are none by the model of same_type.h. */
 #ifndef CP_INTEGRATE_MATCH_TYPES_H
 #define CP_INTEGRATE_MATCH_TYPES_H
 

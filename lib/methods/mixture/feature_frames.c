@@ -1,4 +1,4 @@
-/* The results that have a row for each feature. See results.h. */
+/* The results that have a row for each feature. See result_frames.h. */
 #include "mixture/profiles.h"
 #include "mixture/result_frames.h"
 #include "stream/values.h"

@@ -1,8 +1,8 @@
 /* Posteriors in which a cell does not vote for itself.
  *
  * A component has a parameter for every gene, often more than it has cells, so it fits its own
- * cells better than new ones and EM's posteriors are too sure. Here a cell's draws (see tally.h)
- * are taken out of each profile before the cell is scored against it. */
+ * cells better than new ones and EM's posteriors are too sure. Here a cell's draws (see
+ * sufficient_stats.h) are taken out of each profile before the cell is scored against it. */
 #ifndef CP_MIXTURE_HELDOUT_H
 #define CP_MIXTURE_HELDOUT_H
 
@@ -17,8 +17,7 @@ void cp_settle(cp_arena *arena, const cp_mixture_data *data, cp_fit *fit, int ro
                int least_components);
 
 typedef struct {
-    /* Unlike the plain log likelihood, it does not rise with components that the data do not need.
-     */
+    /* Unlike the plain log likelihood, it does not rise with needless components. */
     double loglik;
     double *density; /* log densities of the first cells: cells by sources by the model's width */
     int64_t cells;   /* how many those are */

@@ -20,7 +20,7 @@ static double *carve(double **slab, int64_t count)
     return *slab - count;
 }
 
-/* The sums lie in one slab, so that two tallies are added in one loop. */
+/* The sums lie in one slab, so that two sets of them are added in one loop. */
 static cp_sufficient_stats lay_out(cp_arena *arena, const cp_mixture *model, double *slab)
 {
     const int64_t k = model->components, g = model->batches;

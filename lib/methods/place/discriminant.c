@@ -9,8 +9,7 @@
 #include <string.h>
 
 enum { ROUNDS = 3 };
-/* s is this many times a typical gene's variance within labels, for what differs between batches.
- */
+/* s is this many times a typical gene's variance within labels, to allow for batch effects. */
 static const double slack = 2;
 /* A group of this many new cells counts half in the shift. */
 static const double telling_cells = 10;

@@ -29,8 +29,8 @@ typedef struct {
     int32_t *label; /* -1 for an unknown cell: one below the least likeness */
     /* The probability that the reference has the type of the cell's cluster: see likeness.h. */
     double *likeness;
-    double *
-        confidence; /* the likeness, times the label's probability among the others; 0 if unknown */
+    /* The likeness, times the label's probability among the others; 0 if unknown. */
+    double *confidence;
 } cp_transfer;
 
 cp_status cp_transfer_labels(cp_arena *arena, const cp_query *query,

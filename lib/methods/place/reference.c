@@ -62,7 +62,6 @@ cp_status cp_describe_groups(cp_arena *arena, const cp_rows *values, cp_value_sc
                              cp_reference_groups *out)
 {
     const cp_gene_space *space = &survey->space;
-
     const int32_t *group =
         cut_labels(arena, labels, &survey->clusters, unnamed ? 0 : least_share, &out->labels);
     out->unnamed = unnamed;

@@ -1,7 +1,6 @@
 #include "place/reference_frames.h"
 
 #include "base/groups.h"
-
 #include "stream/schema.h"
 
 #include <math.h>
@@ -64,7 +63,8 @@ static cp_status survey_matrix(cp_stored_reference *out, const bool *keep)
 
 static cp_status damaged(void)
 {
-    return cp_fail("its summary does not fit its genes: slim the whole reference again");
+    return cp_fail(
+        "its summary does not fit its genes: run pick --drop matrix on the whole reference again");
 }
 
 static cp_status read_genes(cp_block *block, const char *modality, cp_reference_genes *out)
@@ -224,8 +224,9 @@ static cp_status relabel(cp_arena *arena, const cp_labels *stored, const int32_t
     *groups = (cp_labels){groups->count, wanted->levels, groups->code, wanted->name, size};
     for (int32_t k = 0; k < wanted->levels; k++)
         if (!size[k])
-            return cp_fail("its summary lacks \"%s\": slim the whole reference again",
-                           wanted->name[k]);
+            return cp_fail(
+                "its summary lacks \"%s\": run pick --drop matrix on the whole reference again",
+                wanted->name[k]);
     return CP_OK;
 }
 
@@ -273,11 +274,9 @@ cp_status cp_get_reference_groups(const cp_stored_reference *reference, const ch
 static cp_status list_label_columns(cp_block *block, cp_words *out)
 {
     const cp_words all = cp_block_list(block, "obs/");
-
     *out = (cp_words){0};
     for (int64_t c = 0; c < all.count; c++) {
         const cp_frame *frame = cp_block_find(block, CP_NAME(block, "obs/%s", all.item[c]));
-
         if (frame->cols != 1 || !strcmp(frame->name, CP_OBS_BARCODE) ||
             !strcmp(frame->name, CP_OBS_BATCH) || !strcmp(frame->name, CP_OBS_BATCH_CLUSTER) ||
             !(frame->type == CP_UTF8 || frame->user_supplied ||
