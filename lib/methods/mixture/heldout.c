@@ -26,22 +26,25 @@ typedef struct {
 CP_VECTORISED static void leave_out(const cp_mixture_entries cell, double weight,
                                     const knowledge known)
 {
+    enum { RUN = 256 };
     double removed = 0;
-    for (int64_t first = 0; first < cell.filled; first += CP_LANES) {
-        float share[CP_LANES], power[CP_LANES];
-        for (int lane = 0; lane < CP_LANES; lane++) {
-            const int32_t i = cell.feature[first + lane];
-            const double all = known.draws[i] + known.pseudocount;
-            const double others = all - weight * cell.slope[first + lane];
-            share[lane] = (float)CP_MAX(others, known.pseudocount) / (float)all;
-            power[lane] =
-                (float)all / (float)(known.information[i] + known.pseudocount + known.precision);
+    for (int64_t first = 0; first < cell.filled; first += RUN) {
+        const int64_t run = CP_MIN(RUN, cell.filled - first);
+        const double *slope = cell.slope + first;
+        double draws[RUN], information[RUN], *a = cell.a + first;
+        for (int64_t e = 0; e < run; e++) {
+            draws[e] = known.draws[cell.feature[first + e]];
+            information[e] = known.information[cell.feature[first + e]];
         }
 #pragma omp simd reduction(+ : removed)
-        for (int lane = 0; lane < CP_LANES; lane++) {
-            const double kept = cp_expf(power[lane] * cp_logf(share[lane]));
-            removed += cell.a[first + lane] * (1 - kept);
-            cell.a[first + lane] *= kept;
+        for (int64_t e = 0; e < run; e++) {
+            const double all = draws[e] + known.pseudocount, others = all - weight * slope[e];
+            const float share = (float)CP_MAX(others, known.pseudocount) / (float)all;
+            const float power =
+                (float)all / (float)(information[e] + known.pseudocount + known.precision);
+            const double kept = cp_expf(power * cp_logf(share));
+            removed += a[e] * (1 - kept);
+            a[e] *= kept;
         }
     }
     const double scale = cell.sum / CP_MAX(cell.sum - removed, 1e-9 * cell.sum);
