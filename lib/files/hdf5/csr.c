@@ -176,14 +176,20 @@ static void pack(const csr_writer *self, stretch *own)
     cp_release(sorted);
 }
 
+/* Tiles that adjoin go in one write. */
 static cp_status write_in_place(const csr_writer *self, const stretch *own)
 {
     const int64_t bytes = self->tile * VALUE_SIZE;
-    for (const csr_dataset *to = self->dataset; to < self->dataset + 2L * self->matrices; to++)
-        for (int64_t t = 0; t < own->tiles; t++)
-            if (!cp_direct_write(self->direct, own->plain[to->list] + t * bytes, bytes,
-                                 (int64_t)to->place[own->first / self->tile + t]))
+    for (const csr_dataset *to = self->dataset; to < self->dataset + 2L * self->matrices; to++) {
+        const haddr_t *place = to->place + own->first / self->tile;
+        for (int64_t t = 0, end = 1; t < own->tiles; t = end++) {
+            while (end < own->tiles && place[end] == place[end - 1] + bytes)
+                end++;
+            if (!cp_direct_write(self->direct, own->plain[to->list] + t * bytes, (end - t) * bytes,
+                                 (int64_t)place[t]))
                 return cp_h5_fail(self->writer->file, "%s", strerror(errno));
+        }
+    }
     return CP_OK;
 }
 
