@@ -41,6 +41,7 @@ def test_values_and_names():
         f'"","{A}","{B}"\n"ACTB","3","0"\n"NA","0","0"\n"CD4","1","25.5"\n',
         CLEAN.replace(",", ";"),
         f"{A},{B},gene\n3,0,ACTB\n0,0,NA\n1,25.5,CD4\n",
+        f"{A},{B},\n3,0,ACTB\n0,0,NA\n1,25.5,CD4\n",
         f",ACTB,NA,CD4\n{A},3,0,1\n{B},0,0,25.5\n",
     ],
 )

@@ -76,8 +76,8 @@ static int64_t find_names(const sample *rows, const char *const *name, int64_t f
 {
     const int64_t last = fields - 1;
     const bool first_is_id = !*name[0] || strcasestr(name[0], "id") || strcasestr(name[0], "gene");
-    const bool last_is_id = strcasestr(name[last], "gene") || strcasestr(name[last], "cell") ||
-                            strcasestr(name[last], "barcode");
+    const bool last_is_id = !*name[last] || strcasestr(name[last], "gene") ||
+                            strcasestr(name[last], "cell") || strcasestr(name[last], "barcode");
     return rows->number[0] && !first_is_id && holds_text(rows, last) && last_is_id ? last : 0;
 }
 
@@ -93,10 +93,12 @@ cp_status cp_read_heading(cp_arena *arena, cp_lines *lines, char separator, cons
     CP_TRY(look_ahead(arena, lines, separator, named + 1, &rows));
 
     /* R gives the column of row names no field in the header. */
-    const int shift = *header->item[0] && rows.width == named + 1;
-    const int64_t fields = named + shift;
+    const bool longer = *header->item[0] && rows.width == named + 1;
+    const bool names_last = header->count > named && rows.number[0] && holds_text(&rows, named);
+    const int shift = longer && !names_last;
+    const int64_t fields = named + longer;
     const char **name = CP_RAW(arena, const char *, fields);
-    name[0] = "";
+    name[0] = name[fields - 1] = "";
     memcpy(name + shift, header->item, named * sizeof *name);
     *out = (cp_heading){.fields = fields,
                         .name_at = find_names(&rows, name, fields),
