@@ -51,8 +51,8 @@ static char *numbered_members(int period, size_t *size)
         for (int line = 1; m < MEMBERS && line <= 100; line++)
             zip.avail_in += sprintf(text + zip.avail_in, "%d\r\n", 100 * m + line);
         deflate(&zip, Z_FINISH);
-        if (m % period != 0)
-            memcpy(member + 16, &(uint16_t){zip.next_out - member - 1}, 2);
+        const uint16_t stated = m % period ? zip.next_out - member - 1 : 0;
+        memcpy(member + 16, &stated, sizeof stated);
     }
     *size = ROOM - zip.avail_out;
     deflateEnd(&zip);

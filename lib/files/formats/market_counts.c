@@ -105,6 +105,7 @@ CP_VECTORISED static bool scan_stretch(const cp_market *header, const char *text
     float *restrict value = out->value + out->count;
     int faults = 0;
     for (int64_t i = 0; i < count / 3; i++) {
+        /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): `count` are set */
         const uint32_t r = number[3 * i] - AFTER_LINE - 1, c = number[3 * i + 1] - AFTER_SPACE - 1,
                        v = number[3 * i + 2] - AFTER_SPACE;
         faults |= (r >= rows) | (c >= cols) | (v >= TOO_LARGE);
@@ -123,7 +124,7 @@ char *cp_scan_market_counts(const cp_market *header, char *text, const char *end
     for (char *last; !header->pattern && (last = memrchr(text, '\n', CP_MIN(end - text, STRETCH)));
          text = last + 1) {
         const int size = (int)(last + 1 - text);
-        memset(mempcpy(copy, text, size), '0', GROUP);
+        memset(mempcpy(copy, text, size), '9', GROUP);
         if (!scan_stretch(header, copy, size, out))
             break;
     }

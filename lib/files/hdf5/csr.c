@@ -40,7 +40,7 @@ typedef struct {
     cp_h5_writer *writer;
     const cp_h5_csr *matrix;
     int matrices;
-    int64_t chunks, entries, tile;
+    int64_t chunks, entries, stretches, tile;
     const int64_t *before; /* the entries before each chunk */
     int64_t *start;        /* and before each row */
     csr_dataset dataset[MOST_DATASETS];
@@ -96,11 +96,10 @@ static csr_dataset create_entries(const csr_writer *self, hid_t group, int list,
     const hid_t id =
         create_list(writer, group, indices ? "indices" : "data",
                     indices ? H5T_NATIVE_INT32 : H5T_NATIVE_FLOAT, self->entries, creation);
-    const int64_t tiles = placed ? (self->entries + self->tile - 1) / self->tile : 0;
-    haddr_t *place = CP_NEW(writer->arena, haddr_t, tiles);
-    for (int64_t t = 0; t < tiles && writer->status == CP_OK; t++)
-        cp_h5_wrote(writer, H5Dget_chunk_info_by_coord(id, &(hsize_t){t * self->tile}, NULL,
-                                                       &place[t], NULL));
+    const hsize_t tiles = placed ? (self->entries + self->tile - 1) / self->tile : 0;
+    haddr_t *place = CP_NEW(writer->arena, haddr_t, (int64_t)tiles);
+    for (hsize_t t = 0, first = 0; t < tiles && writer->status == CP_OK; t++, first += self->tile)
+        cp_h5_wrote(writer, H5Dget_chunk_info_by_coord(id, &first, NULL, &place[t], NULL));
     return (csr_dataset){id, list, place};
 }
 
@@ -130,6 +129,7 @@ static cp_status take_chunk(const csr_writer *self, int64_t c, stretch *own)
                            self->matrix[m].name);
         memcpy(own->plain[m] + at, x->value + (from - before), size);
     }
+    /* NOLINTNEXTLINE(clang-analyzer-core.NonNullParamChecker): there is at least one matrix */
     memcpy(own->plain[self->matrices] + at, x->index + (from - before), size);
     for (int64_t row = 1; from == before && row <= x->rows; row++)
         self->start[own->chunk.first + row] = before + x->start[row];
@@ -203,11 +203,11 @@ static cp_status hand_to_library(const csr_writer *self, const stretch *own)
         const uint32_t all_filters = writer->gzip + 2 * is_shuffled(self, to->list);
         cp_file_grew(&writer->disk, cp_h5_size(writer));
         for (int64_t t = 0; t < own->tiles && writer->status == CP_OK; t++) {
+            const hsize_t first = own->first + t * self->tile;
             const size_t packed = own->packed_size[to->list][t];
             const char *tile = (packed ? own->packed : own->plain)[to->list] + t * bytes;
             cp_h5_wrote(writer, H5Dwrite_chunk(to->id, H5P_DEFAULT, packed ? 0 : all_filters,
-                                               &(hsize_t){own->first + t * self->tile},
-                                               packed ? packed : bytes, tile));
+                                               &first, packed ? packed : bytes, tile));
         }
     }
     return writer->status;
@@ -228,33 +228,40 @@ static stretch new_stretch(const csr_writer *self)
     return own;
 }
 
+/* Every thread of a team calls one of these two. */
+static void write_in_any_order(const csr_writer *self, stretch *own, atomic_bool *failed)
+{
+#pragma omp for schedule(dynamic) nowait
+    for (int64_t s = 0; s < self->stretches; s++) {
+        if (!*failed && (gather(self, s * STRETCH, own) || write_in_place(self, own)))
+            *failed = true;
+        cp_progress("writing", s + 1, self->stretches);
+    }
+}
+
+static void write_in_order(const csr_writer *self, stretch *own, atomic_bool *failed)
+{
+#pragma omp for schedule(dynamic) ordered nowait
+    for (int64_t s = 0; s < self->stretches; s++) {
+        if (!*failed && gather(self, s * STRETCH, own))
+            *failed = true;
+        if (!*failed && self->writer->gzip)
+            pack(self, own);
+#pragma omp ordered
+        if (!*failed && hand_to_library(self, own))
+            *failed = true;
+        cp_progress("writing", s + 1, self->stretches);
+    }
+}
+
 static cp_status write_entries(const csr_writer *self)
 {
-    const int64_t stretches = CP_MAX(1, (self->entries + STRETCH - 1) / STRETCH);
     atomic_bool failed = false;
-#pragma omp parallel num_threads(CP_MIN(CP_MIN(omp_get_max_threads(), MOST_THREADS), stretches))
+#pragma omp parallel num_threads(                                                                  \
+    CP_MIN(omp_get_max_threads(), CP_MIN(self->stretches, MOST_THREADS)))
     {
         stretch own = new_stretch(self);
-        if (self->direct) {
-#pragma omp for schedule(dynamic) nowait
-            for (int64_t s = 0; s < stretches; s++) {
-                if (!failed && (gather(self, s * STRETCH, &own) || write_in_place(self, &own)))
-                    failed = true;
-                cp_progress("writing", s + 1, stretches);
-            }
-        } else {
-#pragma omp for schedule(dynamic) ordered nowait
-            for (int64_t s = 0; s < stretches; s++) {
-                if (!failed && gather(self, s * STRETCH, &own))
-                    failed = true;
-                if (!failed && self->writer->gzip)
-                    pack(self, &own);
-#pragma omp ordered
-                if (!failed && hand_to_library(self, &own))
-                    failed = true;
-                cp_progress("writing", s + 1, stretches);
-            }
-        }
+        (self->direct ? write_in_any_order : write_in_order)(self, &own, &failed);
         cp_arena_free(own.chunk.arena);
     }
     return failed ? CP_FAILED : CP_OK;
@@ -280,6 +287,7 @@ const int64_t *cp_h5_put_csr(cp_h5_writer *writer, const int64_t *before, const 
                        .before = before,
                        .start = CP_NEW(writer->arena, int64_t, shape[0] + 1)};
     const bool placed = !writer->gzip && writer->regular && self.entries >= LEAST_PLACED;
+    self.stretches = CP_MAX(1, (self.entries + STRETCH - 1) / STRETCH);
     self.tile = tile_for(self.entries, placed);
 
     hid_t group[CP_H5_MOST_MATRICES];

@@ -229,7 +229,8 @@ static unsigned char *put_member(unsigned char *out, const codebook *book, cp_ph
     put(&to, 0, -to.size % 8);
     put(&to, crc32_gzip_refl(0, (const unsigned char *)text, left->text - text), 32);
     put(&to, left->text - text, 32);
-    memcpy(stated, &(uint16_t){htole16((uint16_t)(to.next - out - 1))}, 2);
+    const uint16_t size = htole16((uint16_t)(to.next - out - 1));
+    memcpy(stated, &size, sizeof size);
     return to.next;
 }
 
