@@ -57,7 +57,7 @@ int main(int argc, char **argv)
          "pca: divide each gene by its standard deviation to this power; 0 leaves it unscaled"},
         {"cap", 0, CP_AMOUNT(&chosen.pca.cap), "pca: cut scaled values off here; 0 for no limit"},
         {"effort", 0, CP_REAL(&chosen.pca.effort, 0.1, 100),
-         "multiply the passes over the matrix, for more exact trailing components"},
+         "multiply the passes over the matrix, and the cells sampled, for more exact components"},
         {0},
     };
     const cp_filter filter = {
@@ -72,7 +72,8 @@ int main(int argc, char **argv)
             "is taken out, so there is no first component to drop.\n\n"
             "The matrix stays sparse. Components that stand clear of the noise are exact to "
             "single precision, and the rest hold up to a tenth less variance than the exact "
-            "ones. --effort narrows that.",
+            "ones. In a batch of over 40,000 cells, they are those of an even sample of that size. "
+            "--effort narrows both gaps.",
         .example = "load sample/ | normalize | hvg | pca -n 30 | show pca",
         .options = options,
         .paper = "--method pca",
