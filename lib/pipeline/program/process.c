@@ -93,6 +93,8 @@ void cp_process_threads(int threads)
         threads = CP_MIN(omp_get_num_procs(), cp_cpu_quota("/proc/self/cgroup", "/sys/fs/cgroup"));
     if (threads)
         omp_set_num_threads(threads);
+    /* With a heap for each thread, what one frees is of no use to the next. */
+    mallopt(M_ARENA_MAX, (omp_get_max_threads() + 1) / 2);
 }
 
 static volatile sig_atomic_t followed;
