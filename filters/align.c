@@ -91,6 +91,7 @@ int main(int argc, char **argv)
         .example = "eigcorrect < matched.cells | align | show embedding",
         .options = options,
         .uses_seed = true,
+        .only_adds = true,
         .reads =
             CP_FRAMES(CP_OBS_BATCH, CP_OBS_BATCH_CLUSTER, CP_OBS_MATCHED, CP_OBS_MATCH_PROBABILITY,
                       CP_OBS_GUIDE_WEIGHT, CP_OBSM_X_EIGCORRECT, CP_UNS_CORRECTION "/*"),

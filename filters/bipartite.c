@@ -181,6 +181,7 @@ int main(int argc, char **argv)
             "annotate types.tsv prepared.cells | bipartite --label type | eigcorrect | align",
         .options = options,
         .paper = "--match all",
+        .only_adds = true,
         .reads = CP_FRAMES(CP_EXPRESSION_FRAMES, CP_OBS_CONFIDENT),
         .writes = CP_FRAMES(CP_MATCH_FRAMES),
         .prepare = prepare,

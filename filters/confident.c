@@ -57,6 +57,7 @@ int main(int argc, char **argv)
         .example = "snn < components.cells | leiden | confident | show cells",
         .options = options,
         .paper = "--enough 0",
+        .only_adds = true,
         .reads = CP_FRAMES(CP_OBSP_SNN, CP_OBS_BATCH),
         .writes = CP_FRAMES(CP_OBS_COHESION, CP_OBS_CONFIDENT),
         .prepare = prepare,

@@ -74,6 +74,7 @@ int main(int argc, char **argv)
         .example = "pca < variable.cells | snn -k 30 | leiden | show cells",
         .options = options,
         .paper = "-k 20 --no-denoise --leave-strays",
+        .only_adds = true,
         .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES),
         .writes = CP_FRAMES(CP_OBSP_SNN, CP_OBSP_DISTANCES),
         .each_block_parallel = link_cells,

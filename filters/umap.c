@@ -92,6 +92,7 @@ int main(int argc, char **argv)
                    "umap --embedding uncorrected --as before < joint.cells | umap > both.cells",
         .options = options,
         .uses_seed = true,
+        .only_adds = true,
         .reads = CP_FRAMES("obsm/*", CP_SIGNAL_FRAMES, CP_OBSP_DISTANCES),
         .prepare = prepare,
         .each_block_parallel = lay_out,

@@ -50,6 +50,8 @@ typedef struct {
     const char *paper;
     bool uses_seed;        /* takes --seed */
     bool writes_user_data; /* what it writes is the user's own, and never goes stale */
+    /* It changes no frame but those of `writes`, so the others need not wait for its work. */
+    bool only_adds;
     /* It merges its blocks, and wants no embedding or loadings that hold only within one. */
     bool merges;
     cp_product product;

@@ -32,6 +32,13 @@ static bool is_local(const cp_driver *driver, const cp_frame *frame)
            (cp_starts_with(frame->name, "obsm/") || cp_starts_with(frame->name, "varm/"));
 }
 
+/* Only a filter that reads every frame may remove cells or features, and so change a matrix. */
+static bool stays_as_it_is(const cp_job *job, const cp_frame *frame)
+{
+    return job->driver->filter->only_adds ||
+           (cp_starts_with(frame->name, "X/") && cp_words_find(&job->reads, "*") < 0);
+}
+
 /* A replaced frame is held, and so is all that follows, until its successor shows whether anything
  * has changed. A filter that gathers its input writes other blocks, so there it goes at once. */
 cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, double bytes)
@@ -51,18 +58,16 @@ cp_fate cp_lineage_decide(void *context, cp_block *block, cp_frame *frame, doubl
 
     const bool read = cp_name_matches_any(&job->reads, frame->name) &&
                       !cp_name_matches_any(&job->passes, frame->name) && !is_local(driver, frame);
-    const bool wanted =
-        replaced || read || (driver->writer && !strcmp(frame->name, CP_UNS_HISTORY));
+    const bool history = driver->writer && !strcmp(frame->name, CP_UNS_HISTORY);
+    const bool wanted = replaced || read || history;
     if (!wanted && (!driver->writer || driver->filter->all_blocks))
         return CP_SKIP;
     const bool may_go = driver->writer && !driver->filter->all_blocks && !driver->holding &&
                         !cp_block_pool_would_queue(job, block);
     if (may_go && !wanted)
         return CP_PASS;
-    /* Only a filter that reads every frame may remove cells or features, and so change a matrix.
-     * One too large for memory waits, or every stage would have it under TMPDIR at once. */
-    if (may_go && !replaced && cp_starts_with(frame->name, "X/") &&
-        cp_words_find(&job->reads, "*") < 0 && bytes <= CP_MEMORY_BUDGET)
+    /* One too large for memory waits, or every stage would have it under TMPDIR at once. */
+    if (may_go && !replaced && !history && stays_as_it_is(job, frame) && bytes <= CP_MEMORY_BUDGET)
         return CP_SHARE;
     driver->holding = true;
     frame->unread = !wanted;
