@@ -223,3 +223,16 @@ cp_words cp_split_commas(cp_arena *arena, const cp_words *words)
         parts = cp_split_text(arena, parts, words->item[i], ",");
     return parts;
 }
+
+bool cp_starts_with(const char *text, const char *prefix)
+{
+    return !strncmp(text, prefix, strlen(prefix));
+}
+
+bool cp_is_sorted(const cp_words *words, int (*compare)(const char *, const char *))
+{
+    for (int64_t i = 1; i < words->count; i++)
+        if (compare(words->item[i - 1], words->item[i]) > 0)
+            return false;
+    return true;
+}

@@ -66,4 +66,7 @@ cp_words cp_split_text(cp_arena *arena, cp_words words, const char *text, const 
 /* The parts of each word between commas: for lists given as --genes A,B --genes C. */
 cp_words cp_split_commas(cp_arena *arena, const cp_words *words);
 
+bool cp_starts_with(const char *text, const char *prefix);
+bool cp_is_sorted(const cp_words *words, int (*compare)(const char *, const char *));
+
 #endif

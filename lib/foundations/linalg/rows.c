@@ -166,17 +166,3 @@ cp_status cp_rows_hold(cp_arena *arena, const cp_rows *matrix, cp_runs *out)
     }
     return failed ? CP_FAILED : CP_OK;
 }
-
-static void spread(const cp_chunk *chunk, void *dense)
-{
-    const cp_sparse *x = &chunk->x;
-    for (int64_t r = 0; r < x->rows; r++)
-        for (int64_t e = x->start[r]; e < x->start[r + 1]; e++)
-            cp_row(dense, chunk->first + r)[x->index[e]] = x->value[e];
-}
-
-cp_status cp_rows_to_dense(cp_arena *arena, const cp_rows *matrix, cp_dense *out)
-{
-    *out = cp_dense_new(arena, matrix->rows, matrix->cols);
-    return cp_rows_each(matrix, spread, out);
-}

@@ -67,6 +67,5 @@ double *cp_new_sums(cp_arena *arena, int64_t width);
 /* The whole matrix in memory. The first has a run for each chunk, and uses the threads best. */
 cp_status cp_rows_hold(cp_arena *arena, const cp_rows *matrix, cp_runs *out);
 cp_status cp_rows_gather(cp_arena *arena, const cp_rows *matrix, cp_sparse *out);
-cp_status cp_rows_to_dense(cp_arena *arena, const cp_rows *matrix, cp_dense *out);
 
 #endif

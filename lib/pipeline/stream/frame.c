@@ -179,16 +179,3 @@ uint32_t cp_crc(uint32_t crc, const void *bytes, int64_t size)
 {
     return size ? libdeflate_crc32(crc, bytes, (size_t)size) : crc;
 }
-
-bool cp_starts_with(const char *text, const char *prefix)
-{
-    return !strncmp(text, prefix, strlen(prefix));
-}
-
-bool cp_is_sorted(const cp_words *words, int (*compare)(const char *, const char *))
-{
-    for (int64_t i = 1; i < words->count; i++)
-        if (compare(words->item[i - 1], words->item[i]) > 0)
-            return false;
-    return true;
-}

@@ -101,7 +101,5 @@ const char *cp_type_name(cp_type type);
 cp_type cp_narrowest_type(int64_t least, int64_t most);
 const char *cp_kind_name(cp_kind kind);
 uint32_t cp_crc(uint32_t crc, const void *bytes, int64_t size);
-bool cp_starts_with(const char *text, const char *prefix);
-bool cp_is_sorted(const cp_words *words, int (*compare)(const char *, const char *));
 
 #endif

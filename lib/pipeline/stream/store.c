@@ -29,16 +29,16 @@ static const char *temporary_folder(void)
     return folder && *folder ? folder : "/tmp";
 }
 
-cp_status cp_temporary_file_failed(void)
-{
-    store.failure = errno;
-    return cp_store_failure();
-}
-
-cp_status cp_store_failure(void)
+static cp_status last_failure(void)
 {
     return cp_fail("cannot write a temporary file in %s: %s; set TMPDIR to a folder with room",
                    temporary_folder(), strerror(store.failure));
+}
+
+cp_status cp_temporary_file_failed(void)
+{
+    store.failure = errno;
+    return last_failure();
 }
 
 static void close_file(void *file)
@@ -149,7 +149,7 @@ cp_status cp_store_read(const cp_payload *payload, void *bytes)
         return CP_OK;
     }
     if (payload->file < 0)
-        return cp_store_failure();
+        return last_failure();
     for (int64_t done = 0; done < payload->bytes;) {
         const ssize_t step = pread(payload->file, (char *)bytes + done,
                                    (size_t)(payload->bytes - done), payload->offset + done);

@@ -37,7 +37,5 @@ void cp_store_discard(const cp_payload *first, const cp_payload *last);
 cp_status cp_temporary_file(cp_arena *arena, int *file);
 /* The error for a failed write to such a file, from errno. */
 cp_status cp_temporary_file_failed(void);
-/* That error again, for a payload that it left unstored. */
-cp_status cp_store_failure(void);
 
 #endif
