@@ -63,7 +63,8 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--draw", type=int, default=16, metavar="N",
                         help="further cuts of each data set, to fit the weights (default 16)")
     parser.add_argument("--seed", type=int, default=0, help="of those cuts (default 0)")
-    parser.add_argument("--update", type=Path, metavar="PAGE", help="also rewrite PAGE's marked tables")
+    parser.add_argument("--update", type=Path, metavar="PAGE",
+                        help="also rewrite PAGE's marked tables")
     return parser.parse_args()
 
 

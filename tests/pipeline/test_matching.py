@@ -146,16 +146,17 @@ def test_batches_of_unlike_depth_share_their_spread():
 T_CELLS = ["CD4 Naive T", "CD4 Memory T", "CD8 T", "T activated"]
 
 
-@pytest.mark.parametrize("stimulated, seed, least, most", [
-    (T_CELLS, 0, 0.7, 1), (T_CELLS, 2, 0.7, 1), (["CD14 Mono"], 0, 0, 0.3)])
-def test_sorted_t_cells_match_stimulated_ones_and_no_monocytes(stimulated, seed, least, most):
+@pytest.mark.parametrize("resting, treated, seed", [
+    (T_CELLS, T_CELLS, 0), (T_CELLS, T_CELLS, 2), (["CD4 Naive T"], ["CD14 Mono"], 0)])
+def test_sorted_t_cells_match_treated_ones_and_no_monocytes(resting, treated, seed):
     folder = public_data("kang_ifnb_2k")
-    for batch, kinds in [("CTRL", T_CELLS if least else T_CELLS[:1]), ("STIM", stimulated)]:
+    for batch, kinds in [("CTRL", resting), ("STIM", treated)]:
         run("load {} | annotate {} | pick" + " --where {}" * len(kinds) + f" > {batch}.cells",
             folder / batch, folder / "cells.tsv", *(f"label={kind}" for kind in kinds))
     found = table(f"cat CTRL.cells STIM.cells | normalize | hvg | pca --seed {seed} | snn |"
                   f" leiden --seed {seed} | confident | bipartite -T 0 | show matches")
-    assert least < found["probability"].max() < most
+    best = found["probability"].max()
+    assert best > 0.7 if resting == treated else best < 0.3
 
 
 def test_the_accuracy_script_rewrites_its_table():
