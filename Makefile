@@ -14,7 +14,7 @@ endif
 # A header is included as "SUBJECT/NAME.h", whichever of these holds its subject.
 GROUPS := foundations pipeline files methods pictures
 CFLAGS ?= -O3 -g
-LIBRARIES := hdf5 cairo pangocairo libarchive liblzf
+LIBRARIES := hdf5 cairo pangocairo glib-2.0 libarchive liblzf
 WARNINGS := -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
 LANGUAGE := -std=c11 -fopenmp -D_GNU_SOURCE -DCP_VERSION='"$(VERSION)"' $(GROUPS:%=-Ilib/%)
 INCLUDES = $(patsubst -I%,-isystem %,$(shell pkg-config --cflags $(LIBRARIES)))

@@ -40,8 +40,8 @@ int main(int argc, char **argv)
         .description =
             "The page starts with a short answer to each question that the run asked: how many "
             "cells were kept, which cell types there are, whether the integration worked, what "
-            "differs "
-            "between conditions, and in which pathways. The figures and tables behind these "
+            "differs between conditions, and in which pathways. The figures and tables behind "
+            "these "
             "follow, and then a methods section with references.\n\n"
             "It has a section for each result in the stream, and none for stages that were not "
             "run. It is one file with no scripts, and asks nothing of the network.",

@@ -48,6 +48,7 @@ requirements:
     - liblzf
     - liblzma-devel
     - pango
+    - glib
     - xorg-xorgproto
     - xxhash
     - zlib

@@ -92,4 +92,15 @@ CP_INLINE void cp_remove_direction(const cp_dense *rows, const float *direction,
     }
 }
 
+CP_INLINE double cp_row_total(const cp_sparse *matrix, int64_t row)
+{
+    const float *value = matrix->value + matrix->start[row];
+    const int64_t count = matrix->start[row + 1] - matrix->start[row];
+    double total = 0;
+#pragma omp simd reduction(+ : total)
+    for (int64_t e = 0; e < count; e++)
+        total += value[e];
+    return total;
+}
+
 #endif

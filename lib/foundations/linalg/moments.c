@@ -55,14 +55,8 @@ CP_VECTORISED static void total_rows(const cp_chunk *chunk, void *context)
     const row_totals *out = context;
     const cp_sparse *x = &chunk->x;
     for (int64_t r = 0; r < x->rows; r++) {
-        const float *value = x->value + x->start[r];
-        const int64_t count = x->start[r + 1] - x->start[r];
-        double total = 0;
-#pragma omp simd reduction(+ : total)
-        for (int64_t e = 0; e < count; e++)
-            total += value[e];
-        out->total[chunk->first + r] = total;
-        out->entries[chunk->first + r] = (int32_t)count;
+        out->total[chunk->first + r] = cp_row_total(x, r);
+        out->entries[chunk->first + r] = (int32_t)(x->start[r + 1] - x->start[r]);
     }
 }
 

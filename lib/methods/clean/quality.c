@@ -38,10 +38,7 @@ CP_VECTORISED static void measure_chunk(const cp_chunk *chunk, const void *conte
         const int32_t *gene = x->index + x->start[r];
         const float *value = x->value + x->start[r];
         const int64_t count = x->start[r + 1] - x->start[r];
-        double total = 0;
-#pragma omp simd reduction(+ : total)
-        for (int64_t e = 0; e < count; e++)
-            total += value[e];
+        const double total = cp_row_total(x, r);
         for (int64_t e = 0; e < count; e++)
             cells[gene[e]]++;
         by->out->total[i] = total;
