@@ -3,7 +3,6 @@
 #include "base/log.h"
 #include "base/number.h"
 #include "text/deflate.h"
-#include "text/deflate_numbers.h"
 #include "text/disk.h"
 
 #include <errno.h>
@@ -13,7 +12,6 @@
 #include <string.h>
 
 enum { SMALL_NUMBERS = 1 << 16, LONGEST_LINE = 2 * 12 + CP_NUMBER_SIZE };
-_Static_assert((int)LONGEST_LINE <= CP_LONGEST_PHRASE, "a phrase has the parts of a line");
 
 typedef struct {
     void *bytes;
@@ -28,11 +26,16 @@ static cp_status write_member(member packed, const char *path, FILE *out)
     return CP_OK;
 }
 
-cp_status cp_write_gzip(cp_arena *arena, const char *text, size_t size, const char *path, FILE *out)
+static member pack(cp_arena *arena, const char *text, size_t size)
 {
     const size_t room = cp_deflate_room(size);
     char *bytes = CP_RAW(arena, char, (int64_t)room);
-    return write_member((member){bytes, cp_deflate(CP_GZIP, text, size, bytes, room)}, path, out);
+    return (member){bytes, cp_deflate(CP_GZIP, text, size, bytes, room)};
+}
+
+cp_status cp_write_gzip(cp_arena *arena, const char *text, size_t size, const char *path, FILE *out)
+{
+    return write_member(pack(arena, text, size), path, out);
 }
 
 CP_INLINE bool is_whole(float value)
@@ -94,54 +97,32 @@ CP_INLINE char *print_whole(const numeral *table, char *to, int64_t number)
     return to + 1;
 }
 
-/* A phrase runs from the cell of one line to the feature of the next, so that what varies least
- * comes first. */
-typedef struct {
-    char *end, *phrase; /* of the text so far, and the start of its last phrase */
-    uint8_t *length;    /* for that phrase */
-} printer;
-
-/* The arrays are held apart from the chunk, or each byte of text might change them. */
-CP_VECTORISED static printer print_row(const numeral *table, const int32_t *index,
-                                       const float *value, int64_t count, int64_t number,
-                                       printer to)
+/* Returns the end of the text. The arrays are held apart from the chunk, or each byte of text
+ * might change them. */
+CP_VECTORISED static char *print_row(const numeral *table, const int32_t *index, const float *value,
+                                     int64_t count, int64_t number, char *end)
 {
     char cell[16] = "";
     const int length = snprintf(cell, sizeof cell, " %d ", (int)number);
-    char *end = to.end, *phrase = to.phrase;
     for (int64_t i = 0; i < count; i++) {
         end = print_whole(table, end, index[i] + 1);
-        to.length[i] = (uint8_t)(end - phrase);
-        phrase = memcpy(end, cell, sizeof cell);
+        memcpy(end, cell, sizeof cell);
         end += length;
         end = is_whole(value[i]) ? print_whole(table, end, (int64_t)value[i])
                                  : end + stbsp_sprintf(end, "%.9g", value[i]);
         *end++ = '\n';
     }
-    return (printer){end, phrase, to.length + count};
-}
-
-static member pack_phrases(cp_arena *arena, cp_phrases phrases, size_t size)
-{
-    unsigned char *bytes = CP_RAW(arena, unsigned char, (int64_t)cp_deflate_room(size));
-    return (member){bytes, cp_gzip_phrases(phrases, bytes)};
+    return end;
 }
 
 static member pack_chunk(cp_arena *arena, const numeral *table, const cp_chunk *chunk)
 {
     const cp_sparse *x = &chunk->x;
-    const int64_t entries = x->start[x->rows];
-    char *text = CP_RAW(arena, char, entries *LONGEST_LINE + CP_PHRASE_PADDING);
-    uint8_t *length = CP_RAW(arena, uint8_t, entries + 1);
-    printer to = {text, text, length};
+    char *text = CP_RAW(arena, char, x->start[x->rows] * LONGEST_LINE), *end = text;
     for (int64_t row = 0; row < x->rows; row++)
-        to = print_row(table, x->index + x->start[row], x->value + x->start[row],
-                       x->start[row + 1] - x->start[row], chunk->first + row + 1, to);
-    *to.length = (uint8_t)(to.end - to.phrase);
-    memset(to.end, 0, CP_PHRASE_PADDING);
-    const member packed =
-        pack_phrases(arena, (cp_phrases){text, length, entries + (entries > 0)}, to.end - text);
-    cp_release(length);
+        end = print_row(table, x->index + x->start[row], x->value + x->start[row],
+                        x->start[row + 1] - x->start[row], chunk->first + row + 1, end);
+    const member packed = pack(arena, text, (size_t)(end - text));
     cp_release(text);
     return packed;
 }
@@ -189,7 +170,6 @@ cp_status cp_write_market(cp_arena *arena, const cp_export_matrix *matrix, const
                 .disk.descriptor = fileno(out)};
     const cp_rows packing = {values->rows, values->cols, values->chunks, read_and_pack, &p};
     CP_TRY(cp_rows_scan(&packing, write_next, &p));
-    CP_TRY(write_member(pack_phrases(scratch, (cp_phrases){"", &(uint8_t){0}, 0}, 0), path, out));
     cp_arena_free(scratch);
     if (fflush(out) != 0 || !cp_file_stopped_growing(&p.disk))
         return cp_fail("%s: %s", path, strerror(errno));
