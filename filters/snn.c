@@ -66,9 +66,8 @@ int main(int argc, char **argv)
             "get back the edges to their neighbours; each such group would otherwise become a "
             "cluster.\n\n"
             "The search is exact up to 30,000 cells. Above that it goes only as far as it takes "
-            "to find at least 95% of the true neighbours, unless --exact is given. Where one type "
-            "has several hundred thousand cells, it stops sooner, and takes some that are nearly "
-            "as close. A batch with fewer than k cells uses them all, with a warning.",
+            "to find at least 95% of the true neighbours, unless --exact is given. A batch with "
+            "fewer than k cells uses them all, with a warning.",
         .example = "pca < variable.cells | snn -k 30 | leiden | show cells",
         .options = options,
         .paper = "-k 20 --no-denoise --leave-strays",

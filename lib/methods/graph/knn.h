@@ -15,7 +15,7 @@ typedef struct {
 
 typedef enum {
     /* Exact for a small set. A large one is searched only as far as it takes to find at least
-     * 95% of the true neighbours of a sample of the points, within the bound of search_limit.c. */
+     * 95% of the true neighbours of a sample of the points. */
     CP_SEARCH_AUTO,
     CP_SEARCH_EXACT
 } cp_search;

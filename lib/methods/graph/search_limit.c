@@ -2,12 +2,7 @@
 
 #include "base/order.h"
 
-static const float least_of_limits = 1e-3f;
 static const double wanted_recall = 0.96; /* leaves 0.95 room for the error of the sample */
-
-/* Only a vast cloud of noise needs more candidates for a query, and there its true neighbours are
- * hardly nearer than the next. Without a bound, the time would grow with the cloud's square. */
-enum { MOST_CANDIDATES = 32000 };
 
 /* One sampled query. */
 typedef struct {
@@ -27,7 +22,7 @@ static float least_limit(cp_arena *arena, const cp_inverted *index, const probe 
             remote[(int64_t)p * k + j] =
                 probes[p].gap[slab->list] / d + weight * slab->outness / (d * d);
         }
-    return (float)fmax(cp_quantile(remote, (int64_t)count * k, wanted_recall), least_of_limits);
+    return (float)fmax(cp_quantile(remote, (int64_t)count * k, wanted_recall), 1e-3);
 }
 
 static int64_t points_within(const cp_inverted *index, const probe *probes, int count,
@@ -71,9 +66,6 @@ cp_search_limit cp_choose_search_limit(cp_arena *arena, const cp_inverted *index
             best = r;
         }
     }
-    while (best.limit > least_of_limits &&
-           points_within(index, probes, count, best) > (int64_t)MOST_CANDIDATES * count)
-        best.limit *= 0.97f;
     cp_arena_free(scratch);
     return best;
 }
