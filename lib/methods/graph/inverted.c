@@ -51,21 +51,20 @@ CP_VECTORISED static void distances_to_gaps(const cp_inverted *index, int32_t ho
     }
 }
 
-cp_dense cp_list_gaps(cp_arena *arena, const cp_inverted *index, const cp_dense *points,
-                      const int32_t *home)
+cp_dense cp_list_gaps(const cp_inverted *index, const cp_dense *columns, int64_t count,
+                      const int32_t *home, float *room)
 {
-    const cp_dense columns = cp_as_columns(arena, points);
-    const cp_dense gaps = {index->lists, columns.cols,
-                           CP_RAW(arena, float, index->lists *columns.cols)};
-    cp_squared_distances_across(&index->centres, &columns, gaps.value);
-    float *own = CP_RAW(arena, float, points->rows);
-    for (int64_t q = 0; q < points->rows; q++)
+    const cp_dense gaps = {index->lists, columns->cols, room};
+    cp_squared_distances_across(&index->centres, columns, room);
+    float *own = CP_RAW(NULL, float, count);
+    for (int64_t q = 0; q < count; q++)
         own[q] = cp_row(&gaps, home[q])[q];
-    for (int64_t first = 0, end = 0; first < points->rows; first = end) {
-        while (end < points->rows && home[end] == home[first])
+    for (int64_t first = 0, end = 0; first < count; first = end) {
+        while (end < count && home[end] == home[first])
             end++;
         distances_to_gaps(index, home[first], first, end - first, own, &gaps);
     }
+    cp_release(own);
     return gaps;
 }
 

@@ -34,10 +34,11 @@ typedef struct {
 
 cp_inverted cp_inverted_new(cp_arena *arena, const cp_dense *points);
 
-/* Row c, column q: a distance within which list c has no point. It is that from point q to the
+/* For points as cp_as_columns gives them. `room` has a float for each list and column.
+ * Row c, column q: a distance within which list c has no point. It is that from point q to the
  * plane that bounds the list on the side of list home[q]. The columns are padded to whole spans. */
-cp_dense cp_list_gaps(cp_arena *arena, const cp_inverted *index, const cp_dense *points,
-                      const int32_t *home);
+cp_dense cp_list_gaps(const cp_inverted *index, const cp_dense *columns, int64_t count,
+                      const int32_t *home, float *room);
 
 /* A bound on the relative rounding error of a sum of `terms` products, with room to spare. */
 CP_INLINE float cp_rounding_slack(int64_t terms)

@@ -132,7 +132,7 @@ static void start_tile(cp_arena *arena, const search_job *job, tile *t)
         t->worst[q] = t->top_k[q].worst;
         t->rounded_for[q / CP_SPAN] = -1;
     }
-    t->gaps = cp_list_gaps(arena, job->index, &t->points, home);
+    t->gaps = cp_list_gaps(job->index, &t->columns, t->count, home, t->gaps.value);
     survey_lists(t);
 }
 
@@ -153,7 +153,9 @@ static void search_tile(const search_job *job, tile *t)
 static tile new_tile(cp_arena *parent, const search_job *job)
 {
     cp_arena *arena = cp_arena_new(parent);
-    return (tile){.nearness = CP_RAW(arena, double, job->index->lists),
+    return (tile){.gaps.value =
+                      cp_alloc_aligned(arena, (int64_t)TILE * job->index->lists, sizeof(float)),
+                  .nearness = CP_RAW(arena, double, job->index->lists),
                   .least_gap = CP_RAW(arena, float, job->index->lists),
                   .keys = CP_RAW(arena, double, TILE *cp_top_k_room(job->out->k)),
                   .rounded = cp_quantised_new(arena, TILE, job->queries->cols, true),

@@ -48,7 +48,9 @@ cp_search_limit cp_choose_search_limit(cp_arena *arena, const cp_inverted *index
     for (int p = 0; p < count; p++)
         homes[p] = home[sample[p]];
     const cp_dense sampled = cp_dense_take(scratch, queries, sample, count);
-    const cp_dense by_list = cp_list_gaps(scratch, index, &sampled, homes);
+    const cp_dense columns = cp_as_columns(scratch, &sampled);
+    const cp_dense by_list = cp_list_gaps(index, &columns, count, homes,
+                                          CP_RAW(scratch, float, columns.cols * index->lists));
     const cp_dense gaps = cp_dense_transpose(scratch, &by_list);
     for (int p = 0; p < count; p++) {
         const int64_t row = (int64_t)sample[p] * exact->k;
