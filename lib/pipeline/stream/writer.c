@@ -8,7 +8,7 @@
 
 enum {
     LEAST_DISCARDED = 1 << 30, /* a smaller matrix may never have to reach the disk */
-    IN_PIPES = 128 << 20,      /* far more than the pipes downstream can still refer to */
+    IN_PIPES = 32 << 20,       /* far more than the pipes downstream can still refer to */
 };
 
 struct cp_writer {
