@@ -186,7 +186,9 @@ cp_status cp_source_send(cp_stream_source *source, cp_sink *sink, int64_t count)
     const char *ready;
     int64_t taken = take_ready(source, &count, &ready);
     CP_TRY(cp_sink_write(sink, ready, taken));
-    count -= splice_bytes(source->file, NULL, sink, count);
+    /* A splice into a temporary file locks the pipe while pages are found, and its writer spins. */
+    if (sink->offset < 0)
+        count -= splice_bytes(source->file, NULL, sink, count);
     while (count > 0) {
         CP_TRY(fill(source, CP_MIN(count, COPY_SIZE), &taken));
         if (!taken)
