@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <omp.h>
 #include <string.h>
 #include <sys/sendfile.h>
 #include <sys/stat.h>
@@ -10,7 +11,8 @@
 enum {
     LOOK_AHEAD = 512, /* small, since what is read ahead of a header cannot be spliced */
     COPY_SIZE = 1 << 18,
-    PIPE_SIZE = 1 << 18, /* larger pipes soon exhaust a user's quota */
+    PIPE_FOR_A_THREAD = 1 << 18,
+    LARGEST_PIPE = 1 << 20,
     LEAST_LENT = 1 << 14,
     MOST_DESCRIPTORS = CP_LENDING_FILES + 28, /* and those that are open for other ends */
 };
@@ -35,9 +37,10 @@ static cp_status cannot_read(void)
     return cp_fail("cannot read the stream: %s", strerror(errno));
 }
 
+/* A user's pipes share a quota. Jobs with more threads are fewer, so each may take more of it. */
 void cp_widen_pipe(int file)
 {
-    fcntl(file, F_SETPIPE_SZ, PIPE_SIZE);
+    fcntl(file, F_SETPIPE_SZ, CP_MIN(omp_get_max_threads() * PIPE_FOR_A_THREAD, LARGEST_PIPE));
 }
 
 static void close_files(void *object)
