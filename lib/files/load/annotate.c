@@ -11,7 +11,7 @@
 #include <string.h>
 
 struct cp_annotation {
-    cp_join join;
+    cp_table_join join;
     bool columns_named;
     cp_columns columns;
     bool *written; /* for each of those: it was new, or changed, in some block */

@@ -29,7 +29,7 @@ static const char *make_key(key_buffer *key, const char **const *part, int parts
     return key->text;
 }
 
-static cp_status add_key(cp_join *self, const char *name, int64_t column)
+static cp_status add_key(cp_table_join *self, const char *name, int64_t column)
 {
     if (column < 0 && !*self->table.name[0]) /* the row names of R or pandas */
         column = 0;
@@ -53,7 +53,7 @@ static bool has_joined_names(const cp_table *table)
                                table->rows);
 }
 
-static cp_status choose_keys(cp_join *self, const cp_words *on)
+static cp_status choose_keys(cp_table_join *self, const cp_words *on)
 {
     const cp_table *table = &self->table;
     for (int64_t k = 0; k < on->count; k++)
@@ -88,7 +88,7 @@ static bool rows_agree(const cp_table *table, int64_t a, int64_t b)
     return true;
 }
 
-static cp_status index_rows(cp_join *self)
+static cp_status index_rows(cp_table_join *self)
 {
     const cp_table *table = &self->table;
     const char **const *part = self->key_field;
@@ -112,7 +112,7 @@ static cp_status index_rows(cp_join *self)
     return CP_OK;
 }
 
-bool cp_join_has_key(const cp_join *self, int64_t column)
+bool cp_join_has_key(const cp_table_join *self, int64_t column)
 {
     for (int k = 0; k < self->keys; k++)
         if (self->table.field[column] == self->key_field[k])
@@ -121,9 +121,9 @@ bool cp_join_has_key(const cp_join *self, int64_t column)
 }
 
 cp_status cp_join_begin(cp_arena *arena, const char *path, const cp_words *on, bool features,
-                        cp_join *out)
+                        cp_table_join *out)
 {
-    *out = (cp_join){.arena = arena, .features = features};
+    *out = (cp_table_join){.arena = arena, .features = features};
     CP_TRY(cp_read_table(arena, path, &out->table));
     CP_TRY(choose_keys(out, on));
     if (out->table.rows == 0)
@@ -151,7 +151,7 @@ static cp_status get_key(cp_block *block, const char *place, const char *name, i
 }
 
 /* A barcode alone may also be written BATCH_BARCODE, as by `save`. */
-cp_status cp_join_rows(cp_join *self, cp_block *block, const char *place, int64_t count,
+cp_status cp_join_rows(cp_table_join *self, cp_block *block, const char *place, int64_t count,
                        int32_t *row)
 {
     const char **part[CP_MOST_KEYS], **whole[2] = {NULL, NULL};
@@ -178,7 +178,7 @@ cp_status cp_join_rows(cp_join *self, cp_block *block, const char *place, int64_
     return CP_OK;
 }
 
-cp_status cp_join_report(cp_join *self, const char *deed, const char *remark)
+cp_status cp_join_report(cp_table_join *self, const char *deed, const char *remark)
 {
     const cp_table *table = &self->table;
     const char *item = self->features ? "feature" : "cell";

@@ -18,16 +18,16 @@ typedef struct {
     int64_t *uses;                        /* for each row */
     int64_t items, matched;
     const char *unmatched; /* the first key that found no row */
-} cp_join;
+} cp_table_join;
 
 /* Reads the table. With nothing in `on`, the keys are the usual ones. */
 cp_status cp_join_begin(cp_arena *arena, const char *path, const cp_words *on, bool features,
-                        cp_join *out);
-bool cp_join_has_key(const cp_join *self, int64_t column);
+                        cp_table_join *out);
+bool cp_join_has_key(const cp_table_join *self, int64_t column);
 /* Finds the row, or -1, of each of the `count` items under `place`: "obs" or "var/MOD". */
-cp_status cp_join_rows(cp_join *self, cp_block *block, const char *place, int64_t count,
+cp_status cp_join_rows(cp_table_join *self, cp_block *block, const char *place, int64_t count,
                        int32_t *row);
 /* Says "DEED 9 of 10 cells, from 9 of 12 rowsREMARK". It is an error if nothing matched. */
-cp_status cp_join_report(cp_join *self, const char *deed, const char *remark);
+cp_status cp_join_report(cp_table_join *self, const char *deed, const char *remark);
 
 #endif

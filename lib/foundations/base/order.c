@@ -25,7 +25,8 @@ static int compare_positions(const void *a, const void *b, void *key)
 static uint64_t sortable(double value)
 {
     uint64_t bits;
-    memcpy(&bits, &(double){value == 0 ? 0 : value}, sizeof bits);
+    value += 0.0; /* which makes -0 positive */
+    memcpy(&bits, &value, sizeof bits);
     return isnan(value) ? UINT64_MAX : bits >> 63 ? ~bits : bits | 1ULL << 63;
 }
 

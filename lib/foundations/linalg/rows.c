@@ -155,11 +155,13 @@ cp_status cp_rows_hold(cp_arena *arena, const cp_rows *matrix, cp_runs *out)
             if (!fetch(matrix, c, &chunk, &failed))
                 continue;
             const cp_sparse *x = &chunk.x;
+            /* NOLINTNEXTLINE(clang-analyzer-core.NullDereference): the chunk has been read */
+            const int64_t entries = x->start[x->rows];
             out->first[c] = chunk.first;
             out->run[c] =
                 (cp_sparse){x->rows, matrix->cols, CP_COPY(arena, int64_t, x->start, x->rows + 1),
-                            CP_COPY(arena, int32_t, x->index, x->start[x->rows]),
-                            CP_COPY(arena, float, x->value, x->start[x->rows])};
+                            CP_COPY(arena, int32_t, x->index, entries),
+                            CP_COPY(arena, float, x->value, entries)};
             cp_progress("reading the matrix", c + 1, chunks);
         }
         cp_arena_free(chunk.arena);

@@ -91,6 +91,7 @@ static void map_columns(cp_chunk *chunk, const void *context)
                 count += wanted[index[e]];
             }
             for (int64_t i = 0; i < count; i++, kept++) {
+                /* NOLINTNEXTLINE(clang-analyzer-core.uninitialized.ArraySubscript): up to count */
                 index[kept] = map->target[index[listed[i]]];
                 value[kept] = value[listed[i]];
             }

@@ -115,7 +115,8 @@ static int64_t write_row(counter *c, int64_t count, int64_t self, int32_t *index
     int64_t written = 0;
     const bool *end = c->filled + c->points / 4096 + 1;
     for (bool *at = c->filled; (at = memchr(at, true, (size_t)(end - at))); *at++ = false)
-        for (const int64_t top = at - c->filled; c->words[top]; c->words[top] &= c->words[top] - 1) {
+        for (const int64_t top = at - c->filled; c->words[top];
+             c->words[top] &= c->words[top] - 1) {
             const int64_t word = top * 64 + __builtin_ctzll(c->words[top]);
             for (; c->bits[word]; c->bits[word] &= c->bits[word] - 1) {
                 const int64_t other = word * 64 + __builtin_ctzll(c->bits[word]);
@@ -142,7 +143,7 @@ static void link_points(cp_arena *arena, const cp_neighbours *neighbours, int le
         counter c = {.points = n,
                      .tally = CP_NEW(arena, uint16_t, n),
                      .arena = arena,
-.filled = CP_NEW(arena, bool, n / 4096 + 1),
+                     .filled = CP_NEW(arena, bool, n / 4096 + 1),
                      .bits = CP_NEW(arena, uint64_t, n / 64 + 1),
                      .words = CP_NEW(arena, uint64_t, n / 4096 + 1)};
         tile open = {0};
