@@ -42,9 +42,9 @@ START_TEST(only_a_large_matrix_gives_up_its_room_and_never_what_a_pipe_may_hold)
         const int64_t megabytes_after = (matrix->pieces - 1 - p) * PIECE >> 20;
         char last;
         ck_assert_int_eq(pread(payload->file, &last, 1, payload->offset + PIECE - 1), 1);
-        if (!large || megabytes_after < 128)
+        if (!large || megabytes_after < 32)
             ck_assert_int_eq(last, 1);
-        else if (megabytes_after > 256)
+        else if (megabytes_after > 64)
             ck_assert_int_eq(last, 0);
     }
 }

@@ -68,7 +68,7 @@ static int64_t keep_reaching(counter *c, int64_t count, int least)
         reached[e] = times == base + least;
     }
     int64_t kept = 0;
-    for (const bool *at = reached; (at = memchr(at, true, (size_t)(reached + count - at))); at++)
+    for (const bool *at = reached; (at = memchr(at, 1, (size_t)(reached + count - at))); at++)
         linked[kept++] = linked[at - reached];
     return kept;
 }
@@ -114,7 +114,7 @@ static int64_t write_row(counter *c, int64_t count, int64_t self, int32_t *index
     }
     int64_t written = 0;
     const bool *end = c->filled + c->points / 4096 + 1;
-    for (bool *at = c->filled; (at = memchr(at, true, (size_t)(end - at))); *at++ = false)
+    for (bool *at = c->filled; (at = memchr(at, 1, (size_t)(end - at))); *at++ = false)
         for (const int64_t top = at - c->filled; c->words[top];
              c->words[top] &= c->words[top] - 1) {
             const int64_t word = top * 64 + __builtin_ctzll(c->words[top]);
