@@ -26,16 +26,16 @@ static cp_status write_member(member packed, const char *path, FILE *out)
     return CP_OK;
 }
 
-static member pack(cp_arena *arena, const char *text, size_t size)
+static member pack(cp_arena *arena, cp_deflate_form form, const char *text, size_t size)
 {
     const size_t room = cp_deflate_room(size);
     char *bytes = CP_RAW(arena, char, (int64_t)room);
-    return (member){bytes, cp_deflate(CP_GZIP, text, size, bytes, room)};
+    return (member){bytes, cp_deflate(form, text, size, bytes, room)};
 }
 
 cp_status cp_write_gzip(cp_arena *arena, const char *text, size_t size, const char *path, FILE *out)
 {
-    return write_member(pack(arena, text, size), path, out);
+    return write_member(pack(arena, CP_GZIP, text, size), path, out);
 }
 
 CP_INLINE bool is_whole(float value)
@@ -122,7 +122,7 @@ static member pack_chunk(cp_arena *arena, const numeral *table, const cp_chunk *
     for (int64_t row = 0; row < x->rows; row++)
         end = print_row(table, x->index + x->start[row], x->value + x->start[row],
                         x->start[row + 1] - x->start[row], chunk->first + row + 1, end);
-    const member packed = pack(arena, text, (size_t)(end - text));
+    const member packed = pack(arena, CP_GZIP_LINES, text, (size_t)(end - text));
     cp_release(text);
     return packed;
 }

@@ -21,6 +21,8 @@ size_t cp_deflate(cp_deflate_form form, const void *bytes, size_t size, void *ou
     stream->level = 1;
     stream->level_buf_size = ISAL_DEF_LVL1_DEFAULT;
     stream->level_buf = CP_NEW(NULL, uint8_t, ISAL_DEF_LVL1_DEFAULT);
+    /* With a window of 32 bytes, matches come from the line before. That saves a quarter. */
+    stream->hist_bits = form == CP_GZIP_LINES ? 5 : 0;
     stream->gzip_flag = form == CP_ZLIB ? IGZIP_ZLIB : IGZIP_GZIP;
     stream->next_in = (uint8_t *)bytes;
     stream->avail_in = (uint32_t)CP_MIN(size, 16);

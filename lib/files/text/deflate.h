@@ -4,7 +4,11 @@
 
 #include "base/arena.h"
 
-typedef enum { CP_ZLIB, CP_GZIP } cp_deflate_form;
+typedef enum {
+    CP_ZLIB,
+    CP_GZIP,
+    CP_GZIP_LINES, /* for short lines that each resemble the last */
+} cp_deflate_form;
 
 /* Enough for any `size` bytes. */
 size_t cp_deflate_room(size_t size);
